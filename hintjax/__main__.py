@@ -1,0 +1,5 @@
+import sys
+
+from hintjax.cli import main
+
+sys.exit(main())

@@ -1,0 +1,86 @@
+"""The `hintjax` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import importlib
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from hintjax import __version__
+from hintjax.errors import InputError, Interrupted, TrainingError
+
+_COMMANDS = {
+    "train": "train a model, or resume a run",
+    "eval": "measure a trained model",
+    "predict": "label new documents",
+    "explain": "show why each document got its label",
+    "topics": "list the topics and the classes that they push toward",
+    "inspect": "say how a source of data is read",
+    "gradcheck": "check the regularisers' gradients",
+}
+
+
+class _Notices(logging.Handler):
+    """Prints to standard error, clear of any progress bar, with control characters made visible."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        prefix = "warning: " if record.levelno == logging.WARNING else ""
+        tqdm.write(_printable(prefix + record.getMessage()), file=sys.stderr)
+
+
+def _printable(message: str) -> str:
+    return "".join(f"\\x{ord(c):02x}" if (c < " " or "\x7f" <= c <= "\x9f") and c != "\n" else c for c in message)
+
+
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="hintjax", description="A document classifier that explains itself.")
+    parser.add_argument("--version", action="version", version=f"hintjax {__version__}")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    for name, summary in _COMMANDS.items():
+        subparser = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
+        if argv and argv[0] == name:
+            module = importlib.import_module(f"hintjax.cli.{name}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
+    args, rest = parser.parse_known_args(argv)
+    if rest and args.command != "train":
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    args.overrides = rest
+    return args
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Runs one command. Returns 0, 1 for a failed run or check, 2 for a user's mistake, or 128 + a signal."""
+    args = _parse(sys.argv[1:] if argv is None else argv)
+    logger, notices = logging.getLogger("hintjax"), _Notices()
+    level, propagate = logger.level, logger.propagate
+    logger.addHandler(notices)
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        return args.run(args) or 0
+    except InputError as error:
+        logger.error("error: %s", error)
+        return 2
+    except TrainingError as error:
+        logger.error("error: %s", error)
+        return 1
+    except Interrupted as stop:
+        logger.error("%s", stop)
+        return 128 + stop.signal_number
+    except KeyboardInterrupt:
+        logger.error("Stopped.")
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
+        return 0
+    except OSError as error:
+        logger.error("error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        return 2
+    finally:
+        logger.removeHandler(notices)
+        logger.setLevel(level)
+        logger.propagate = propagate
