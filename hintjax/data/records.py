@@ -1,8 +1,8 @@
 """What the readers take and return."""
 
 import dataclasses
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, Literal
 
 
 @dataclasses.dataclass(frozen=True)
@@ -16,7 +16,7 @@ class ReadOptions:
     encoding: str | None = None
     max_classes: int = 1_000
     max_cell_characters: int = 5_000_000
-    max_expansion: int = 1_000
+    max_expansion: int = 500
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -42,17 +42,77 @@ class Row:
 
 @dataclasses.dataclass(frozen=True)
 class RowStream:
-    """Rows that are read as they are asked for, once, and the names of their cells."""
+    """Rows that are read as they are asked for, once.
+
+    Attributes:
+        columns: The names of each row's cells.
+        rows: The rows.
+        name: What messages call the source.
+        format: How it is stored, in words.
+        chosen: The columns that gave the text, the label and the id. `label_column` is None without labels.
+    """
 
     columns: tuple[str, ...]
     rows: Iterator[Row]
+    name: str = ""
+    format: str = ""
+    chosen: ReadOptions = ReadOptions()
 
 
 @dataclasses.dataclass(frozen=True)
 class Corpus:
-    """Labelled rows, split for training. `test`, and for a handful of rows `dev`, may be empty."""
+    """Labelled rows, split for training. `test`, and for a handful of rows `dev`, may be empty.
+
+    `chosen` holds the names of the columns that were read, for `stream_rows(..., prefer=chosen)`.
+    """
 
     train: list[Row]
     dev: list[Row]
     test: list[Row]
     classes: tuple[str, ...]
+    chosen: ReadOptions = ReadOptions()
+
+
+@dataclasses.dataclass(frozen=True)
+class Request:
+    """What a caller wants of a reader.
+
+    Attributes:
+        options: The user's flags and limits.
+        labels: "required" fails without one clear label column. "expected" does without any, but fails where
+            several could be it. "optional" never fails, and "ignored" does not look.
+        prefer: Column names to use where the table has them.
+    """
+
+    options: ReadOptions
+    labels: Literal["required", "expected", "optional", "ignored"]
+    prefer: ReadOptions = ReadOptions()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Every column name that the caller knows of."""
+        both = (self.options, self.prefer)
+        return tuple(name for o in both for name in (*o.text_columns, o.label_column, o.id_column) if name)
+
+
+Reader = Callable[[Request], RowStream]
+Record = tuple[int, tuple[Any, ...]]
+
+
+@dataclasses.dataclass(frozen=True)
+class Table:
+    """A file's cells, before any column has a role.
+
+    Attributes:
+        name: What messages call it.
+        format: How it is stored, in words.
+        columns: Distinct names, one for each cell of a record.
+        records: Each record's number, as a person would find it, and its cells.
+        unit: What those numbers count: "row", "line" or "item".
+    """
+
+    name: str
+    format: str
+    columns: tuple[str, ...]
+    records: Iterator[Record]
+    unit: str = "row"

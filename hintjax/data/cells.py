@@ -1,0 +1,102 @@
+"""What a cell holds, and what a column of them looks like."""
+
+import dataclasses
+import datetime
+import itertools
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from hintjax.data.labels import label_key
+from hintjax.data.records import Record
+
+_HEAD_RECORDS = 1_000
+_HEAD_CHARACTERS = 2_000_000
+_NUMBER = re.compile(r"[-+]?(\d[\d,.]*|\.\d+)([eE][-+]?\d+)?%?")
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,]+\d{1,2}:\d\d.{0,20})?|\d{1,2}:\d\d(:\d\d)?")
+_CODE = re.compile(r"https?://\S+|\S+@\S+\.\w+|(?=.*\d)[-\w./#=+:]+", re.ASCII)
+
+
+def plain(value: Any) -> Any:
+    """A typed cell as a value that JSON can hold."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return str(value.date())
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, dict):
+        return {str(key): plain(item) for key, item in value.items()}
+    return str(value)
+
+
+def as_text(value: Any) -> str:
+    """A plain cell as a string: "" for none, "1" for 1.0, and a list's items on lines of their own."""
+    if isinstance(value, str):
+        return value
+    if value is None:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, list):
+        return "\n".join(map(as_text, value))
+    return json.dumps(value, ensure_ascii=False)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def is_number_or_date(value: str) -> bool:
+    return len(value) < 50 and bool(_NUMBER.fullmatch(value) or _DATE.fullmatch(value))
+
+
+def peek(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
+    """The first records, a bounded amount, and an iterator that still yields all of them."""
+    head, size = [], 0
+    for record in records:
+        head.append(record)
+        size += sum(len(cell) for cell in record[1] if isinstance(cell, str))
+        if len(head) == _HEAD_RECORDS or (size > _HEAD_CHARACTERS and len(head) >= 10):
+            break
+    return head, itertools.chain(head, records)
+
+
+@dataclasses.dataclass(frozen=True)
+class Profile:
+    """A summary of one column's filled cells. `numeric`, `dates` and `codes` hold for nearly all of them."""
+
+    filled: int
+    distinct: int
+    mean_length: float
+    numeric: bool
+    dates: bool
+    codes: bool
+
+    @classmethod
+    def of(cls, cells: Iterable[Any]) -> "Profile":
+        values = [value for cell in cells if (value := as_text(cell).strip())]
+        short = [value for value in values if len(value) < 300]
+
+        def mostly(pattern: re.Pattern[str]) -> bool:
+            return sum(bool(pattern.fullmatch(value)) for value in short) > 0.9 * len(values)
+
+        distinct = len({label_key(value) for value in short} | {value for value in values if len(value) >= 300})
+        length = sum(map(len, values)) / max(len(values), 1)
+        return cls(len(values), distinct, length, mostly(_NUMBER), mostly(_DATE), mostly(_CODE))
+
+    @property
+    def categorical(self) -> bool:
+        """Whether a few short values repeat, as labels do."""
+        most = 0.7 * self.filled if self.filled < 20 else 0.5 * self.filled
+        return 2 <= self.distinct <= most and self.mean_length <= 60 and not self.dates
+
+    @property
+    def wordy(self) -> bool:
+        return self.filled > 0 and not (self.numeric or self.dates or self.codes)

@@ -1,0 +1,168 @@
+"""Finds the table in a grid of cells: titles above it, its header if it has one, and its empty rows."""
+
+import collections
+import logging
+import statistics
+from collections.abc import Iterator
+
+from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, peek
+from hintjax.data.labels import label_key
+from hintjax.data.names import distinct_names, is_known
+from hintjax.data.records import Record, Table
+from hintjax.data.wording import Tally, counted, quoted
+from hintjax.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+_LOWEST_HEADER = 20
+_Grid = list[list[str]]
+
+
+def grid_table(name: str, format: str, records: Iterator[Record], given: tuple[str, ...], *, ragged: bool) -> Table:
+    """Makes a table of rows of cells.
+
+    Args:
+        name: What messages call the table.
+        format: How it is stored, in words.
+        records: Every row, empty ones too.
+        given: Column names from the user, which mark a header as the usual names do.
+        ragged: Whether a row may pass the header's end, as in a sheet. In CSV that is an unquoted separator.
+    """
+    head, records = peek(records)
+    head = [record for record in head if not all(map(is_blank, record[1]))]
+    if not head:
+        raise InputError(f"{name} is empty.")
+    width = max(len(cells) for _, cells in head)
+    grid = [[as_text(cell).strip() for cell in cells] + [""] * (width - len(cells)) for _, cells in head]
+    at = _named_header(grid, given)
+    if at is None:
+        at = _unnamed_header(grid, [number for number, _ in head])
+    if at is None:
+        width = width if ragged else statistics.mode(len(cells) for _, cells in head)
+        columns = distinct_names([""] * width)
+        return Table(name, f"{format}, no header", columns, _body(name, records, 0, [""] * width, ragged))
+    number, names = head[at][0], grid[at] if ragged else grid[at][: len(head[at][1])]
+    if _has_row_names(len(names), grid[at + 1 :]):
+        names = ["", *names]
+    if at:
+        logger.info("%s: the header is row %d; what stands above it is not read.", name, number)
+    return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged))
+
+
+def _filled(row: list[str]) -> int:
+    return sum(map(bool, row))
+
+
+def _usual_filled(grid: _Grid) -> int:
+    return statistics.median_high(map(_filled, grid))
+
+
+def _named_header(grid: _Grid, given: tuple[str, ...]) -> int | None:
+    """The row near the top that has the most known names. One such name alone could be a label or a short text."""
+    best, most, usual = None, 0, _usual_filled(grid)
+    for index, row in enumerate(grid[: _LOWEST_HEADER if usual > 1 else 3]):
+        below = [other for other in grid[index + 1 :] if other != row]
+        known = [column for column, cell in enumerate(row) if cell and is_known(cell, given)]
+        known = [column for column in known if all(other[column] != row[column] for other in below)]
+        if len(known) == 1:
+            above_are_titles = all(_filled(other) < _filled(row) for other in grid[:index])
+            is_phrase = " " in row[known[0]] and row[known[0]] not in given
+            is_title = _filled(row) == 1 and usual > 1 and not _is_beside_an_index(row, below)
+            if is_title or not above_are_titles or (is_phrase and not _is_header(row, below)):
+                continue
+        if len(known) > most and not (most > 1 and _filled(row) <= _filled(grid[best or 0])):
+            best, most = index, len(known)
+    return best
+
+
+def _is_beside_an_index(row: list[str], below: _Grid) -> bool:
+    return not row[0] and all(other[0].isdigit() for other in below)
+
+
+def _unnamed_header(grid: _Grid, numbers: list[int]) -> int | None:
+    """The first row that is about as full as the rest, or the first after a gap, if it differs from those below."""
+    usual = _usual_filled(grid)
+    full = [index for index, row in enumerate(grid[:_LOWEST_HEADER]) if _filled(row) >= min(usual, max(2, usual - 1))]
+    after_gap = [index for index in full if index and numbers[index] - numbers[index - 1] > 1]
+    for index in (after_gap[:1] if usual > 1 else []) + full[:1]:
+        is_first = index == full[0]
+        if _is_header(grid[index], grid[index + 1 :]) and (is_first or not _is_data(grid[index - 1], grid[index:])):
+            return index
+    return None
+
+
+def _is_data(row: list[str], below: _Grid) -> bool:
+    """Whether a row has a number above numbers, or a label that comes again."""
+    for cell, column in zip(row, zip(*below, strict=True), strict=False):
+        profile = Profile.of(column)
+        if is_number_or_date(cell) and (profile.numeric or profile.dates):
+            return True
+        if cell and profile.mean_length <= 60 and label_key(cell) in map(label_key, column):
+            return True
+    return False
+
+
+def _is_header(row: list[str], below: _Grid) -> bool:
+    cells = [cell for cell in row if cell]
+    if len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:  # what pandas writes for nameless columns
+        return True
+    below = [other for other in below if other != row]
+    if not below or _is_data(row, below):
+        return False
+    columns = [(cell, column) for cell, column in zip(row, zip(*below, strict=True), strict=True) if cell]
+    profiles = [Profile.of(column) for _, column in columns]
+    if any(profile.numeric or profile.dates for profile in profiles):
+        return True
+    if any(cell.endswith((".", "!", "。")) and len(cell) > 12 for cell in cells):
+        return False
+    for (_, column), profile in zip(columns, profiles, strict=True):
+        seen_once = sum(count == 1 for count in collections.Counter(map(label_key, column)).values())
+        if profile.categorical and seen_once <= profile.filled / 20:  # so a label not seen again is unlikely
+            return True
+    longest = max(profile.mean_length for profile in profiles)
+    return all(len(cell.split()) <= 3 and len(cell) <= 30 for cell in cells) and longest > 2 * max(map(len, cells))
+
+
+def _has_row_names(width: int, below: _Grid) -> bool:
+    """R writes no name above its row numbers."""
+    numbered = all(len(row) == width + 1 and row[0].isdigit() for row in below)
+    return numbered and len({row[0] for row in below}) == len(below) > 1 and all(row[-1] for row in below)
+
+
+def _body(name: str, records: Iterator[Record], header_row: int, header: list[str], ragged: bool) -> Iterator[Record]:
+    """The rows below the header. In a single column, an empty row between others is a document with no text."""
+    width, empty, repeated, outside = len(header), Tally(), Tally(), Tally()
+    last = header_row
+    for number, cells in records:
+        if number <= header_row:
+            continue
+        if all(map(is_blank, cells)) and not (width == 1 and cells == ("",)):
+            continue
+        for skipped in range(last + 1, number):
+            if width == 1:
+                yield skipped, ("",)
+            else:
+                empty.add(f"{name}, row {skipped}")
+        last = number
+        if extra := [cell for cell in cells[width:] if not is_blank(cell)]:
+            if not ragged:
+                raise InputError(
+                    f"{name}, row {number} has {len(cells)} cells where the table has {width} columns "
+                    f"({quoted(as_text(extra[0]))} is left over). Put a text that holds the separator in double quotes."
+                )
+            outside.add(f"{name}, row {number}")
+        cells = cells[:width] + (None,) * (width - len(cells))
+        if (
+            header_row
+            and width > 1
+            and all(as_text(a).strip(" \ufeff") == b for a, b in zip(cells, header, strict=True))
+        ):
+            repeated.add(f"{name}, row {number}")
+        else:
+            yield number, cells
+    if empty.count:
+        logger.info("Skipped %s: %s.", counted(empty.count, "empty row"), empty.where())
+    if repeated.count:
+        logger.warning("Skipped %s of the header: %s.", counted(repeated.count, "repeat"), repeated.where())
+    if outside.count:
+        logger.warning("Cells to the right of the table are not read: %s.", outside.where())

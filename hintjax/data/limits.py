@@ -1,0 +1,26 @@
+"""The refusals that keep a damaged or runaway file from filling the memory."""
+
+from hintjax.data.records import ReadOptions
+from hintjax.errors import InputError
+
+_SMALL_FILE = 4096  # a tiny file's ratio says nothing, so every file counts as at least this many bytes
+
+
+def cell_too_long(place: str, options: ReadOptions) -> InputError:
+    return InputError(
+        f"{place}: a cell has more than {options.max_cell_characters:,} characters. "
+        "If that is right, raise --config.data.max_cell_characters."
+    )
+
+
+def longest_line(options: ReadOptions) -> int:
+    """Room for a full cell in JSON's escapes, of up to 12 characters each, and for its neighbours."""
+    return 12 * options.max_cell_characters + 1_000_000
+
+
+def check_expansion(name: str, stored: int, expanded: int, options: ReadOptions) -> None:
+    if expanded > options.max_expansion * max(stored, _SMALL_FILE):
+        raise InputError(
+            f"{name} expands to more than {options.max_expansion:,} times its compressed size. "
+            "If that is right, raise --config.data.max_expansion."
+        )

@@ -1,0 +1,58 @@
+"""What a column's name says about its role."""
+
+import re
+import unicodedata
+
+_TEXT_WORDS = (
+    "text|review|comment|body|content|sentence|document|message|tweet|feedback|article|abstract|description"
+    "|utterance|question|response|answer|post|narrative|complaint|verbatim|phrase|sms"
+    "|texte|texto|testo|tekst|kommentar|commentaire|comentario|comentário|avis|reseña|текст|отзыв|文本|评论|本文"
+)
+_LABEL_WORDS = (
+    "label|class|classification|target|sentiment|category|categories|polarity|topic|intent|tag|rating|star|score"
+    "|klasse|kategorie|classe|catégorie|clase|categoría|categoria|etiqueta|метка|класс|标签|类别|ラベル"
+)
+
+# Each role's patterns, the surest first. They match a whole name in the form that `name_key` gives.
+TEXT = (re.compile("text"), re.compile(rf"(?:\w+ )?(?:{_TEXT_WORDS})s?(?: ?(?:text|body))?"))
+LABEL = (
+    re.compile("labels?"),
+    re.compile("class|target|y|gold|(?:gold|true|class) label"),
+    re.compile(rf"(?!predicted )(?:\w+ )?(?:{_LABEL_WORDS})s?(?: (?:name|text|id|index))?"),
+)
+ID = (re.compile("id"), re.compile(r"(?:\w+ ){1,2}id|uid|uuid|guid|idx|docid|identifier|id \w+"))
+
+
+def name_key(name: str) -> str:
+    """Makes one name of "reviewText", "Review text", "review_text" and a second "review_text (2)"."""
+    name = re.sub(r" \(\d+\)$", "", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def has_role(name: str, role: tuple[re.Pattern[str], ...]) -> bool:
+    return len(name) < 60 and any(pattern.fullmatch(name_key(name)) for pattern in role)
+
+
+def is_known(name: str, given: tuple[str, ...]) -> bool:
+    """Whether a cell is the usual name of some role, or one that the user gave. "Good review." is neither."""
+    name = name.strip()
+    if any(name.casefold() == other.strip().casefold() for other in given if not other.isdigit()):
+        return True
+    return not name.endswith((".", "!", ":")) and has_role(name, TEXT + LABEL + ID)
+
+
+def is_positional(name: str) -> bool:
+    return re.fullmatch(r"column \d+", name) is not None
+
+
+def distinct_names(names: list[str]) -> tuple[str, ...]:
+    """Names a nameless column "column 3", and the second of two alike "text (2)"."""
+    result: dict[str, None] = {}
+    for position, written in enumerate(names, 1):
+        name = first = written.strip() or f"column {position}"
+        copy = 1
+        while name in result:
+            copy += 1
+            name = f"{first} ({copy})"
+        result[name] = None
+    return tuple(result)

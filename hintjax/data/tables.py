@@ -1,0 +1,110 @@
+"""Reads one table file, whatever its format, as rows of documents."""
+
+import dataclasses
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+
+from hintjax.data.cells import as_text, peek
+from hintjax.data.columns import choose_columns
+from hintjax.data.decoding import open_bytes, text_file
+from hintjax.data.delimited import delimited_table, fasttext_table, is_fasttext
+from hintjax.data.json_tables import JSON_SUFFIXES, is_json, json_table
+from hintjax.data.limits import cell_too_long
+from hintjax.data.parquet import parquet_table
+from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
+from hintjax.data.wording import listed
+from hintjax.data.workbooks import workbook_table
+from hintjax.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".parquet", *JSON_SUFFIXES)
+_OTHER_FORMATS = {
+    b"\xd0\xcf\x11\xe0": "is an old .xls workbook, or has a password. Save it as .xlsx or CSV, without one",
+    b"%PDF-": "is a PDF. Save its text as a table, such as CSV",
+    b"SQLite format 3": "is a database. Export its table as CSV",
+    b"\xfd7zXZ": "is compressed with xz. Unpack it first",
+    b"BZh91AY": "is compressed with bzip2. Unpack it first",
+    b"\x28\xb5\x2f\xfd": "is compressed with zstd. Unpack it first",
+    b"7z\xbc\xaf": "is a 7-Zip archive. Unpack it first",
+    b"version https://git-lfs": "is only a Git LFS pointer. Fetch the file with `git lfs pull`",
+    b"<!DOCTYPE html": "is a web page, not a table. Download the file itself",
+    b"<!doctype html": "is a web page, not a table. Download the file itself",
+    b"<?xml": "is XML. Save it as .xlsx or CSV",
+}
+
+
+def table_suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_table(path: Path, request: Request) -> RowStream:
+    table = _open_table(path, request)
+    head, records = peek(table.records)
+    if not head:
+        raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
+    chosen = choose_columns(table.name, table.columns, [cells for _, cells in head], request)
+    return RowStream(table.columns, _rows(table, records, chosen), table.name, table.format, chosen)
+
+
+def _open_table(path: Path, request: Request) -> Table:
+    """Goes by the content, since files are often misnamed."""
+    with open_bytes(path, request.options) as content:
+        magic = content.read(512)
+    for start, problem in _OTHER_FORMATS.items():
+        if magic.startswith(start):
+            raise InputError(f"{path.name} {problem}.")
+    if magic[257:262] == b"ustar":
+        raise InputError(f"{path.name} is a tar archive. Unpack it first, or use eraser:PATH for ERASER's layout.")
+    if magic.startswith(b"PK\x03\x04"):
+        return workbook_table(path, request)
+    if magic.startswith(b"PAR1\x15") or (magic.startswith(b"PAR1") and table_suffix(path) == ".parquet"):
+        return parquet_table(path, request.options)
+    file = text_file(path, request.options)
+    opening = file.read(65_536)
+    if not opening.strip():
+        raise InputError(f"{path.name} is empty.")
+    if file.guessed:
+        logger.warning("%s is not UTF-8; reading it as cp1252. If accents look wrong, give --encoding.", path.name)
+    if is_json(opening, table_suffix(path)):
+        return json_table(file, request.names)
+    if table_suffix(path) in JSON_SUFFIXES:
+        raise InputError(f"{path.name} is not JSON: it begins {listed([opening.strip()])}. Correct it or rename it.")
+    if is_fasttext(opening):
+        return fasttext_table(file)
+    return delimited_table(file, table_suffix(path), request.names)
+
+
+def _rows(table: Table, records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:
+    texts = [table.columns.index(name) for name in chosen.text_columns]
+    label_at, id_at = (table.columns.index(name) if name else None for name in (chosen.label_column, chosen.id_column))
+    for position, (number, cells) in enumerate(records, 1):
+        place = f"{table.name}, {table.unit} {number}"
+        parts = [as_text(cells[at]) for at in texts]
+        if any(isinstance(cell, str) and len(cell) > chosen.max_cell_characters for cell in (*cells, *parts)):
+            raise cell_too_long(place, chosen)
+        label = None if label_at is None else cells[label_at]
+        if isinstance(label, list) and len(label) > 1:
+            raise InputError(f"{place} has several labels: {listed(map(as_text, label))}. Give each document one.")
+        text = "\n\n".join(filter(None, parts))
+        yield Row(position if id_at is None else cells[id_at], text, as_text(label).strip() or None, place, cells)
+
+
+def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, labelled: bool = True) -> RowStream:
+    """The stream of a source that has no columns to choose from."""
+    options = request.options
+    if options.text_columns or options.label_column or options.id_column:
+        logger.warning("%s has no columns to choose from, so the column flags are not used.", name)
+    labelled = labelled and request.labels != "ignored"
+
+    def with_cells() -> Iterator[Row]:
+        for row in rows:
+            if len(row.text) > options.max_cell_characters:
+                raise cell_too_long(row.place, options)
+            yield dataclasses.replace(row, label=row.label if labelled else None, cells=(row.id, row.text, row.label))
+
+    chosen = dataclasses.replace(
+        options, text_columns=("text",), label_column="label" if labelled else None, id_column="id"
+    )
+    return RowStream(("id", "text", "label"), with_cells(), name, format, chosen)

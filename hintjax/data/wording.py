@@ -1,0 +1,43 @@
+"""Short phrases for messages about many rows or long values."""
+
+import dataclasses
+from collections.abc import Iterable
+
+_SHOWN = 10
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(value: str) -> str:
+    return repr(value if len(value) <= 60 else value[:57] + "...")
+
+
+def listed(values: Iterable[str], shown: int = 12) -> str:
+    values = list(values)
+    more = f" and {len(values) - shown:,} more" if len(values) > shown else ""
+    return ", ".join(map(quoted, values[:shown])) + more
+
+
+@dataclasses.dataclass
+class Tally:
+    """Counts rows of one kind, and remembers where the first few are."""
+
+    count: int = 0
+    places: list[str] = dataclasses.field(default_factory=list)
+
+    def add(self, place: str) -> None:
+        self.count += 1
+        if len(self.places) < _SHOWN:
+            self.places.append(place)
+
+    def where(self) -> str:
+        """The places, with the file named once: "a.csv, row 3, 8, 21"."""
+        parts, previous = [], None
+        for place in self.places:
+            prefix, _, number = place.rpartition(" ")
+            parts.append(number if prefix == previous and number.isdigit() else place)
+            previous = prefix
+        more = self.count - len(self.places)
+        return ", ".join(parts) + (f" and {more:,} more" if more else "")

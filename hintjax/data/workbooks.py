@@ -1,0 +1,103 @@
+"""Excel workbooks."""
+
+import contextlib
+import logging
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from hintjax.data.cells import Profile, as_text, is_blank, peek, plain
+from hintjax.data.header import grid_table
+from hintjax.data.limits import check_expansion
+from hintjax.data.names import TEXT, has_role
+from hintjax.data.records import Record, Request, Table
+from hintjax.data.wording import listed, quoted
+from hintjax.errors import InputError
+
+logger = logging.getLogger(__name__)
+
+
+def workbook_table(path: Path, request: Request) -> Table:
+    with _reading(path), zipfile.ZipFile(path) as archive:
+        if not any(name.startswith("xl/") for name in archive.namelist()):
+            raise InputError(f"{path.name} is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
+        expanded = sum(member.file_size for member in archive.infolist())
+    check_expansion(path.name, path.stat().st_size, expanded, request.options)
+    records = _records(path, request)
+    _, (title, others) = next(records)
+    name = f"{path.name}, sheet {quoted(title)}" if others else path.name
+    return grid_table(name, "Excel", records, request.names, ragged=True)
+
+
+@contextlib.contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError) as error:
+        raise InputError(f"{path.name} is damaged or cut short ({error}). Save it again as .xlsx or CSV.") from None
+
+
+def _records(path: Path, request: Request) -> Iterator[Record]:
+    """Yields the chosen sheet's title and whether there are others, then its rows. The file is open meanwhile."""
+    import openpyxl
+
+    with _reading(path), path.open("rb") as file:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no data
+            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+        sheet = _choose_sheet(sheets, path.name, request)
+        yield 0, (sheet.title, len(sheets) > 1)
+        yield from _rows(sheet)
+
+
+def _rows(sheet: Any) -> Iterator[Record]:
+    from openpyxl.utils.escape import unescape
+
+    sheet.reset_dimensions()  # some programs state a wrong size, which would hide rows
+    for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
+        cells = [unescape(value) if isinstance(value, str) else plain(value) for value in values]
+        while cells and cells[-1] is None:
+            cells.pop()
+        yield number, tuple(cells)
+
+
+def _choose_sheet(sheets: list[Any], name: str, request: Request) -> Any:
+    titles = [sheet.title for sheet in sheets]
+    if wanted := request.options.sheet:
+        for sheet in sheets:
+            if sheet.title.strip().casefold() == wanted.strip().casefold():
+                return sheet
+        if wanted.isdecimal() and 1 <= int(wanted) <= len(sheets):
+            return sheets[int(wanted) - 1]
+        raise InputError(f"--sheet={wanted}: {name} has no such sheet. It has {listed(titles)}.")
+    visible = [sheet for sheet in sheets if sheet.sheet_state == "visible"] or sheets
+    if len(visible) == 1:
+        return visible[0]
+    scores = [_likeness(sheet, request.names) for sheet in visible]
+    best = [sheet for sheet, score in zip(visible, scores, strict=True) if score == max(scores)]
+    if len(best) > 1 and max(scores):
+        raise InputError(
+            f"{name} has several sheets that could hold the documents: {listed(sheet.title for sheet in best)}. "
+            "Choose one with --sheet."
+        )
+    if others := [sheet.title for sheet, score in zip(visible, scores, strict=True) if score and sheet is not best[0]]:
+        logger.info("%s: reading sheet %s, not %s. --sheet picks another.", name, quoted(best[0].title), listed(others))
+    return best[0]
+
+
+def _likeness(sheet: Any, given: tuple[str, ...]) -> int:
+    """How much a sheet looks like a table of documents; 0 for an empty one."""
+    rows = [cells for _, cells in peek(_rows(sheet))[0] if not all(map(is_blank, cells))]
+    if not rows:
+        return 0
+    profiles = [Profile.of(row[at] for row in rows if at < len(row)) for at in range(max(map(len, rows)))]
+    top = [as_text(cell).strip() for row in rows[:10] for cell in row]
+    has_name = any(cell in given or (" " not in cell and has_role(cell, TEXT)) for cell in top)
+    has_texts = any(profile.wordy and profile.mean_length > 20 for profile in profiles)
+    has_labels = any(profile.categorical for profile in profiles)
+    return 1 + (has_name or (has_texts and has_labels)) + (len(rows) > 3 and has_texts)
