@@ -100,6 +100,9 @@ def _text_column(table: str, profiles: _Profiles, rows: int) -> str:
             f"{table}: the text could be in any of {listed(candidates)}. "
             "Choose with --text_column, and repeat the flag to join several."
         )
+    if not named and longest < 15 and len(profiles) > 2:
+        message = "%s: taking the text from %s, whose cells are short. If that is wrong, give --text_column."
+        logger.warning(message, table, quoted(candidates[0]))
     return candidates[0]
 
 

@@ -103,8 +103,19 @@ def text_file(path: Path, options: ReadOptions) -> TextFile:
     if len(re.findall(rb"[\x01-\x08\x0e-\x1a]", start)) > max(8, len(start) // 25):
         raise InputError(f"{path.name} is not a text file or a table that hintjax reads. Save it as CSV or .xlsx.")
     with open_bytes(path, options) as content:
-        guessed = _needs_a_guess(iter(lambda: content.read(_CHUNK), b""), path.name)
+        guessed = _needs_a_guess(_chunks(content, path.name, options), path.name)
     return TextFile(path, options, GUESSED_ENCODING if guessed else "utf-8", guessed)
+
+
+def _chunks(content: IO[bytes], name: str, options: ReadOptions) -> Iterator[bytes]:
+    """Stops early at an endless line. JSON may be one long line, but it has a quote mark around every cell."""
+    line, unbroken = 1, 0
+    while chunk := content.read(_CHUNK):
+        line += chunk.count(b"\n")
+        unbroken = 0 if b"\n" in chunk or b"\r" in chunk or b'"' in chunk else unbroken + len(chunk)
+        if unbroken > longest_line(options):
+            raise cell_too_long(f"{name}, line {line}", options)
+        yield chunk
 
 
 def _marked_encoding(start: bytes) -> str | None:

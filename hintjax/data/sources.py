@@ -5,9 +5,13 @@ import re
 from pathlib import Path
 
 from hintjax.data.demo import read_demo
+from hintjax.data.eraser import eraser_readers
 from hintjax.data.folders import folder_readers
+from hintjax.data.guardian import guardian_readers
 from hintjax.data.records import Reader, ReadOptions
 from hintjax.data.tables import read_table, table_suffix
+from hintjax.data.tfds import tfds_readers
+from hintjax.data.yelp import read_yelp
 from hintjax.errors import InputError
 
 _KINDS = ("tfds", "yelp", "guardian", "eraser")
@@ -48,7 +52,15 @@ def open_source(source: str, options: ReadOptions) -> dict[str, Reader]:
     kind, rest = _parse(source)
     if kind == "demo":
         return {"all": read_demo}
+    if kind == "tfds":
+        return tfds_readers(rest)
     path = _existing(rest, source)
+    if kind == "yelp":
+        return {"all": functools.partial(read_yelp, path)}
+    if kind == "guardian":
+        return guardian_readers(path)
+    if kind == "eraser":
+        return eraser_readers(path, options)
     return folder_readers(path) if path.is_dir() else {"all": functools.partial(read_table, path)}
 
 

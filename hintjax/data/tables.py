@@ -40,7 +40,10 @@ def table_suffix(path: Path) -> str:
 
 
 def read_table(path: Path, request: Request) -> RowStream:
-    table = _open_table(path, request)
+    return table_stream(_open_table(path, request), request)
+
+
+def table_stream(table: Table, request: Request) -> RowStream:
     head, records = peek(table.records)
     if not head:
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
