@@ -46,7 +46,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     args, rest = parser.parse_known_args(argv)
-    if rest and args.command != "train":
+    if rest and (args.command != "train" and not rest[0].startswith("--config.")):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     args.overrides = rest
     return args

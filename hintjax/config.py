@@ -1,0 +1,249 @@
+"""The settings of a run: their defaults, the paper's recipe, config files and `--config.KEY=VALUE` flags."""
+
+import difflib
+import inspect
+import math
+import runpy
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ml_collections import ConfigDict
+from ml_collections.config_dict import placeholder
+
+from hintjax.errors import InputError
+
+__all__ = ["default_config", "recipe"]
+
+DEFAULT_VECTORS = "hf:sentence-transformers/all-MiniLM-L6-v2"
+
+
+def default_config() -> ConfigDict:
+    """The default recipe. docs/commands.md describes every key."""
+    return ConfigDict(
+        {
+            "seed": 0,
+            "data": {
+                "source": placeholder(str),
+                "vectors": DEFAULT_VECTORS,
+                "max_documents": placeholder(int),
+                "max_test_documents": placeholder(int),
+                "vocabulary": 30_000,
+                "read_sentences": placeholder(int),
+                "read_words": placeholder(int),
+                "max_unknown_share": 1.0,
+                "max_words": 100_000,
+                "max_sentences": 8_000,
+                "max_classes": 1_000,
+                "max_cell_characters": 5_000_000,
+                "max_expansion": 500,
+            },
+            "model": {
+                "name": "hint",
+                "topics": 50,
+                "topic_vectors": "corpus",
+                "lstm_units": 150,
+                "attention_units": 200,
+                "node_units": 50,
+                "graph_layers": 1,
+                "edge_sharpness": 5.0,
+                "topic_sharpness": 25.0,
+                "topic_form": "cosine",
+                "topic_attention": "sampled",
+                "word_weights": "tfidf",
+                "head": "attention",
+                "dropout": 0.0,
+                "word_dropout": 0.15,
+                "vector_dropout": 0.3,
+                "sentence_dropout": 0.2,
+                "topic_noise": 1.0,
+                "dtype": "float32",
+            },
+            "loss": {
+                "cross_entropy": 1.0,
+                "reconstruction": 1.0,
+                "kl": 1.0,
+                "orthogonality": 0.05,
+                "uniqueness": 0.005,
+                "discrepancy": 0.5,
+                "combined": 0.0,
+            },
+            "train": {
+                "epochs": placeholder(int),
+                "max_steps": placeholder(int),
+                "batch_size": 32,
+                "learning_rate": 2e-3,
+                "vector_learning_rate": 2e-3,
+                "averaging": 0.2,
+                "patience": 3,
+                "class_weights": "none",
+                "calibrate": True,
+                "checkpoint_every": 500,
+                "log_every": 20,
+            },
+            "report": {"examples": 12},
+        }
+    )
+
+
+_PAPER = {
+    "data.vectors": "glove",
+    "data.vocabulary": 15_000,
+    "data.read_sentences": 10,
+    "data.read_words": 60,
+    "data.max_unknown_share": 0.3,
+    "model.topic_vectors": "encoder",
+    "model.topic_form": "printed",
+    "model.edge_sharpness": 1.0,
+    "model.head": "printed",
+    "model.dropout": 0.4,
+    "model.word_dropout": 0.0,
+    "model.vector_dropout": 0.0,
+    "model.sentence_dropout": 0.0,
+    "loss.uniqueness": 0.0,
+    "loss.discrepancy": 0.0,
+    "loss.combined": 0.01,
+    "train.epochs": 30,
+    "train.learning_rate": 1e-4,
+    "train.vector_learning_rate": 1e-4,
+    "train.averaging": 0.0,
+    "train.patience": 0,
+    "train.calibrate": False,
+}
+
+
+def recipe(variant: str | None = None) -> ConfigDict:
+    """The default recipe, or for "paper" the model as printed (HINT Appendix C and §5.3)."""
+    if variant not in (None, "", "paper"):
+        raise InputError(f"There is no variant {variant!r}. Use ':paper', or no variant for the default recipe.")
+    config = default_config()
+    return update(config, _PAPER) if variant else config
+
+
+def load_config(spec: str | None) -> ConfigDict:
+    """Runs the `get_config` of `FILE[:VARIANT]`, where FILE may be the bare name of a preset."""
+    name, variant = split_spec(spec)
+    if not name:
+        return recipe(variant)
+    path = Path(name).expanduser()
+    if not path.is_file():
+        package = Path(__file__).parent
+        folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
+        presets = {file.stem: file for file in sorted(folder.glob("*.py"))}
+        if name not in presets:
+            raise InputError(f"--config={name}: no such file or preset. The presets are {', '.join(presets)}.")
+        path = presets[name]
+    try:
+        get_config = runpy.run_path(str(path)).get("get_config")
+        if get_config is None:
+            raise InputError(f"{path} must define get_config(variant=None). See configs/yelp.py.")
+        if variant and not inspect.signature(get_config).parameters:
+            raise InputError(f"The get_config of {path} takes no variant, so it has no {variant!r}.")
+        config = get_config(variant) if variant else get_config()
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
+    if not isinstance(config, ConfigDict):
+        raise InputError(f"The get_config of {path} must return a ConfigDict, such as hintjax.config.recipe().")
+    return from_dict(config.to_dict())
+
+
+def split_spec(spec: str | None) -> tuple[str, str]:
+    """The file and the variant of `FILE[:VARIANT]`; either may be empty."""
+    name, colon, variant = (spec or "").rpartition(":")
+    return (name, variant) if colon and variant.isidentifier() else (spec or "", "")
+
+
+def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in settings.items():
+        if isinstance(value, Mapping):
+            yield from flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value
+
+
+def from_dict(settings: Mapping[str, Any]) -> ConfigDict:
+    """The defaults with nested `settings` laid over them."""
+    return update(default_config(), dict(flatten(settings)))
+
+
+def update(config: ConfigDict, settings: Mapping[str, Any]) -> ConfigDict:
+    """Sets dotted keys in place. Only `loss` takes new keys: those are checked against the registered terms."""
+    for key, value in settings.items():
+        group, name = _locate(config, key)
+        try:
+            group[name] = value
+        except TypeError:
+            raise InputError(f"{key} must be of type {group.get_type(name).__name__}, not {value!r}.") from None
+    return config
+
+
+def apply_overrides(config: ConfigDict, flags: Sequence[str]) -> ConfigDict:
+    """Applies `--config.KEY=VALUE` and `--config.KEY VALUE` in place."""
+    rest = list(flags)
+    while rest:
+        flag, equals, text = rest.pop(0).partition("=")
+        if not flag.startswith("--config."):
+            raise InputError(f"Unknown argument {flag}. See --help; settings are given as --config.KEY=VALUE.")
+        key = flag.removeprefix("--config.")
+        if not equals:
+            if not rest or rest[0].startswith("--"):
+                raise InputError(f"{flag} needs a value: {flag}=VALUE.")
+            text = rest.pop(0)
+        group, name = _locate(config, key)
+        group[name] = _parse(key, text, group.get_type(name) if name in group else float)
+    return config
+
+
+def _locate(config: ConfigDict, key: str) -> tuple[ConfigDict, str]:
+    known = [name for name, _ in flatten(config.to_dict())]
+    group, _, name = key.rpartition(".")
+    if key not in known and group != "loss":
+        close = [other for other in known if other.endswith(f".{name}")] or difflib.get_close_matches(key, known, 1)
+        advice = f"Did you mean {close[0]}?" if close else "docs/commands.md lists them."
+        raise InputError(f"There is no config key {key}. {advice}")
+    return (config[group] if group else config), name
+
+
+def _parse(key: str, text: str, kind: type) -> Any:
+    if text == "None":
+        return None
+    try:
+        return {"true": True, "false": False, "1": True, "0": False}[text.lower()] if kind is bool else kind(text)
+    except (KeyError, ValueError):
+        wanted = {int: "a whole number", float: "a number", bool: "true or false"}[kind]
+        raise InputError(f"{key} must be {wanted}, not {text!r}.") from None
+
+
+_CHOICES = {
+    "model.name": ("hint",),
+    "model.topic_form": ("cosine", "printed"),
+    "model.topic_attention": ("sampled", "fixed"),
+    "model.word_weights": ("tfidf", "uniform"),
+    "model.head": ("attention", "printed"),
+    "model.dtype": ("float32", "bfloat16"),
+    "train.class_weights": ("none", "balanced"),
+}
+_MAY_BE_ZERO = ("seed", "model.graph_layers", "train.patience", "report.examples")
+
+
+def check(config: ConfigDict) -> None:
+    """Refuses values that no run could use."""
+    defaults = dict(flatten(default_config().to_dict()))
+    for key, value in flatten(config.to_dict()):
+        if value is None:
+            wanted = "set" if defaults.get(key, 0) is not None else ""
+        elif key in _CHOICES:
+            wanted = "" if value in _CHOICES[key] else " or ".join(_CHOICES[key])
+        elif key.startswith("loss.") and not isinstance(value, int | float):
+            wanted = "a number"
+        elif isinstance(value, bool | str):
+            wanted = ""
+        elif key.endswith(("dropout", "averaging")):
+            wanted = "" if 0 <= value < 1 else "at least 0 and below 1"
+        else:
+            least = 0 if isinstance(value, float) or key in _MAY_BE_ZERO or key.startswith("loss.") else 1
+            wanted = "" if math.isfinite(value) and value >= least else f"finite and at least {least}"
+        if wanted:
+            raise InputError(f"{key} must be {wanted}, not {value!r}.")

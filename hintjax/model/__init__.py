@@ -1,0 +1,32 @@
+"""HINT's Flax modules and losses, for use in your own loop. Nothing here reads a file or knows of training."""
+
+from hintjax.data.packing import Batch
+from hintjax.model.autoencoder import Autoencoder
+from hintjax.model.context import ContextEncoder
+from hintjax.model.graph import DocumentHead, GraphLayer
+from hintjax.model.hint import Hint, Output
+from hintjax.model.losses import loss_term, sentence_mean, total_loss
+from hintjax.model.lstm import BiLSTM
+from hintjax.model.regularisers import combined, discrepancy, orthogonality, uniqueness
+from hintjax.model.settings import HintSettings
+from hintjax.model.topic_attention import TopicAttention
+
+__all__ = [
+    "Autoencoder",
+    "Batch",
+    "BiLSTM",
+    "ContextEncoder",
+    "DocumentHead",
+    "GraphLayer",
+    "Hint",
+    "HintSettings",
+    "Output",
+    "TopicAttention",
+    "combined",
+    "discrepancy",
+    "loss_term",
+    "orthogonality",
+    "sentence_mean",
+    "total_loss",
+    "uniqueness",
+]

@@ -1,0 +1,72 @@
+"""HINT: the four parts joined (Figure 2)."""
+
+import flax.linen as nn
+import flax.struct
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from hintjax.data.packing import Batch
+from hintjax.model.autoencoder import Autoencoder, Topics
+from hintjax.model.context import Context, ContextEncoder
+from hintjax.model.graph import DocumentHead
+from hintjax.model.settings import HintSettings
+from hintjax.model.topic_attention import TopicAttention, TopicWords
+
+
+@flax.struct.dataclass
+class Output:
+    """`scores` precede the printed head's final tanh and `logits` follow it; in the default head they are equal."""
+
+    scores: Float[Array, "documents classes"]
+    logits: Float[Array, "documents classes"]
+    context: Context
+    topic_words: TopicWords
+    topics: Topics
+    printed: bool = flax.struct.field(pytree_node=False)
+
+
+def squash(scores: Float[Array, "... classes"], settings: HintSettings) -> Float[Array, "... classes"]:
+    """The logits that `scores` give."""
+    return jnp.tanh(scores) if settings.head == "printed" else scores
+
+
+class Hint(nn.Module):
+    """Classifies a packed batch.
+
+    Besides "params" and "batch_stats" it has "constants": each word's weight in the topic attention, and the topic
+    module's own word vectors. Training needs the random stream "noise". Under `pmap`, set `axis_name`.
+    """
+
+    settings: HintSettings
+    axis_name: str | None = None
+
+    def setup(self) -> None:
+        settings = self.settings
+        self.vectors = self.param("vectors", nn.initializers.normal(0.3), (settings.vocabulary, settings.vector_width))
+        self.word_weights = self.variable("constants", "word_weights", jnp.ones, settings.vocabulary)
+        if settings.topic_width is not None:
+            shape = (settings.vocabulary, settings.topic_width)
+            self.topic_vectors = self.variable("constants", "topic_vectors", jnp.zeros, shape)
+        self.context = ContextEncoder(settings)
+        self.topic_attention = TopicAttention(settings, self.axis_name)
+        self.autoencoder = Autoencoder(settings)
+        self.head = DocumentHead(settings)
+
+    def __call__(self, batch: Batch, train: bool = False, vectors: Float[Array, "words width"] | None = None) -> Output:
+        """`vectors` stands in for the embeddings of `batch.words`, for gradients with respect to those alone."""
+        words, slot_word, slot_sentence, sentence_document, labels = map(jnp.asarray, batch)
+        if vectors is None:
+            vectors = jnp.asarray(self.vectors)[words]
+        context = self.context(vectors, batch, train)
+
+        shared = self.settings.topic_width is None
+        topic_vectors = vectors if shared else jnp.asarray(self.topic_vectors.value)[words]
+        weights = jnp.asarray(self.word_weights.value)[words][slot_word]
+        topic_words = self.topic_attention(
+            topic_vectors[slot_word], weights, slot_sentence, len(sentence_document), train
+        )
+        topics = self.autoencoder(topic_words.attended, topic_words.has_topic, train)
+
+        scores = self.head(context.sentence_states, topics.mixture, sentence_document, len(labels), train)
+        printed = self.settings.topic_form == "printed"
+        return Output(scores, squash(scores, self.settings), context, topic_words, topics, printed)

@@ -1,0 +1,114 @@
+"""The objective (HINT Eqs. 18, 20 and 21), as named terms that each give one value for every document."""
+
+from collections.abc import Callable, Mapping
+
+import jax
+import jax.numpy as jnp
+import optax
+from jaxtyping import Array, Float
+
+from hintjax.data.packing import Batch
+from hintjax.model import regularisers
+from hintjax.model.hint import Output
+from hintjax.model.segments import segment_sum
+
+LossTerm = Callable[[Output, Batch], Float[Array, " documents"]]
+TERMS: dict[str, LossTerm] = {}
+
+
+def loss_term(function: LossTerm) -> LossTerm:
+    """Registers a term under its function's name. `config.loss.<name>` then gives its weight."""
+    TERMS[function.__name__] = function
+    return function
+
+
+def sentence_mean(values: Float[Array, "sentences ..."], output: Output, batch: Batch) -> Float[Array, "documents ..."]:
+    """Each document's mean over its sentences that have a topic; zero where it has none."""
+    counts = _sentence_sum(jnp.ones(len(values), values.dtype), output, batch)
+    return _sentence_sum(values, output, batch) / jnp.maximum(counts, 1).reshape(-1, *[1] * (values.ndim - 1))
+
+
+def _sentence_sum(values: Float[Array, "sentences ..."], output: Output, batch: Batch) -> Float[Array, "documents ..."]:
+    documents = len(batch.labels)
+    return segment_sum(values, jnp.where(output.topic_words.has_topic, batch.sentence_document, documents), documents)
+
+
+def _over_sentences(values: Float[Array, " sentences"], output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eqs. 9 and 10 sum over sentences. The cosine form takes the mean, so that its weights suit any length."""
+    return (_sentence_sum if output.printed else sentence_mean)(values, output, batch)
+
+
+def _of_occurrence(regulariser: Callable, output: Output, batch: Batch) -> Float[Array, " documents"]:
+    occurrence = sentence_mean(output.topics.mixture, output, batch)  # g (Eq. 12)
+    return jnp.where(occurrence.sum(-1) > 0, regulariser(output.topics.decoder, occurrence), 0)
+
+
+@loss_term
+def cross_entropy(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 20."""
+    return optax.softmax_cross_entropy_with_integer_labels(output.logits, jnp.maximum(batch.labels, 0))
+
+
+@loss_term
+def reconstruction(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """The first term of the negative ELBO (Eq. 9): ||r' - r||^2 as printed, otherwise 1 - r' . (unit TF-IDF vector)."""
+    rebuilt, words = output.topics.reconstruction, output.topic_words
+    if output.printed:
+        return _over_sentences(jnp.sum((rebuilt - words.attended) ** 2, -1), output, batch)
+    return _over_sentences(1 - jnp.sum(rebuilt * words.tfidf_vector, -1), output, batch)
+
+
+@loss_term
+def kl(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """The second term of Eq. 9: KL(q(omega) || N(0, I)), summed over dimensions as printed, otherwise averaged."""
+    mean, log_variance = output.topic_words.mean, output.topic_words.log_variance
+    divergence = 0.5 * (mean**2 + jnp.expm1(log_variance) - log_variance)
+    return _over_sentences(divergence.sum(-1) if output.printed else divergence.mean(-1), output, batch)
+
+
+@loss_term
+def orthogonality(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 10. In the cosine form it moves the context alone, so that labels cannot bend the topics."""
+    rebuilt = output.topics.reconstruction if output.printed else jax.lax.stop_gradient(output.topics.reconstruction)
+    overlap = regularisers.orthogonality(rebuilt, output.context.sentence_states, output.printed)
+    return _over_sentences(overlap, output, batch)
+
+
+@loss_term
+def uniqueness(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 11."""
+    return jnp.broadcast_to(regularisers.uniqueness(output.topics.decoder), batch.labels.shape)
+
+
+@loss_term
+def discrepancy(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 15."""
+    return _of_occurrence(regularisers.discrepancy, output, batch)
+
+
+@loss_term
+def combined(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 17."""
+    return _of_occurrence(regularisers.combined, output, batch)
+
+
+def total_loss(
+    output: Output,
+    batch: Batch,
+    weights: Mapping[str, float],
+    class_weights: Float[Array, " classes"] | None = None,
+    axis_name: str | None = None,
+) -> tuple[Float[Array, ""], dict[str, Float[Array, ""]]]:
+    """The weighted sum of the terms, and each unweighted term whose weight is not zero.
+
+    A term is its sum over this device's real documents, divided by the number on all devices. So `psum`, not
+    `pmean`, of these values and of their gradients gives the whole batch's.
+    """
+    real = jnp.asarray(batch.labels) >= 0
+    count = real.sum(dtype=output.logits.dtype)
+    count = jnp.maximum(jax.lax.psum(count, axis_name) if axis_name else count, 1)
+    values = {name: TERMS[name](output, batch) for name, weight in weights.items() if weight}
+    if class_weights is not None and "cross_entropy" in values:
+        values["cross_entropy"] *= class_weights[batch.labels]
+    terms = {name: jnp.where(real, value, 0).sum() / count for name, value in values.items()}
+    return sum((weights[name] * value for name, value in terms.items()), jnp.zeros_like(count)), terms

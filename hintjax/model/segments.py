@@ -1,0 +1,33 @@
+"""Sums and softmaxes over the words of each sentence or the sentences of each document.
+
+An element whose segment equals the number of segments is padding, and counts for nothing.
+"""
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, ArrayLike, Bool, Float, Int
+
+_NEGLIGIBLE = -1e30  # not minus infinity, which turns an empty segment into NaN
+
+
+def segment_sum(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], segments: int) -> Float[Array, "..."]:
+    """Sums over the leading axes of `values`, which are those of `segment`."""
+    return jnp.zeros((segments, *values.shape[jnp.ndim(segment) :]), values.dtype).at[segment].add(values, mode="drop")
+
+
+def segment_softmax(
+    logits: Float[Array, "*items"], segment: Int[ArrayLike, "*items"], segments: int
+) -> Float[Array, "*items"]:
+    """Weights that sum to one within each segment, and are zero on padding."""
+    top = jnp.full(segments + 1, _NEGLIGIBLE, logits.dtype).at[segment].max(jax.lax.stop_gradient(logits))
+    weights = jnp.where(jnp.asarray(segment) < segments, jnp.exp(logits - top[segment]), 0)
+    return weights / jnp.maximum(segment_sum(weights, segment, segments + 1), 0.5)[segment]
+
+
+def masked_softmax(logits: Float[Array, "... n"], mask: Bool[Array, "... n"]) -> Float[Array, "... n"]:
+    return jnp.where(mask, jax.nn.softmax(jnp.where(mask, logits, _NEGLIGIBLE)), 0)
+
+
+def unit(vectors: Float[Array, "... width"]) -> Float[Array, "... width"]:
+    """Scales to length one. Zero stays zero, with a finite gradient."""
+    return vectors * jax.lax.rsqrt(jnp.sum(vectors**2, -1, keepdims=True) + 1e-12)

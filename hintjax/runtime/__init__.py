@@ -1,0 +1,1 @@
+"""Devices, workdirs and checkpoints, pretrained weights, and batched inference."""

@@ -1,0 +1,67 @@
+"""Runs a function of the model over documents, on all local devices, and returns its results in document order."""
+
+import collections
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+
+from hintjax.data.batches import inference_batches
+from hintjax.data.packing import Batch, Layout, pack, stack
+from hintjax.model.hint import Hint
+from hintjax.model.settings import HintSettings
+from hintjax.runtime.devices import AXIS
+from hintjax.text.documents import Documents
+
+
+class Levels(NamedTuple):
+    """Named arrays with one entry for each document, each sentence and each word (in a batch: each slot)."""
+
+    documents: dict[str, Any]
+    sentences: dict[str, Any]
+    words: dict[str, Any]
+
+
+BatchFunction = Callable[[HintSettings, Any, Batch], Levels]
+
+
+def batch_scores(settings: HintSettings, variables: Any, batch: Batch) -> Levels:
+    output: Any = Hint(settings).apply(variables, batch)
+    return Levels({"scores": output.scores}, {}, {})
+
+
+def run(function: BatchFunction, settings: HintSettings, variables: Any, documents: Documents) -> Levels:
+    """`variables` should be on the devices already (`on_local_devices`), or each batch copies them there."""
+    compiled, devices = _compiled(function, settings), jax.local_device_count()
+    parts: list[Levels] = []
+    running: collections.deque[tuple[Levels, list[Layout]]] = collections.deque()
+    for batch, layouts in inference_batches(documents, devices):
+        running.append((compiled(variables, batch), layouts))
+        if len(running) > 1:  # the next batch is packed while this one computes
+            parts += _unpack(*running.popleft())
+    if running:
+        parts += _unpack(*running.popleft())
+    else:
+        shapes = jax.eval_shape(compiled, variables, stack([pack(documents)] * devices))
+        nothing = Layout(documents, np.arange(0), np.arange(0), 0)
+        parts += _unpack(jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes), [nothing])
+    return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
+
+
+@functools.lru_cache(maxsize=16)
+def _compiled(function: BatchFunction, settings: HintSettings) -> Callable[[Any, Batch], Levels]:
+    return jax.pmap(functools.partial(function, settings), AXIS, in_axes=(None, 0), devices=jax.local_devices())
+
+
+def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:
+    documents, sentences, words = jax.tree.map(np.asarray, results)
+    return [
+        Levels(
+            {name: values[device, : len(layout.documents)].copy() for name, values in documents.items()},
+            {name: values[device, : layout.documents.document_starts[-1]].copy() for name, values in sentences.items()},
+            {name: values[device, layout.position, layout.row] for name, values in words.items()},
+        )
+        for device, layout in enumerate(layouts)
+    ]

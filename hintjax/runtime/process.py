@@ -1,0 +1,59 @@
+"""Settings of the whole process. Commands apply them; importing hintjax changes nothing."""
+
+import contextlib
+import ctypes
+import os
+import platform
+from pathlib import Path
+
+from hintjax.errors import InputError
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+
+
+def keep_freed_memory() -> None:
+    """Stops glibc from returning each step's buffers to the kernel, and faulting them in again for the next."""
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1), (_M_ARENA_MAX, 1)):
+            libc.mallopt(option, value)
+
+
+def start_jax(cpu_devices: int | None = None) -> None:
+    """Call before any device is used. Compiled code is kept between runs; it holds no text."""
+    keep_freed_memory()
+    import jax
+
+    if cpu_devices is not None:
+        if cpu_devices < 1:
+            raise InputError(f"--cpu_devices must be at least 1, not {cpu_devices}.")
+        jax.config.update("jax_platforms", "cpu")
+        jax.config.update("jax_num_cpu_devices", cpu_devices)
+    if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
+        with contextlib.suppress(OSError, RuntimeError):  # no writable home: compile every time
+            cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hintjax" / "compiled"
+            cache.mkdir(parents=True, exist_ok=True)
+            jax.config.update("jax_compilation_cache_dir", str(cache))
+    jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+
+def join_hosts(coordinator: str | None, hosts: int | None, host_id: int | None, from_cluster: bool) -> None:
+    """Joins the other hosts of a run. A cluster's settings are only looked for when `from_cluster` asks."""
+    import jax
+
+    given = [value is not None for value in (coordinator, hosts, host_id)]
+    if from_cluster:
+        try:
+            jax.distributed.initialize(coordinator, hosts, host_id)
+        except ValueError as error:
+            raise InputError(f"--cluster found no Slurm, Open MPI, Kubernetes or TPU settings: {error}") from error
+    elif coordinator is not None and hosts is not None and host_id is not None:
+        if not 0 <= host_id < hosts:
+            raise InputError(f"--host_id must be from 0 to {hosts - 1}, not {host_id}.")
+        if not coordinator.rpartition(":")[2].isdigit():
+            raise InputError(f"--coordinator must be ADDRESS:PORT, not {coordinator!r}.")
+        jax.distributed.initialize(
+            coordinator, hosts, host_id, cluster_detection_method="deactivate", coordinator_bind_address=coordinator
+        )
+    elif any(given):
+        raise InputError("Several hosts need all of --coordinator, --hosts and --host_id, or else --cluster.")

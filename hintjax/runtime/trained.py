@@ -1,0 +1,158 @@
+"""A trained model, and the one path from texts to probabilities."""
+
+import dataclasses
+import functools
+import logging
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+from ml_collections import ConfigDict
+
+from hintjax.data import ReadOptions, Row
+from hintjax.metrics import log_softmax
+from hintjax.model.settings import HintSettings
+from hintjax.runtime import inference
+from hintjax.runtime.devices import on_local_devices
+from hintjax.text.documents import Documents
+from hintjax.text.segment import Reading, Segments, segment
+from hintjax.text.vocabulary import UNKNOWN, Vocabulary
+
+_log = logging.getLogger(__name__)
+_CHUNK_WORDS = 200_000
+_CHUNK_VALUES = 2_000_000  # words times classes: an explanation has a number for each pair
+_ROW_COST = 20  # in words, so that a stream of empty rows is cut into chunks too
+
+
+def reading_of(config: ConfigDict) -> Reading:
+    return Reading(**{field.name: config.data[field.name] for field in dataclasses.fields(Reading)})
+
+
+def settings_of(config: ConfigDict, classes: int, variables: Any) -> HintSettings:
+    """The config's `model` keys, with the sizes of the word vectors in `variables`."""
+    vocabulary, vector_width = variables["params"]["vectors"].shape
+    topic_vectors = variables["constants"].get("topic_vectors")
+    keys = {field.name for field in dataclasses.fields(HintSettings)} & set(config.model.keys())
+    return HintSettings(
+        vocabulary=vocabulary,
+        vector_width=vector_width,
+        topic_width=None if topic_vectors is None else topic_vectors.shape[1],
+        classes=classes,
+        **{key: config.model[key] for key in keys},
+    )
+
+
+class Chunk(NamedTuple):
+    """Some rows of a stream, segmented and encoded, with each row's warnings."""
+
+    rows: list[Row]
+    segments: list[Segments]
+    documents: Documents
+    warnings: list[list[str]]
+
+
+@dataclasses.dataclass
+class TrainedModel:
+    """Everything that a saved model holds.
+
+    Attributes:
+        classes: The classes' names, in the order of the scores.
+        prior: Each class's share of the training documents.
+        temperature: What calibration divides the scores by.
+        columns: The columns that training read, which later files are searched for first.
+        class_values: The labels as the Python API was given them, where they were not strings.
+        trained_on: The `text_key` of each training text, sorted.
+    """
+
+    config: ConfigDict
+    vocabulary: Vocabulary
+    classes: tuple[str, ...]
+    prior: tuple[float, ...]
+    variables: Any
+    temperature: float = 1.0
+    columns: ReadOptions = dataclasses.field(default_factory=ReadOptions)
+    class_values: list[Any] | None = None
+    trained_on: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(0, np.uint64))
+    topics: list[dict[str, Any]] | None = None
+    metrics: dict[str, Any] | None = None
+    report: str | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    @functools.cached_property
+    def settings(self) -> HintSettings:
+        return settings_of(self.config, len(self.classes), self.variables)
+
+    @functools.cached_property
+    def _placed(self) -> Any:
+        return on_local_devices(self.variables)
+
+    def run(self, function: inference.BatchFunction, documents: Documents) -> inference.Levels:
+        return inference.run(function, self.settings, self._placed, documents)
+
+    def calibrate(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
+        """Centred across classes and divided by the temperature. It is linear, so parts still add up."""
+        scores = scores.astype(np.float64)
+        return (scores - scores.mean(-1, keepdims=True)) / self.temperature
+
+    def softmax(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
+        """The probabilities that the network's own scores give."""
+        return np.exp(log_softmax(self.calibrate(np.tanh(scores) if self.settings.head == "printed" else scores)))
+
+    def probabilities(
+        self, documents: Documents, scores: Float[np.ndarray, "documents classes"] | None = None
+    ) -> Float[np.ndarray, "documents classes"]:
+        """An empty document gets the class prior. Pass the network's `scores` if they are at hand."""
+        if scores is None:
+            scores = self.run(inference.batch_scores, documents).documents["scores"]
+        return np.where(documents.sentence_counts[:, None] > 0, self.softmax(scores), np.array(self.prior))
+
+    def predict(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Float[np.ndarray, " classes"], list[str]]]:
+        """Each row with its probabilities and warnings, in order, in memory that does not grow with the stream."""
+        for chunk in self.chunks(rows):
+            yield from zip(chunk.rows, self.probabilities(chunk.documents), chunk.warnings, strict=True)
+
+    def chunks(self, rows: Iterable[Row]) -> Iterator[Chunk]:
+        """Cuts a stream into pieces of bounded size. Warns at its end if the model knew few of its words."""
+        words = unknown = 0
+        for group in self._groups(rows):
+            chunk_rows, segments = map(list, zip(*group, strict=True))
+            tokens = [self.vocabulary.encode(document.words) for document in segments]
+            documents = Documents.join(tokens, [document.sentence_lengths for document in segments])
+            words, unknown = words + len(documents.tokens), unknown + int(np.sum(documents.tokens == UNKNOWN))
+            yield Chunk(chunk_rows, segments, documents, list(map(self._warnings, segments, tokens)))
+        if unknown > words / 2:
+            _log.warning(
+                "%.0f%% of these words are unknown to the model. Is this the language and the column that it was "
+                "trained on?",
+                100 * unknown / words,
+            )
+
+    def _groups(self, rows: Iterable[Row]) -> Iterator[list[tuple[Row, Segments]]]:
+        reading, budget = reading_of(self.config), min(_CHUNK_WORDS, _CHUNK_VALUES // len(self.classes))
+        group, size = [], 0
+        for row in rows:
+            segments = segment(row.text, reading, row.place)
+            group.append((row, segments))
+            size += len(segments.words) + segments.unread + _ROW_COST
+            if size >= budget:
+                yield group
+                group, size = [], 0
+        if group:
+            yield group
+
+    def _warnings(self, segments: Segments, tokens: np.ndarray) -> list[str]:
+        if not len(tokens):
+            return ["The text has no words, so the probabilities are the classes' shares in training."]
+        warnings = []
+        unknown = np.count_nonzero(tokens == UNKNOWN)
+        if not self.vocabulary.is_word[tokens].any():
+            warnings.append("The model knows none of these words.")
+        elif unknown > len(tokens) / 2:
+            warnings.append(f"{unknown} of the {len(tokens)} words are unknown to the model.")
+        if segments.unread:
+            total = len(tokens) + segments.unread
+            warnings.append(f"{segments.unread} of the {total} words were not read (data.read_sentences, read_words).")
+        return warnings

@@ -1,0 +1,1 @@
+"""Sentences and words with their offsets, the vocabulary, and word vectors."""

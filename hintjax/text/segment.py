@@ -1,0 +1,151 @@
+"""Finds the words and sentences of a text, as offsets into the unchanged string."""
+
+import dataclasses
+import itertools
+import unicodedata
+
+import numpy as np
+import regex
+import sentencex
+from jaxtyping import Int
+
+from hintjax.errors import InputError
+
+ROW_LENGTH = 64
+"""The slots in one row of a batch. A longer sentence continues as further sentences."""
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+_RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+"
+_UNSPACED_RUN = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]][[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}]*+"
+_WORD = regex.compile(
+    "("
+    r"[a-zA-Z]++(?=[ ,.])"  # the commonest case of the next lines, tried first for speed
+    r"|(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?=\p{L}{3})"  # an elided article, so that l'hôpital counts as hôpital
+    rf"|{_RUN}(?:(?:['’]|(?<=\d)[.,/:](?=\d)){_RUN})*+"  # didn't, 3.5, 9/10
+    rf"|{_UNSPACED_RUN}"
+    r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
+    r"|[!?！？؟]++"
+    ")",
+    regex.V1,
+)
+_IS_UNSPACED = regex.compile(_UNSPACED_RUN, regex.V1)
+_BREAK = regex.compile(r"</?(?:br|p|div|li|hr) ?/?>", regex.I)
+_MARKUP = regex.compile(r"</?(?:b|i|u|em|strong|span|ul|ol) ?/?>|&(?:amp|lt|gt|quot|nbsp|#\d{1,6});|[\ud800-\udfff]")
+_LINE = regex.compile(r"[^\n\r\u2028\u2029]+")
+
+
+@dataclasses.dataclass(frozen=True)
+class Reading:
+    """How much of a document is read (`read_*`: the rest is skipped) and may be given (`max_*`: more is refused)."""
+
+    read_sentences: int | None = None
+    read_words: int | None = None
+    max_words: int = 100_000
+    max_sentences: int = 8_000
+
+
+@dataclasses.dataclass(frozen=True)
+class Segments:
+    """The words that are read, their offsets, and how they fall into sentences. `unread` counts the other words."""
+
+    words: list[str]
+    word_spans: Int[np.ndarray, "words 2"]
+    sentence_spans: Int[np.ndarray, "sentences 2"]
+    sentence_lengths: Int[np.ndarray, " sentences"]
+    unread: int
+
+
+def normalise(word: str) -> str:
+    """The form under which a word is counted: lower case, composed, with one kind of apostrophe."""
+    if word[0] in "!?！？؟":
+        word = word[0]
+    if word.isascii():
+        return word.lower()
+    return unicodedata.normalize("NFKC", word).replace("İ", "i").replace("’", "'").replace("\u00ad", "").lower()
+
+
+def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:  # noqa: B008
+    """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words. `place` names the text in an error."""
+    plain = _blank_markup(text)
+    words, spans = _words(plain)
+    _check_limit(len(words), reading.max_words, "words", place)
+    firsts: list[int] = []
+    counts: list[int] = []
+    bounds: list[tuple[int, int]] = []
+    cuts = _sentence_starts(plain)
+    word_cuts = np.searchsorted(spans[:, 0], cuts).tolist()
+    for (start, end), (first, last) in zip(itertools.pairwise(cuts), itertools.pairwise(word_cuts), strict=True):
+        if first == last:
+            continue
+        # A word that straddles a cut stays with the sentence in which it starts.
+        start, end = max(start, bounds[-1][1] if bounds else 0), max(end, int(spans[last - 1, 1]))
+        read_to = min(last, first + reading.read_words) if reading.read_words else last
+        pieces = -((first - read_to) // ROW_LENGTH)
+        edges = [first + (read_to - first) * piece // pieces for piece in range(pieces + 1)]
+        for low, high in itertools.pairwise(edges):
+            stop = end if high == read_to else int(spans[high, 0])
+            firsts.append(low)
+            counts.append(high - low)
+            bounds.append(_trim(plain, start, stop))
+            start = stop
+    kept = slice(reading.read_sentences)
+    firsts, counts, bounds = firsts[kept], counts[kept], bounds[kept]
+    _check_limit(len(counts), reading.max_sentences, "sentences", place)
+    unread = len(words) - sum(counts)
+    if unread:
+        read = [word for first, count in zip(firsts, counts, strict=True) for word in range(first, first + count)]
+        words, spans = [words[word] for word in read], spans[read]
+    return Segments(words, spans, np.array(bounds, np.int64).reshape(-1, 2), np.array(counts, np.int32), unread)
+
+
+def _blank_markup(text: str) -> str:
+    """The text with common HTML tags and entities overwritten by white space of the same length."""
+    if "<" in text:
+        text = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), text)
+    if "<" in text or "&" in text or not text.isascii():
+        text = _MARKUP.sub(lambda tag: " " * len(tag[0]), text)
+    return text
+
+
+def _words(text: str) -> tuple[list[str], Int[np.ndarray, "words 2"]]:
+    parts = _WORD.split(text)  # gap, word, gap, ..., gap
+    if not text.isascii() and _IS_UNSPACED.search(text):
+        parts = _split_unspaced(parts)
+    ends = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
+    return parts[1::2], ends[:-1].reshape(-1, 2)
+
+
+def _split_unspaced(parts: list[str]) -> list[str]:
+    """Cuts runs of scripts that are written without spaces into words, with ICU's dictionaries."""
+    from icu4py.breakers import WordBreaker
+
+    result = [parts[0]]
+    for run, gap in zip(parts[1::2], parts[2::2], strict=True):
+        for word in WordBreaker(run, "") if _IS_UNSPACED.match(run) else [run]:
+            result += [word, ""]
+        result[-1] = gap
+    return result
+
+
+def _sentence_starts(text: str) -> list[int]:
+    """Where sentences start, followed by the text's length. A line break always ends a sentence."""
+    starts = {0, len(text)}
+    for line in _LINE.finditer(text):
+        # The English rules know every script's full stop; only their list of abbreviations is English.
+        found = sentencex.get_sentence_boundaries("en", line[0])
+        starts.update(line.start() + sentence["start_index"] for sentence in found)
+    return sorted(starts)
+
+
+def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+    part = text[start:end]
+    return end - len(part.lstrip()), start + len(part.rstrip())
+
+
+def _check_limit(count: int, limit: int, things: str, place: str) -> None:
+    if count > limit:
+        raise InputError(
+            f"{place} has {count:,} {things}, above the limit of {limit:,}. "
+            f"Split the document, or raise --config.data.max_{things}."
+        )

@@ -1,0 +1,115 @@
+"""One training step, on all devices."""
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jaxtyping import Array, Float, Int
+
+from hintjax.data.packing import Batch
+from hintjax.model.hint import Hint
+from hintjax.model.losses import LossTerm, total_loss
+from hintjax.model.settings import HintSettings
+from hintjax.runtime.devices import AXIS
+
+
+class State(NamedTuple):
+    """What a step changes. `optimiser` holds Adam's state for the "network" and for the word "vectors"."""
+
+    step: Int[Array, ""]
+    params: Any
+    batch_stats: Any
+    optimiser: Any
+
+
+class Fixed(NamedTuple):
+    """What a step only reads. They are arguments, not constants, so that runs can share compiled code."""
+
+    constants: Any
+    class_weights: Float[Array, " classes"]
+    key: Array
+
+
+@dataclasses.dataclass(frozen=True)
+class StepSettings:
+    """`terms` holds each term's function too, so that a redefined term is compiled anew."""
+
+    model: HintSettings
+    terms: tuple[tuple[str, LossTerm, float], ...]
+    learning_rate: float
+    vector_learning_rate: float
+
+
+def _split(params: Any) -> tuple[Any, Any]:
+    return {name: value for name, value in params.items() if name != "vectors"}, params["vectors"]
+
+
+def initial_state(variables: Any, settings: StepSettings) -> State:
+    network, vectors = _split(variables["params"])
+    optimisers = {"network": (settings.learning_rate, network), "vectors": (settings.vector_learning_rate, vectors)}
+    shapes = {name: jax.eval_shape(optax.adam(rate).init, tree) for name, (rate, tree) in optimisers.items() if rate}
+    optimiser = jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes)
+    return State(np.zeros((), np.int32), variables["params"], variables.get("batch_stats", {}), optimiser)  # type: ignore[arg-type]
+
+
+def gradients(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) -> tuple[Any, Any, dict[str, Array]]:
+    """The whole batch's gradients, new batch statistics and loss terms. Call under `pmap`.
+
+    The gradient of the word vectors has a row for each of `batch.words`, not for the whole vocabulary.
+    """
+    network, table = _split(state.params)
+    noise = jax.random.fold_in(jax.random.fold_in(fixed.key, state.step), jax.lax.axis_index(AXIS))
+    weights = {name: weight for name, _, weight in settings.terms}
+
+    def loss(params: Any) -> tuple[Array, tuple[Any, dict[str, Array]]]:
+        network, vectors = _split(params)
+        variables = {"params": {**network, "vectors": table}, "batch_stats": state.batch_stats}
+        output, changed = Hint(settings.model, AXIS).apply(
+            {**variables, "constants": fixed.constants}, batch, True, vectors, rngs={"noise": noise}, mutable="batch_stats"
+        )
+        total, terms = total_loss(output, batch, weights, fixed.class_weights, AXIS)
+        return total, (changed.get("batch_stats", {}), {"loss": total, **terms})
+
+    grads, (batch_stats, terms) = jax.grad(loss, has_aux=True)({**network, "vectors": table[batch.words]})
+    grads, terms = jax.lax.psum((grads, terms), AXIS)
+    return grads, batch_stats, terms
+
+
+def _step(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) -> tuple[State, dict[str, Array]]:
+    grads, batch_stats, terms = gradients(settings, state, fixed, batch)
+    (network, table), (network_grads, vector_grads) = _split(state.params), _split(grads)
+    optimiser = dict(state.optimiser)
+    if settings.learning_rate:
+        updates, optimiser["network"] = optax.adam(settings.learning_rate).update(network_grads, optimiser["network"])
+        network = optax.apply_updates(network, updates)
+    if settings.vector_learning_rate:
+        # Only the batch's rows are read and written ("lazy" Adam): a dense update costs a quarter of a step.
+        def rows(whole: Array) -> Array:
+            return whole[batch.words] if whole.ndim else whole
+
+        def put_back(whole: Array, part: Array) -> Array:
+            return whole.at[batch.words].set(part) if whole.ndim else part
+
+        adam = optax.adam(settings.vector_learning_rate)
+        updates, moments = adam.update(vector_grads, jax.tree.map(rows, optimiser["vectors"]))
+        table = table.at[batch.words].add(updates)
+        optimiser["vectors"] = jax.tree.map(put_back, optimiser["vectors"], moments)
+    norm = optax.tree.norm(grads if settings.vector_learning_rate else network_grads)
+    return State(state.step + 1, {**network, "vectors": table}, batch_stats, optimiser), {**terms, "gradient_norm": norm}
+
+
+@functools.lru_cache(maxsize=8)
+def compiled_step(settings: StepSettings) -> Callable[[State, Fixed, Batch], tuple[State, dict[str, Array]]]:
+    """The step under `pmap`. It reuses the buffers of the state that it is given."""
+    step = functools.partial(_step, settings)
+    return jax.pmap(step, AXIS, in_axes=(None, None, 0), out_axes=None, donate_argnums=0)
+
+
+@functools.partial(jax.jit, donate_argnums=0)
+def move_toward(average: Any, params: Any, share: float) -> Any:
+    return jax.tree.map(lambda old, new: old + jnp.asarray(share, old.dtype) * (new - old), average, params)
