@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hintjax.data.cells import Profile
-from hintjax.data.names import ID, LABEL, TEXT, has_role, name_key
+from hintjax.data.names import ID, LABEL, TEXT, has_role, is_positional, name_key
 from hintjax.data.records import ReadOptions, Request
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
@@ -50,8 +50,6 @@ def choose_columns(table: str, columns: tuple[str, ...], head: list[tuple[Any, .
         label = None
     elif label is None:
         label = _label_column(table, free(), columns, request)
-    if label and not profiles[label].filled and request.labels == "expected":
-        logger.warning("%s: the column %s is empty in the first rows.", table, quoted(label))
     return dataclasses.replace(options, text_columns=tuple(texts), label_column=label, id_column=id_column)
 
 
@@ -113,13 +111,17 @@ def _id_column(profiles: _Profiles, rows: int) -> str | None:
     return max(_named(nearly_unique, ID), key=lambda name: profiles[name].distinct, default=None)
 
 
+def _is_bare_pair(request: Request, columns: tuple[str, ...]) -> bool:
+    return request.labels == "expected" and len(columns) == 2 and all(map(is_positional, columns))
+
+
 def _label_column(table: str, profiles: _Profiles, columns: tuple[str, ...], request: Request) -> str | None:
     filled = {name: profile for name, profile in profiles.items() if profile.filled}
     categorical = {name: profile for name, profile in filled.items() if profile.categorical}
     # Any column may be called "score" or "topic". Only the surest names count whatever the column holds.
     named = _named(profiles, LABEL[:1]) or _named(filled, LABEL[:2]) or _named(categorical, LABEL)
     candidates = named or list(categorical) or _named(filled, LABEL)
-    if not candidates and request.labels == "required" and len(filled) == 1:
+    if not candidates and len(filled) == 1 and (request.labels == "required" or _is_bare_pair(request, columns)):
         candidates = list(filled)  # the checks on its classes will say what is wrong with it
     if request.labels == "optional":
         return candidates[0] if len(candidates) == 1 and (named or len(filled) == 1) else None

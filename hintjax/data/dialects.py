@@ -74,9 +74,18 @@ class _Trial:
 
     def is_spaced(self) -> bool:
         """Whether a space follows the separator nearly everywhere, the first full row included."""
-        rows = [[cell for cell in row[1:] if cell] for row in self.rows if len(row) >= max(self.width, 2)]
-        spaces = [cell.startswith(" ") for row in rows for cell in row]
-        return bool(spaces) and all(cell.startswith(" ") for cell in rows[0]) and sum(spaces) >= 0.8 * len(spaces)
+        needs_quotes = re.compile(rf'["\r\n{re.escape(self.dialect.separator)}]')  # such a cell may have no space
+        rows = [
+            [
+                cell.startswith(" ")
+                for cell in row[1:]
+                if cell.startswith(" ") or (cell and not needs_quotes.search(cell))
+            ]
+            for row in self.rows
+            if len(row) >= max(self.width, 2)
+        ]
+        spaces = [spaced for row in rows for spaced in row]
+        return bool(spaces) and all(rows[0]) and sum(spaces) >= 0.8 * len(spaces)
 
 
 def find_dialect(lines: list[str], whole: bool, given: tuple[str, ...], separator: str | None = None) -> Dialect | None:

@@ -117,7 +117,8 @@ def _is_header(row: list[str], below: _Grid) -> bool:
         return False
     for (_, column), profile in zip(columns, profiles, strict=True):
         seen_once = sum(count == 1 for count in collections.Counter(map(label_key, column)).values())
-        if profile.categorical and seen_once <= profile.filled / 20:  # so a label not seen again is unlikely
+        # Where every label comes up several times, a first cell that never does is hardly a label.
+        if profile.categorical and profile.filled >= 3 * profile.distinct and seen_once <= profile.filled / 20:
             return True
     longest = max(profile.mean_length for profile in profiles)
     return all(len(cell.split()) <= 3 and len(cell) <= 30 for cell in cells) and longest > 2 * max(map(len, cells))

@@ -35,7 +35,7 @@ def load_source(source: str, request: Request) -> dict[str, Split]:
         kept = usable_rows(stream.rows, set_aside) if stream.chosen.label_column else stream.rows
         rows = [Row(row.id, row.text, row.label, row.place, (), row.rationales) for row in kept]
         if not splits:
-            request = Request(request.options, "expected", remembered(stream.chosen))
+            request = _like_the_first(request.options, remembered(stream.chosen))
         splits[name] = Split(stream, rows, set_aside)
     spelling = common_spellings([split.rows for split in splits.values()])
     for split in splits.values():
@@ -43,6 +43,13 @@ def load_source(source: str, request: Request) -> dict[str, Split]:
             if row.label is not None and spelling[row.label] != row.label:
                 split.rows[index] = dataclasses.replace(row, label=spelling[row.label])
     return splits
+
+
+def _like_the_first(options: ReadOptions, names: ReadOptions) -> Request:
+    """Later splits are read by the first one's column names, and may lack its labels."""
+    if names.label_column is None:
+        return Request(options, "expected", names)
+    return Request(dataclasses.replace(options, label_column=None), "optional", names)
 
 
 def remembered(chosen: ReadOptions) -> ReadOptions:

@@ -6,6 +6,7 @@ import functools
 import importlib
 import importlib.util
 import logging
+import os
 import re
 import sys
 import threading
@@ -59,11 +60,12 @@ def _builder(name: str) -> Any:
         [tfds.core.visibility.DatasetType.TFDS_PUBLIC]
     )  # the others are looked up online
     unknown = InputError(f"--data=tfds:{name}: there is no such data set. Try tfds:imdb_reviews or tfds:{_YELP}.")
-    if not re.fullmatch(r"\w+(/[\w.-]+)?(:[\d.*]+)?", name):
+    if not re.fullmatch(r"\w+(/[\w.-]+)?(:\d+\.[\d*]+\.[\d*]+)?", name):
         raise unknown
     file_format = "array_record" if importlib.util.find_spec("array_record") else "parquet"
+    folder = os.environ.get("TFDS_DATA_DIR") or None  # tfds itself looks only once, as it is imported
     try:
-        builder = tfds.builder(name, file_format=file_format, try_gcs=False)
+        builder = tfds.builder(name, data_dir=folder, file_format=file_format, try_gcs=False)
     except tfds.core.DatasetNotFoundError:
         raise unknown from None
     except Exception as error:  # each builder is a program of its own, and fails in its own way

@@ -1,0 +1,79 @@
+"""Write any table, and read it back."""
+
+import csv
+import gzip
+import io
+import json
+import tempfile
+from pathlib import Path
+
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hintjax.data import stream_rows
+
+TROUBLE = st.sampled_from([",", ";", "\t", "|", '"', "'", "\\", " ", "\n", "\r\n", "text", "label", "```", "{", "0"])
+quickly = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+
+
+@st.composite
+def tables(draw, characters):
+    text = st.lists(TROUBLE | st.text(characters, max_size=6), max_size=6).map("".join)
+    columns = draw(st.permutations(["id", "text", "label", "other"]))
+    row = {"id": st.text("0123456789a", min_size=1, max_size=4), "label": st.sampled_from(["a", "b", "1"])}
+    rows = draw(st.lists(st.fixed_dictionaries(row | {"text": text, "other": text}), min_size=1, max_size=8))
+    return [{column: row[column] for column in columns} for row in rows]
+
+
+def assert_read_back(rows, name, content):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, name)
+        path.write_bytes(content)
+        read = [(row.id, row.text, row.label) for row in stream_rows(str(path), labels="optional").rows]
+    assert read == [(row["id"], row["text"], row["label"]) for row in rows]
+
+
+@quickly
+@given(
+    tables(st.characters(codec="utf-8", exclude_categories=["Cc"])),
+    st.sampled_from(",;\t|"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    st.sampled_from([bytes, gzip.compress]),
+)
+def test_csv(rows, separator, quoting, line_end, encoding, pack):
+    file = io.StringIO()
+    writer = csv.DictWriter(file, rows[0], delimiter=separator, quoting=quoting, lineterminator=line_end)
+    writer.writeheader()
+    writer.writerows(rows)
+    assert_read_back(rows, "a.csv", pack(file.getvalue().encode(encoding)))
+
+
+@quickly
+@given(tables(st.characters(codec="utf-8")), st.booleans(), st.booleans())
+def test_json(rows, as_lines, escaped):
+    values = rows if as_lines else [rows]
+    assert_read_back(rows, "a.json", "\n".join(json.dumps(value, ensure_ascii=escaped) for value in values).encode())
+
+
+@settings(quickly, max_examples=25)
+@given(tables(st.characters(codec="utf-8")))
+def test_parquet(rows):
+    file = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file)
+    assert_read_back(rows, "a.parquet", file.getvalue())
+
+
+@settings(quickly, max_examples=25)
+@given(tables(st.characters(categories=["L", "N", "P"])))
+def test_excel(rows):
+    rows = [row | {"text": row["text"].replace("\r", "")} for row in rows]  # XML has no carriage returns
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for cells in [rows[0].keys(), *(row.values() for row in rows)]:
+        book.active.append(list(cells))
+    book.save(file)
+    assert_read_back(rows, "a.xlsx", file.getvalue())
