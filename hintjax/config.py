@@ -16,6 +16,8 @@ from hintjax.errors import InputError
 __all__ = ["default_config", "recipe"]
 
 DEFAULT_VECTORS = "hf:sentence-transformers/all-MiniLM-L6-v2"
+LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_cell_characters", "data.max_expansion")
+"""Keys that only refuse input. They change no result, so any command may set them."""
 
 
 def default_config() -> ConfigDict:

@@ -22,7 +22,7 @@ _log = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST = "hintjax.json"
-_COLUMN_KEYS = ("text_columns", "label_column", "id_column")
+_COLUMN_KEYS = ("text_columns", "label_column", "id_column", "sheet", "encoding")
 
 
 def save_model(path: Path, model: TrainedModel, finished: bool = True, data: dict[str, str] | None = None) -> None:

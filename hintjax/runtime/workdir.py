@@ -11,7 +11,7 @@ from typing import Any
 import filelock
 from ml_collections import ConfigDict
 
-from hintjax.config import flatten, from_dict
+from hintjax.config import LIMITS, flatten, from_dict
 from hintjax.errors import InputError
 from hintjax.runtime.storage import MANIFEST, read_json, read_manifest
 
@@ -23,11 +23,7 @@ _CONTENTS = (
     *("topics.json", "metrics.json", "report.html", "history.jsonl", "tensorboard"),
 )
 _MAY_GROW = ("train.epochs", "train.max_steps", "train.patience")
-# The data is compared by its content, so it may move. Limits only refuse input; they do not change a result.
-_MAY_DIFFER = (
-    *("data.source", "data.max_words", "data.max_sentences"),
-    *("data.max_classes", "data.max_cell_characters", "data.max_expansion"),
-)
+_MAY_DIFFER = ("data.source", *LIMITS)  # the data is compared by its content, so it may move
 
 
 @contextlib.contextmanager

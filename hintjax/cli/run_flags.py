@@ -1,0 +1,63 @@
+"""What the commands that run a model have in common: their flags, and opening the model and its input."""
+
+import argparse
+import dataclasses
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from ml_collections import ConfigDict
+
+from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.config import LIMITS, apply_overrides
+from hintjax.data import ReadOptions, Row, RowStream, stream_rows
+from hintjax.errors import InputError
+from hintjax.runtime.process import start_jax
+
+if TYPE_CHECKING:
+    from hintjax.runtime.trained import TrainedModel
+
+
+def add_device_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cpu_devices", type=int, metavar="N", help="run on N CPU devices, and on no accelerator")
+
+
+def add_model_flags(parser: argparse.ArgumentParser, data_help: str, text: bool = False) -> None:
+    """With `text`, one of --data and --text is required."""
+    parser.add_argument("--workdir", type=Path, required=True, metavar="DIR", help="the folder that `train` wrote")
+    source = parser.add_mutually_exclusive_group(required=text)
+    source.add_argument("--data", metavar="SOURCE", help=data_help)
+    if text:
+        source.add_argument("--text", action="append", help="one document; may be repeated")
+    add_device_flags(parser)
+    add_source_flags(parser)
+
+
+def open_model(args: argparse.Namespace) -> "TrainedModel":
+    start_jax(args.cpu_devices)
+    from hintjax.runtime.storage import load_model
+
+    model = load_model(args.workdir.expanduser())
+    for flag in args.overrides:
+        if flag.startswith("--") and flag.partition("=")[0].removeprefix("--config.") not in LIMITS:
+            raise InputError(f"{flag}: a trained model's settings are fixed, except {', '.join(LIMITS)}.")
+    apply_overrides(model.config, args.overrides)
+    return model
+
+
+def reader_options(args: argparse.Namespace, config: ConfigDict, base: ReadOptions = ReadOptions()) -> ReadOptions:  # noqa: B008
+    limits = {key: config.data[key] for key in ("max_classes", "max_cell_characters", "max_expansion")}
+    return read_options(args, dataclasses.replace(base, **limits))
+
+
+def open_rows(
+    args: argparse.Namespace, model: "TrainedModel", labels: Literal["required", "optional", "ignored"]
+) -> RowStream:
+    if args.data is None:
+        rows = (Row(number, text, None, f"--text {number}", (text,)) for number, text in enumerate(args.text, 1))
+        return RowStream(("text",), rows)
+    from tqdm import tqdm
+
+    stream = stream_rows(args.data, reader_options(args, model.config), labels=labels, prefer=model.columns)
+    hidden = True if sys.stdout.isatty() and getattr(args, "out", "") is None else None  # results would break the bar
+    return dataclasses.replace(stream, rows=iter(tqdm(stream.rows, unit=" rows", leave=False, disable=hidden, delay=2)))

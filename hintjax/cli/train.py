@@ -1,0 +1,62 @@
+"""`hintjax train`."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from hintjax.cli.run_flags import add_device_flags, reader_options
+from hintjax.cli.source_flags import add_source_flags
+from hintjax.config import apply_overrides, check, load_config, split_spec
+from hintjax.data import read_corpus, resolve_source, source_stem
+from hintjax.errors import InputError
+from hintjax.runtime.process import join_hosts, start_jax
+
+_log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Any setting can be changed with --config.KEY=VALUE, such as --config.model.topics=30."
+    parser.add_argument("--config", metavar="FILE[:VARIANT]", help="a config file, or quickstart, yelp, imdb, guardian")
+    parser.add_argument("--data", metavar="SOURCE", help="a table, a folder, tfds:NAME, demo, ...; overrides the config's")
+    parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the run is kept (default: under runs/)")
+    parser.add_argument("--overwrite", action="store_true", help="start afresh, and discard the workdir's run")
+    add_device_flags(parser)
+    add_source_flags(parser)
+    hosts = parser.add_argument_group("several hosts", "Run the same command on each, with a workdir that all can read.")
+    hosts.add_argument("--coordinator", metavar="ADDRESS:PORT", help="where host 0 listens")
+    hosts.add_argument("--hosts", type=int, metavar="N", help="how many hosts take part")
+    hosts.add_argument("--host_id", type=int, metavar="I", help="this host's number, from 0")
+    hosts.add_argument("--cluster", action="store_true", help="take those three from Slurm, Open MPI or a TPU pod")
+
+
+def default_workdir(config: str | None, data: str | None) -> Path:
+    name, variant = split_spec(config)
+    return Path("runs", "-".join(filter(None, [Path(name).stem, variant, data and source_stem(data)])) or "default")
+
+
+def run(args: argparse.Namespace) -> None:
+    config = apply_overrides(load_config(args.config), args.overrides)
+    check(config)
+    source = args.data or config.data.source
+    if not source:
+        raise InputError("There is nothing to train on. Give --data=FILE, or try --config=quickstart.")
+    if source == "tfds:yelp_polarity_reviews":
+        _log.warning(
+            "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
+            "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
+        )
+    config.data.source = resolve_source(source)
+    workdir = (args.workdir or default_workdir(args.config, args.data or (None if args.config else source))).expanduser()
+
+    start_jax(args.cpu_devices)
+    join_hosts(args.coordinator, args.hosts, args.host_id, args.cluster)
+    from hintjax import pipeline
+    from hintjax.report.terminal import printable, summary
+
+    pipeline.check(config, workdir, args.overwrite)
+    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
+    corpus = read_corpus(source, reader_options(args, config), seed=config.seed, **sizes)
+    model = pipeline.train(config, corpus, workdir, args.overwrite)
+    if model and model.metrics:
+        print(summary(model.metrics))
+        print(f"Report: {printable(str(workdir / 'report.html'))}")

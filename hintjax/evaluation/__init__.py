@@ -1,0 +1,1 @@
+"""Measures that run a model."""

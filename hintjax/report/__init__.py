@@ -1,0 +1,1 @@
+"""What people read: HTML pages, spreadsheets, and text for a terminal."""

@@ -1,0 +1,54 @@
+"""Tests run on two CPU devices, and share one small trained workdir."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import hypothesis
+import jax
+import pytest
+
+from hintjax.cli import main
+from tests.reviews import TINY_FLAGS, write_reviews
+
+ROOT = Path(__file__).parents[1]
+
+os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["JAX_COMPILATION_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "compiled")
+jax.config.update("jax_platforms", "cpu")
+jax.config.update("jax_num_cpu_devices", 2)
+jax.config.update("jax_compilation_cache_dir", os.environ["JAX_COMPILATION_CACHE_DIR"])
+jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reviews(tmp_path_factory):
+    return write_reviews(tmp_path_factory.mktemp("data") / "reviews.jsonl", 300)
+
+
+@pytest.fixture(scope="session")
+def workdir(tmp_path_factory, reviews):
+    """Do not change it: copy it."""
+    path = tmp_path_factory.mktemp("runs") / "tiny"
+    assert main(["train", f"--data={reviews}", f"--workdir={path}", *TINY_FLAGS]) == 0
+    return path
+
+
+@pytest.fixture
+def spawn():
+    """Starts Python with these arguments, and kills what is still running when the test ends."""
+    started = []
+
+    def start(*arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": ROOT}
+        started.append(subprocess.Popen([sys.executable, *map(str, arguments)], **pipes, **options))
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()

@@ -1,0 +1,64 @@
+"""Made-up reviews for tests, model-written and model-labelled. Each sentence has one of four themes."""
+
+import json
+
+import numpy as np
+
+from hintjax.config import recipe, update
+from hintjax.data import Row
+
+THEMES = {
+    "food": ["pizza", "pasta", "soup", "salad", "bread", "cheese"],
+    "staff": ["waiter", "manager", "hostess", "bartender", "cashier", "porter"],
+    "room": ["sofa", "carpet", "window", "curtain", "ceiling", "lamp"],
+    "travel": ["parking", "station", "taxi", "tram", "garage", "street"],
+}
+OPINIONS = {"neg": ["awful", "dreadful", "poor"], "pos": ["wonderful", "lovely", "good"]}
+TINY = {
+    "data.vectors": "corpus",
+    "model.topics": 4,
+    "model.lstm_units": 8,
+    "model.attention_units": 8,
+    "model.node_units": 12,
+    "train.batch_size": 16,
+    "train.epochs": 6,
+    "train.learning_rate": 0.01,
+    "report.examples": 4,
+}
+TINY_FLAGS = [f"--config.{key}={value}" for key, value in TINY.items()]
+
+
+def tiny_config(variant=None, **changes):
+    return update(recipe(variant), TINY | {key.replace("__", "."): value for key, value in changes.items()})
+
+
+def make_reviews(count, seed=0):
+    """Texts and labels, one third negative. Only complaints about staff carry a negative word."""
+    rng = np.random.default_rng(seed)
+    texts, labels = [], []
+    for number in range(count):
+        label = "neg" if number % 3 == 0 else "pos"
+        decisive = "staff" if label == "neg" else "food"
+        sentences = [
+            "The {} and the {} by the {} were {}.".format(*rng.choice(THEMES[decisive], 3), rng.choice(OPINIONS[label]))
+        ]
+        for theme in rng.choice(["room", "travel"], rng.integers(0, 4)):
+            sentences.append("There was a {} and a {} with a {}.".format(*rng.choice(THEMES[theme], 3)))
+        texts.append(" ".join(rng.permutation(sentences)))
+        labels.append(label)
+    return texts, labels
+
+
+def rows_of(texts, labels=None):
+    labels = labels or [None] * len(texts)
+    return [Row(n, text, label, f"row {n}") for n, (text, label) in enumerate(zip(texts, labels, strict=True))]
+
+
+def write_reviews(path, count, seed=0):
+    rows = rows_of(*make_reviews(count, seed))
+    path.write_text("".join(json.dumps({"id": f"r{r.id}", "text": r.text, "label": r.label}) + "\n" for r in rows))
+    return path
+
+
+def read_lines(path):
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
