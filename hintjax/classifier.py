@@ -70,7 +70,9 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
         """Probabilities, in the order of `classes_`."""
         results = list(self._fitted().predict(_rows(X)))
         if warned := [f"{row.place}: {warnings[0]}" for row, _, warnings in results if warnings]:
-            _log.warning("%d of %d texts have a warning; explain() lists them. %s", len(warned), len(results), warned[0])
+            _log.warning(
+                "%d of %d texts have a warning; explain() lists them. %s", len(warned), len(results), warned[0]
+            )
         return np.array([probabilities for _, probabilities, _ in results]).reshape(-1, len(self.classes_))
 
     def predict(self, X: Iterable[str]) -> np.ndarray:
@@ -116,7 +118,9 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
         if self.config is None or isinstance(self.config, str | os.PathLike):
             config = configuration.load_config(self.config and str(self.config))
         else:
-            config = configuration.from_dict(self.config.to_dict() if isinstance(self.config, ConfigDict) else self.config)
+            config = configuration.from_dict(
+                self.config.to_dict() if isinstance(self.config, ConfigDict) else self.config
+            )
         given = {key: getattr(self, name) for name, key in _KEYS.items() if getattr(self, name) is not None}
         plain = {key: str(value) if isinstance(value, os.PathLike) else _native(value) for key, value in given.items()}
         return configuration.update(config, plain)

@@ -15,7 +15,12 @@ def test_every_preset_loads_by_name_and_by_path_in_both_recipes(preset):
     plain, paper = load_config(preset), load_config(f"{ROOT}/configs/{preset}.py:paper")
     check(plain)
     check(paper)
-    assert (plain.loss.combined, plain.data.read_words, paper.loss.combined, paper.data.read_words) == (0, None, 0.01, 60)
+    assert (plain.loss.combined, plain.data.read_words, paper.loss.combined, paper.data.read_words) == (
+        0,
+        None,
+        0.01,
+        60,
+    )
 
 
 def test_flags_are_parsed_to_their_keys_type():

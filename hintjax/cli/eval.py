@@ -38,6 +38,8 @@ def _held_out(args: argparse.Namespace, model: "TrainedModel") -> list[Row]:
         raise InputError("This model was fitted in Python, so it has no test split. Name labelled rows with --data.")
     sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
     try:
-        return read_corpus(config.data.source, reader_options(args, config, model.columns), seed=config.seed, **sizes).test
+        return read_corpus(
+            config.data.source, reader_options(args, config, model.columns), seed=config.seed, **sizes
+        ).test
     except InputError as error:
         raise InputError(f"Cannot read the run's own data again; name labelled rows with --data. {error}") from error

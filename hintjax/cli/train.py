@@ -17,12 +17,16 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Any setting can be changed with --config.KEY=VALUE, such as --config.model.topics=30."
     parser.add_argument("--config", metavar="FILE[:VARIANT]", help="a config file, or quickstart, yelp, imdb, guardian")
-    parser.add_argument("--data", metavar="SOURCE", help="a table, a folder, tfds:NAME, demo, ...; overrides the config's")
+    parser.add_argument(
+        "--data", metavar="SOURCE", help="a table, a folder, tfds:NAME, demo, ...; overrides the config's"
+    )
     parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the run is kept (default: under runs/)")
     parser.add_argument("--overwrite", action="store_true", help="start afresh, and discard the workdir's run")
     add_device_flags(parser)
     add_source_flags(parser)
-    hosts = parser.add_argument_group("several hosts", "Run the same command on each, with a workdir that all can read.")
+    hosts = parser.add_argument_group(
+        "several hosts", "Run the same command on each, with a workdir that all can read."
+    )
     hosts.add_argument("--coordinator", metavar="ADDRESS:PORT", help="where host 0 listens")
     hosts.add_argument("--hosts", type=int, metavar="N", help="how many hosts take part")
     hosts.add_argument("--host_id", type=int, metavar="I", help="this host's number, from 0")
@@ -46,7 +50,9 @@ def run(args: argparse.Namespace) -> None:
             "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
         )
     config.data.source = resolve_source(source)
-    workdir = (args.workdir or default_workdir(args.config, args.data or (None if args.config else source))).expanduser()
+    workdir = (
+        args.workdir or default_workdir(args.config, args.data or (None if args.config else source))
+    ).expanduser()
 
     start_jax(args.cpu_devices)
     join_hosts(args.coordinator, args.hosts, args.host_id, args.cluster)

@@ -1,5 +1,6 @@
-"""Gradients of Eqs. 15 and 17 derived by hand, and the paper's approximation to one (Eq. 14). docs/model.md has the steps.
+"""Gradients of Eqs. 15 and 17 derived by hand, and the paper's approximation to one (Eq. 14).
 
+docs/model.md has the steps.
 W is the decoder, with a row for each topic; G = W W^T; g is a document's topic occurrence; P = g g^T.
 """
 

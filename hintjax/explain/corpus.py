@@ -139,5 +139,7 @@ def describe_topics(model: TrainedModel, rows: Iterable[Row]) -> list[dict[str, 
     if not total:
         raise InputError("There are no documents to find the topics of.")
     if unlabelled:
-        _log.info("%d of %d rows have none of the model's labels, and count under the predicted one.", unlabelled, total)
+        _log.info(
+            "%d of %d rows have none of the model's labels, and count under the predicted one.", unlabelled, total
+        )
     return tally.topics()

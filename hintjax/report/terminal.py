@@ -21,7 +21,9 @@ def summary(metrics: dict[str, Any]) -> str:
     lines = [f"{name.capitalize() + ':':<8}{_headline(metrics[name])}" for name in ("dev", "test") if name in metrics]
     topics = metrics["topics"]
     state = ", collapsed" if topics["collapsed"] else ""
-    lines.append(f"Topics: {topics['used']} of {topics['topics']} used, mean largest z {topics['mean_largest_z']:.2f}{state}")
+    lines.append(
+        f"Topics: {topics['used']} of {topics['topics']} used, mean largest z {topics['mean_largest_z']:.2f}{state}"
+    )
     return "\n".join(lines)
 
 
@@ -48,7 +50,11 @@ def topic_table(topics: list[dict[str, Any]]) -> str:
     parts = []
     for name, ranked in ranked_topics(topics).items():
         rows = [
-            [f"{one['topic']:>3} {' '.join(one['words'][:6])}", f"{one['reach_by_class'][name]:.0%}", f"{one['drive_by_class'][name]:+.3f}"]
+            [
+                f"{one['topic']:>3} {' '.join(one['words'][:6])}",
+                f"{one['reach_by_class'][name]:.0%}",
+                f"{one['drive_by_class'][name]:+.3f}",
+            ]
             for one in ranked
         ]
         parts.append(_table([[f"What drives {name}", "in documents", "drive"], *rows]))

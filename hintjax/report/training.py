@@ -80,5 +80,7 @@ def _charts(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 def _confusions(scores: dict[str, Any]) -> list[tuple[int, str, str]]:
     classes = scores["classes"]
-    cells = [(n, classes[i], classes[j]) for i, line in enumerate(scores["confusion_matrix"]) for j, n in enumerate(line)]
+    cells = [
+        (n, classes[i], classes[j]) for i, line in enumerate(scores["confusion_matrix"]) for j, n in enumerate(line)
+    ]
     return sorted((cell for cell in cells if cell[0] and cell[1] != cell[2]), reverse=True)[:20]

@@ -68,7 +68,9 @@ def load_checkpoint(folder: Path) -> Checkpoint | None:
             if _checksum(arrays) != restored["progress"]["checksum"]:
                 raise ValueError("its checksum does not match")
         except Exception as error:  # damage surfaces as almost any kind of error
-            _log.warning("The checkpoint %s is damaged (%s). Trying the one before.", folder / str(step), _reason(error))
+            _log.warning(
+                "The checkpoint %s is damaged (%s). Trying the one before.", folder / str(step), _reason(error)
+            )
         else:
             return Checkpoint(step, traverse_util.unflatten_dict(arrays, sep="/"), restored["progress"]["progress"])
     if steps:
@@ -79,10 +81,13 @@ def load_checkpoint(folder: Path) -> Checkpoint | None:
 @contextlib.contextmanager
 def _checkpointer() -> Iterator[ocp.Checkpointer]:
     host = jax.process_index()
-    alone = ocp.options.MultiprocessingOptions(primary_host=host, active_processes={host}, barrier_sync_key_prefix="own")
+    alone = ocp.options.MultiprocessingOptions(
+        primary_host=host, active_processes={host}, barrier_sync_key_prefix="own"
+    )
     registry = ocp.handlers.DefaultCheckpointHandlerRegistry()
-    arrays, record = ocp.StandardCheckpointHandler(multiprocessing_options=alone), ocp.JsonCheckpointHandler(
-        multiprocessing_options=alone
+    arrays, record = (
+        ocp.StandardCheckpointHandler(multiprocessing_options=alone),
+        ocp.JsonCheckpointHandler(multiprocessing_options=alone),
     )
     for item, handler, kinds in (
         ("state", arrays, (ocp.args.StandardSave, ocp.args.StandardRestore)),
@@ -90,7 +95,7 @@ def _checkpointer() -> Iterator[ocp.Checkpointer]:
     ):
         for kind in kinds:
             registry.add(item, kind, handler)
-    options = ocp.handlers.CompositeOptions(multiprocessing_options=alone)
+    options = ocp.CompositeOptions(multiprocessing_options=alone)
     handler = ocp.CompositeCheckpointHandler(handler_registry=registry, composite_options=options)
     # Orbax warns that a restore without a target may not suit the devices. These are NumPy arrays, which always do.
     orbax_log = logging.getLogger("absl")

@@ -31,9 +31,9 @@ def locked(path: Path) -> Iterator[None]:
     """Holds the workdir, and creates it if need be. The system frees the lock when a process dies."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. A workdir is a folder.")
-    if path.is_dir() and not (path / MANIFEST).exists() and not (path / _LOCK).exists():
-        if clashes := [name for name in (*_CONTENTS, "cache") if (path / name).exists()]:
-            raise InputError(f"{path} is not a hintjax workdir, and its {clashes[0]} would be replaced. Name another.")
+    ours = (path / MANIFEST).exists() or (path / _LOCK).exists()
+    if not ours and (clashes := [name for name in (*_CONTENTS, "cache") if (path / name).exists()]):
+        raise InputError(f"{path} is not a hintjax workdir, and its {clashes[0]} would be replaced. Name another.")
     path.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(path / _LOCK, timeout=0)
     try:

@@ -65,7 +65,7 @@ def normalise(word: str) -> str:
     return unicodedata.normalize("NFKC", word).replace("İ", "i").replace("’", "'").replace("\u00ad", "").lower()
 
 
-def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:  # noqa: B008
+def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:
     """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words. `place` names the text in an error."""
     plain = _blank_markup(text)
     words, spans = _words(plain)

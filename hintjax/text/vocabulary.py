@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from collections.abc import Callable, Iterable
 
 import numpy as np
@@ -83,6 +84,6 @@ def inverse_document_frequency(documents: Documents, size: int) -> Float[np.ndar
     """log((1 + documents) / (1 + documents with the word)) + 1."""
     holding = np.zeros(size)
     edges = documents.sentence_starts[documents.document_starts]
-    for start, end in zip(edges[:-1], edges[1:], strict=True):
+    for start, end in itertools.pairwise(edges):
         holding[documents.tokens[start:end]] += 1  # a repeated index adds once
     return (np.log((1 + len(documents)) / (1 + holding)) + 1).astype(np.float32)

@@ -45,7 +45,9 @@ class History:
             for name, value in values.items():
                 self._events.add_scalar(f"{kind}/{name}", value, step)
         if kind == "dev":
-            _log.info("Epoch %.3g: dev accuracy %.2f%%, log loss %.4f.", epoch, 100 * values["accuracy"], values["log_loss"])
+            _log.info(
+                "Epoch %.3g: dev accuracy %.2f%%, log loss %.4f.", epoch, 100 * values["accuracy"], values["log_loss"]
+            )
             return
         self._bar.set_postfix_str(f"epoch {epoch:.2f}, cross_entropy {values.get('cross_entropy', 0):.3f}", False)
         now = time.monotonic()

@@ -78,4 +78,6 @@ def _centroids(
         return vectors[:0]
     # One thread, because k-means adds up its threads' sums in whichever order they finish.
     with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return normalize(KMeans(clusters, n_init=1, max_iter=60, random_state=seed).fit(normalize(sentences)).cluster_centers_)
+        return normalize(
+            KMeans(clusters, n_init=1, max_iter=60, random_state=seed).fit(normalize(sentences)).cluster_centers_
+        )

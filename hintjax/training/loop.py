@@ -103,9 +103,14 @@ class Trainer:
     def run(self) -> Result:
         step_function, config = compiled_step(self._settings), self._config
         fixed = Fixed(self._constants, self._class_weights, self._key)  # type: ignore[arg-type]
-        fixed, self._state, self._average = devices.on_local_devices(devices.to_host((fixed, self._state, self._average)))
+        fixed, self._state, self._average = devices.on_local_devices(
+            devices.to_host((fixed, self._state, self._average))
+        )
         folder = self._workdir if devices.is_writer() else None
-        with History(self._progress.history, self._step, self._last_step, folder) as history, deferred_signals() as stop:
+        with (
+            History(self._progress.history, self._step, self._last_step, folder) as history,
+            deferred_signals() as stop,
+        ):
             while not self._finished():
                 # The call returns at once, so the next batch is packed while this one computes.
                 batch = self._batches.batch(self._step, devices.own_devices())
@@ -155,7 +160,10 @@ class Trainer:
 
     def _check(self, history: History, steps: int | None = None) -> None:
         """Fetches and logs the terms of the oldest unchecked `steps`. Only this waits for the devices."""
-        fetched, self._unchecked = jax.device_get(self._unchecked[:steps]), self._unchecked[steps or len(self._unchecked) :]
+        fetched, self._unchecked = (
+            jax.device_get(self._unchecked[:steps]),
+            self._unchecked[steps or len(self._unchecked) :],
+        )
         for step, terms in fetched:
             if bad := [name for name, value in terms.items() if not np.isfinite(value)]:
                 named = [name for name in bad if name not in ("loss", "gradient_norm")]
@@ -194,8 +202,16 @@ class Trainer:
         state, average = devices.to_host((serialization.to_state_dict(self._state), self._average))
         if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(state)):
             self._diverged("update of the weights", self._step)
-        arrays = {"state": state, "average": average, "best": self._best or self._weights(), "constants": self._constants}
-        checkpoint, folder = Checkpoint(self._step, arrays, dataclasses.asdict(self._progress)), self._workdir / "checkpoints"
+        arrays = {
+            "state": state,
+            "average": average,
+            "best": self._best or self._weights(),
+            "constants": self._constants,
+        }
+        checkpoint, folder = (
+            Checkpoint(self._step, arrays, dataclasses.asdict(self._progress)),
+            self._workdir / "checkpoints",
+        )
         devices.writer_does(lambda: save_checkpoint(folder, checkpoint))
 
 

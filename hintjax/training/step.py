@@ -70,7 +70,12 @@ def gradients(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) 
         network, vectors = _split(params)
         variables = {"params": {**network, "vectors": table}, "batch_stats": state.batch_stats}
         output, changed = Hint(settings.model, AXIS).apply(
-            {**variables, "constants": fixed.constants}, batch, True, vectors, rngs={"noise": noise}, mutable="batch_stats"
+            {**variables, "constants": fixed.constants},
+            batch,
+            True,
+            vectors,
+            rngs={"noise": noise},
+            mutable="batch_stats",
         )
         total, terms = total_loss(output, batch, weights, fixed.class_weights, AXIS)
         return total, (changed.get("batch_stats", {}), {"loss": total, **terms})
@@ -100,7 +105,10 @@ def _step(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) -> t
         table = table.at[batch.words].add(updates)
         optimiser["vectors"] = jax.tree.map(put_back, optimiser["vectors"], moments)
     norm = optax.tree.norm(grads if settings.vector_learning_rate else network_grads)
-    return State(state.step + 1, {**network, "vectors": table}, batch_stats, optimiser), {**terms, "gradient_norm": norm}
+    return State(state.step + 1, {**network, "vectors": table}, batch_stats, optimiser), {
+        **terms,
+        "gradient_norm": norm,
+    }
 
 
 @functools.lru_cache(maxsize=8)

@@ -41,7 +41,9 @@ def check_source(source: str) -> None:
             "https://nlp.stanford.edu/projects/glove/ and add --config.data.vectors=PATH/glove.840B.300d.zip."
         )
     if source != "corpus" and not source.startswith("hf:") and not Path(source).expanduser().is_file():
-        raise InputError(f"There is no vector file {source}. Name a GloVe, word2vec or fastText file, hf:REPO or corpus.")
+        raise InputError(
+            f"There is no vector file {source}. Name a GloVe, word2vec or fastText file, hf:REPO or corpus."
+        )
 
 
 def word_vectors(encoder_source: str, topic_source: str, text: TrainingText, seed: int) -> tuple[_Table, _Table | None]:

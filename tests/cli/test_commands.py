@@ -66,7 +66,9 @@ def test_csv_keeps_the_inputs_columns_and_runs_no_formula(workdir, tmp_path):
     (tmp_path / "in.csv").write_text(
         "id,=note,text,warnings\n007,-3.5,=1+1. The waiter and the porter were awful. There was a sofa.,x\n8,@x,,\n"
     )
-    assert main(["predict", f"--workdir={workdir}", f"--data={tmp_path / 'in.csv'}", f"--out={tmp_path / 'out.csv'}"]) == 0
+    assert (
+        main(["predict", f"--workdir={workdir}", f"--data={tmp_path / 'in.csv'}", f"--out={tmp_path / 'out.csv'}"]) == 0
+    )
     first, empty = read_csv(tmp_path / "out.csv")
     assert list(first) == [
         *("id", "'=note", "text", "input_warnings"),

@@ -25,7 +25,9 @@ def total(parts):
 @given(st.lists(texts, min_size=1, max_size=2))
 def test_words_sentences_and_topics_each_add_up_to_the_scores(variant, layers, texts):
     # The long text holds every batch at one shape, so that it is compiled once.
-    for record in explained(random_model(variant, model__graph_layers=layers), *texts, "w1 w2 w3 w4 " * 15 + "\nw5" * 9 + "\nw6 w7" * 4):
+    for record in explained(
+        random_model(variant, model__graph_layers=layers), *texts, "w1 w2 w3 w4 " * 15 + "\nw5" * 9 + "\nw6 w7" * 4
+    ):
         scores, base = (np.array(list(record[field].values())) for field in ("scores", "base"))
         words = [word for sentence in record["sentences"] for word in sentence["words"]]
         for parts in (words, record["sentences"], record["topics"]):

@@ -1,4 +1,4 @@
-"""HINT in plain NumPy, one sentence at a time, written from the paper's equations and sharing no code with the model."""
+"""HINT in plain NumPy, one sentence at a time, from the paper's equations, sharing no code with the model."""
 
 import numpy as np
 
@@ -42,7 +42,9 @@ def topic(variables, x, idf, printed):
 
     def infer(name):
         norm, running = p[f"{name}_norm"], stats[f"{name}_norm"]
-        return (dense(p[name], r0) - running["mean"]) / np.sqrt(running["variance"] + 1e-5) * norm["scale"] + norm["bias"]
+        return (dense(p[name], r0) - running["mean"]) / np.sqrt(running["variance"] + 1e-5) * norm["scale"] + norm[
+            "bias"
+        ]
 
     r0 = idf @ x / idf.sum() if printed else unit(idf @ x)
     mu, log_variance = infer("mean"), infer("log_variance")
@@ -74,7 +76,9 @@ def document(variables, sentences, label, printed, layers=1):
         hidden = dense(head["hidden"], nodes.mean(0))
         logits = np.tanh(dense(head["classes"], np.where(hidden > 0, hidden, 0.01 * hidden)))
     else:
-        logits = dense(head["classes"], softmax(dense(head["query"], np.tanh(dense(head["keys"], nodes)))[:, 0]) @ nodes)
+        logits = dense(
+            head["classes"], softmax(dense(head["query"], np.tanh(dense(head["keys"], nodes)))[:, 0]) @ nodes
+        )
 
     w = p["autoencoder"]["decoder"] if printed else unit(p["autoencoder"]["decoder"])
     g, eye, total = z.mean(0), np.eye(len(w)), np.sum if printed else np.mean

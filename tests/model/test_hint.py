@@ -85,7 +85,10 @@ def test_padding_changes_neither_gradients_nor_batch_statistics(variant):
     tight, loose = pack(some, np.arange(3)), pack(some, np.arange(3), ROOMY)
     terms = tuple(name for name in EVERY_TERM if name != "combined")
     found = [
-        (gradient(model.settings, model.variables, batch, terms), apply(model.settings, model.variables, batch, True)[1])
+        (
+            gradient(model.settings, model.variables, batch, terms),
+            apply(model.settings, model.variables, batch, True)[1],
+        )
         for batch in (tight, loose)
     ]
     chex.assert_trees_all_close(*found, rtol=1e-3, atol=2e-5)
@@ -147,7 +150,9 @@ def test_bfloat16_stays_close_to_float32():
     full, half = (apply(settings, model.variables, batch)[0].scores for settings in both)
     assert 0 < np.abs(full - half).max() < 0.02 * np.abs(full).max()
     full, half = (
-        np.concatenate([leaf.ravel() for leaf in jax.tree.leaves(gradient(s, model.variables, batch, ("cross_entropy",)))])
+        np.concatenate(
+            [leaf.ravel() for leaf in jax.tree.leaves(gradient(s, model.variables, batch, ("cross_entropy",)))]
+        )
         for s in both
     )
     assert half.dtype == np.float32
