@@ -35,13 +35,13 @@ def run(args: argparse.Namespace) -> int:
         results = {"passed": passed, "tolerance": gradcheck.TOLERANCE, "checks": list(map(dataclasses.asdict, checks))}
         print(json.dumps({**results, "equation_14": gap}, indent=1))
     else:
-        print(f"{'Eq.':<5}{'term':<15}{'matrix':<9}{'autodiff against':<21}{'norm':>9}{'relative error':>16}")
+        print(f"{'Eq.':<5}{'term':<15}{'matrix':<9}{'autodiff against':<21}{'norm':>9}{'relative error':>16}{'limit':>9}")
         for one in checks:
             print(
                 f"{one.equation:<5}{one.term:<15}{one.matrix:<9}{one.against:<21}{one.gradient_norm:>9.2e}"
-                f"{one.relative_error:>16.1e}  {'ok' if one.passed else 'MISMATCH'}"
+                f"{one.relative_error:>16.1e}{one.tolerance:>9.0e}  {'ok' if one.passed else 'MISMATCH'}"
             )
-        print(f"\n{'All agree' if passed else 'Some do NOT agree'} to a relative {gradcheck.TOLERANCE:g}, in float64.")
+        print(f"\n{'All agree' if passed else 'Some do NOT agree'}, in float64.")
         print(
             "Eq. 14 is an approximation, and is not used in training. Against the true gradient of Eq. 13 its relative "
             f"error is {gap['relative_error']:.2f} and its cosine {gap['cosine']:.2f}."

@@ -19,10 +19,10 @@ from hintjax.model.settings import HintSettings
 from hintjax.runtime.trained import settings_of
 from hintjax.text.documents import Documents
 
-TOLERANCE = 1e-5
+TOLERANCE, _WIDEST_TOLERANCE = 1e-5, 1e-2
 _DOCUMENTS, _SENTENCES, _WORDS = 3, 4, 9
 _RANDOM_DIRECTIONS, _LARGEST_ENTRIES = 8, 8
-_STEPS = (1e-3, 1e-4, 1e-5, 1e-6)
+_STEPS = (1e-2, 1e-3, 1e-4, 1e-5, 1e-6)
 _MATRICES = ("decoder", "encoder")
 
 
@@ -79,7 +79,10 @@ def make_probe(settings: HintSettings, variables: Any, seed: int) -> Probe:
 
 @dataclasses.dataclass(frozen=True)
 class Check:
-    """`relative_error` is the length of the difference over the length of the larger of the two gradients."""
+    """`relative_error` is the length of the difference over the length of the larger of the two gradients.
+
+    `tolerance` is above `TOLERANCE` only where a term is so much larger than its slope that float64 cannot do better.
+    """
 
     equation: int
     term: str
@@ -87,6 +90,7 @@ class Check:
     against: str
     gradient_norm: float
     relative_error: float
+    tolerance: float
     passed: bool
 
 
@@ -100,9 +104,9 @@ def check_gradients(probe: Probe, terms: Mapping[str, tuple[int, Regulariser]] =
             for matrix in _MATRICES:
                 errors = {"central differences": _difference_error(value, probe.params, matrix, gradient[matrix])}
                 if by_hand:
-                    errors["closed form"] = _relative(gradient[matrix], by_hand[matrix])
+                    errors["closed form"] = _relative(gradient[matrix], by_hand[matrix]), TOLERANCE
                 norm = float(np.linalg.norm(gradient[matrix]))
-                checks += [Check(equation, name, matrix, k, norm, e, e <= TOLERANCE) for k, e in errors.items()]
+                checks += [Check(equation, name, matrix, k, norm, e, t, e <= t) for k, (e, t) in errors.items()]
     return checks
 
 
@@ -149,11 +153,11 @@ def _by_hand(probe: Probe, gradients: Callable) -> dict[str, np.ndarray]:
     return {matrix: closed_forms.through_unit_rows(probe.params[matrix], total) for matrix, total in totals.items()}
 
 
-def _difference_error(value: Callable, params: dict[str, np.ndarray], matrix: str, gradient: np.ndarray) -> float:
+def _difference_error(value: Callable, params: dict[str, np.ndarray], matrix: str, gradient: np.ndarray) -> tuple[float, float]:
     """Compares slopes along random directions, which involve every entry, and along the steepest single entries.
 
     No one step suits all terms: Eq. 17 can be 1e8 where its slope is 1, and a large step misses the softmax's
-    curvature. A wrong gradient agrees at no step, so the best one counts.
+    curvature. A wrong gradient agrees at no step, so the best one counts. Returns its error and the tolerance.
     """
     directions = list(np.random.default_rng(0).normal(size=(_RANDOM_DIRECTIONS, *gradient.shape)))
     for entry in np.argsort(-np.abs(gradient), axis=None)[:_LARGEST_ENTRIES]:
@@ -164,7 +168,9 @@ def _difference_error(value: Callable, params: dict[str, np.ndarray], matrix: st
         at = {k: float(value({**params, matrix: params[matrix] + k * step * direction})) for k in (-2, -1, 1, 2)}
         return (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / (12 * step)
 
-    return min(_relative(claimed, np.array([slope(direction, step) for direction in directions])) for step in _STEPS)
+    error = min(_relative(claimed, np.array([slope(direction, step) for direction in directions])) for step in _STEPS)
+    rounding = 4 * np.finfo(np.float64).eps * abs(float(value(params))) / _STEPS[1] * len(directions) ** 0.5
+    return error, float(np.clip(rounding / max(np.linalg.norm(claimed), 1e-30), TOLERANCE, _WIDEST_TOLERANCE))
 
 
 def _relative(first: np.ndarray, second: np.ndarray) -> float:

@@ -39,7 +39,9 @@ class MaskedBatchNorm(nn.Module):
                 running_variance.value += (1 - self.momentum) * (variance - running_variance.value)
         scale = self.param("scale", nn.initializers.constant(self.initial_scale), (width,))
         bias = self.param("bias", nn.initializers.zeros, (width,))
-        return (values - mean[None]) * (scale * jax.lax.rsqrt(variance + 1e-5))[None] + bias[None]
+        # Padding is far from the mean where the variance is near zero, and would overflow an exp further on.
+        centred = jnp.where(real[:, None], values - mean[None], 0)
+        return centred * (scale * jax.lax.rsqrt(variance + 1e-5))[None] + bias[None]
 
     def _total(self, values: Float[Array, "sentences width"]) -> Float[Array, " width"]:
         return jax.lax.psum(values.sum(0), self.axis_name) if self.axis_name else values.sum(0)

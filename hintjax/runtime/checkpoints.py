@@ -47,7 +47,7 @@ def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
         earlier = saved_steps(folder)
         kept = f"The one of step {earlier[-1]} is intact. " if earlier else ""
         raise TrainingError(
-            f"Cannot write the checkpoint {path}: {_reason(error)}. {kept}Free some disk space and run this again."
+            f"Cannot write the checkpoint {path}: {_reason(error)}. {kept}Mend the cause and run this again."
         ) from error
     for step in saved_steps(folder):
         if step > checkpoint.step:  # damaged, or the run would have resumed from it

@@ -47,4 +47,4 @@ def _listed(words: tuple[str, ...], language: str) -> Bool[np.ndarray, " vocabul
         stems = (word.removesuffix("n't").partition("'")[0] for word in words)
         return np.array([word in _ENGLISH or stem in _ENGLISH for word, stem in zip(words, stems, strict=True)])
     listed = {normalise(word) for word in stopwordsiso.stopwords(language) if word}
-    return np.array([word in listed for word in words])
+    return np.array([word in listed or word.removesuffix("的") in listed for word in words])  # 他的: he + 's

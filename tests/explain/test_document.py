@@ -38,7 +38,7 @@ def test_words_sentences_and_topics_each_add_up_to_the_scores(variant, layers, t
             members = [record["sentences"][number] for number in group["sentences"]]
             assert {sentence["topic"] for sentence in members} == {group["topic"]}
             assert group["weight"] == pytest.approx(sum(sentence["importance"] for sentence in members))
-        assert sum(group["weight"] for group in record["topics"]) == pytest.approx(bool(words))
+        assert sum(group["weight"] for group in record["topics"]) == pytest.approx(1 if words else 0)
         assert abs(scores.sum()) < 1e-9
         if variant is None:
             assert list(record["probabilities"].values()) == pytest.approx(np.exp(scores) / np.exp(scores).sum())
