@@ -10,6 +10,7 @@ import jax
 import pytest
 
 from hintjax.cli import main
+from hintjax.runtime.hub import HubUnreachableError, pretrained_file
 from tests.reviews import TINY_FLAGS, write_reviews
 
 ROOT = Path(__file__).parents[1]
@@ -36,6 +37,18 @@ def workdir(tmp_path_factory, reviews):
     path = tmp_path_factory.mktemp("runs") / "tiny"
     assert main(["train", f"--data={reviews}", f"--workdir={path}", *TINY_FLAGS]) == 0
     return path
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    """The name of a small BERT on the hub, once its files are in the cache."""
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        for file in ("config.json", "tokenizer.json", "model.safetensors"):
+            pretrained_file(name, file)
+    except HubUnreachableError as error:
+        pytest.skip(f"needs a model from the hub: {error}")
+    return name
 
 
 @pytest.fixture

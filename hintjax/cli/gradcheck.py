@@ -32,10 +32,12 @@ def run(args: argparse.Namespace) -> int:
     checks, gap = gradcheck.check_gradients(probe), gradcheck.equation_14_gap(probe)
     passed = all(one.passed for one in checks)
     if args.json:
-        results = {"passed": passed, "tolerance": gradcheck.TOLERANCE, "checks": list(map(dataclasses.asdict, checks))}
-        print(json.dumps({**results, "equation_14": gap}, indent=1))
+        results = {"passed": passed, "checks": list(map(dataclasses.asdict, checks)), "equation_14": gap}
+        print(json.dumps(results, indent=1))
     else:
-        print(f"{'Eq.':<5}{'term':<15}{'matrix':<9}{'autodiff against':<21}{'norm':>9}{'relative error':>16}{'limit':>9}")
+        print(
+            f"{'Eq.':<5}{'term':<15}{'matrix':<9}{'autodiff against':<21}{'norm':>9}{'relative error':>16}{'limit':>9}"
+        )
         for one in checks:
             print(
                 f"{one.equation:<5}{one.term:<15}{one.matrix:<9}{one.against:<21}{one.gradient_norm:>9.2e}"

@@ -153,7 +153,9 @@ def _by_hand(probe: Probe, gradients: Callable) -> dict[str, np.ndarray]:
     return {matrix: closed_forms.through_unit_rows(probe.params[matrix], total) for matrix, total in totals.items()}
 
 
-def _difference_error(value: Callable, params: dict[str, np.ndarray], matrix: str, gradient: np.ndarray) -> tuple[float, float]:
+def _difference_error(
+    value: Callable, params: dict[str, np.ndarray], matrix: str, gradient: np.ndarray
+) -> tuple[float, float]:
     """Compares slopes along random directions, which involve every entry, and along the steepest single entries.
 
     No one step suits all terms: Eq. 17 can be 1e8 where its slope is 1, and a large step misses the softmax's

@@ -166,4 +166,4 @@ def test_class_weights_scale_each_documents_cross_entropy():
     output, _ = apply(model.settings, model.variables, batch)
     each = np.asarray(TERMS["cross_entropy"](output, batch))
     total, _ = total_loss(output, batch, {"cross_entropy": 1.0}, jnp.array([4.0, 9.0, 0.5]))
-    assert total == pytest.approx((4 * each[0] + 0.5 * each[1] + 0.5 * each[2]) / 3, rel=1e-5)
+    assert float(total) == pytest.approx(float(4 * each[0] + 0.5 * each[1] + 0.5 * each[2]) / 3, rel=1e-5)

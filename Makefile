@@ -1,0 +1,26 @@
+# Needs only Python 3.11 or newer. Everything is installed inside this folder, at the versions in uv.lock.
+PYTHON ?= python3
+UV := .uv/bin/uv
+BIN := .venv/bin
+
+.PHONY: quickstart install test lint
+
+quickstart: install
+	$(BIN)/python train.py --config=configs/quickstart.py
+
+install: $(UV)
+	$(UV) sync --quiet --frozen --inexact --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" --extra demo $(EXTRAS)
+
+test lint: EXTRAS := --extra dev --extra research
+test: install
+	$(BIN)/pytest -n 2 --dist worksteal
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet "uv>=0.8"

@@ -1,0 +1,111 @@
+import random
+import shutil
+import signal
+import time
+
+import chex
+import pytest
+
+from hintjax.cli import main
+from hintjax.runtime import workdir as workdirs
+from hintjax.runtime.checkpoints import load_checkpoint, saved_steps
+from hintjax.runtime.storage import load_model
+from tests.reviews import TINY_FLAGS
+
+
+@pytest.fixture
+def command(reviews, tmp_path):
+    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
+
+
+def wait_for(condition, process):
+    while not condition():
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.001)
+
+
+def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, workdir, tmp_path, spawn):
+    command, folder = [*command, "--config.train.checkpoint_every=7"], tmp_path / "run" / "checkpoints"
+    rng = random.Random(0)
+    for mid_save in (True, False, True):
+        before = saved_steps(folder)[-1:]
+        process = spawn("-m", "hintjax", *command, "--cpu_devices=2")
+        wait_for(lambda before=before: saved_steps(folder)[-1:] != before, process)
+        if mid_save:
+            wait_for(lambda: any(folder.glob("*.orbax-checkpoint-tmp*")), process)
+        else:
+            time.sleep(rng.uniform(0, 0.2))
+        process.kill()
+        assert process.wait() == -signal.SIGKILL
+    assert main(command) == 0
+    ends = [load_checkpoint(path / "checkpoints").arrays for path in (tmp_path / "run", workdir)]
+    chex.assert_trees_all_equal(*ends)
+    chex.assert_trees_all_equal(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_saves_and_the_stopped_run_can_predict(command, tmp_path, spawn, capsys, number):
+    endless = ["--config.train.epochs=100000", "--config.train.patience=0", "--config.train.checkpoint_every=1000000"]
+    process = spawn("-m", "hintjax", *command, *endless, "--cpu_devices=2")
+    history = tmp_path / "run" / "history.jsonl"
+    wait_for(lambda: history.exists() and history.stat().st_size, process)
+    process.send_signal(number)
+    errors = process.communicate()[1]
+    (step,) = saved_steps(tmp_path / "run" / "checkpoints")
+    assert process.returncode == 128 + number
+    assert f"Stopped at step {step} and saved" in errors
+    assert main(["predict", f"--workdir={tmp_path / 'run'}", "--text=The soup was good"]) == 0
+    assert "has not finished" in capsys.readouterr().err
+
+
+def test_two_runs_cannot_write_one_workdir(command, tmp_path, capsys):
+    with workdirs.locked(tmp_path / "run"):
+        assert main(command) == 2
+    assert "Another run is writing" in capsys.readouterr().err
+
+
+def test_a_folder_of_other_files_is_not_taken_for_a_workdir(command, tmp_path, capsys):
+    (tmp_path / "run").mkdir()
+    (tmp_path / "run" / "config.json").write_text("mine")
+    assert main([*command, "--overwrite"]) == 2
+    assert "not a hintjax workdir" in capsys.readouterr().err
+    assert (tmp_path / "run" / "config.json").read_text() == "mine"
+
+
+def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(command, workdir, tmp_path, capsys):
+    command = [*command, "--config.train.checkpoint_every=20"]
+    assert main([*command, "--config.train.epochs=2"]) == 0
+    largest = max((tmp_path / "run" / "checkpoints" / "30").rglob("*"), key=lambda path: path.stat().st_size)
+    largest.write_bytes(largest.read_bytes()[:1000])
+    assert main(command) == 0
+    errors = capsys.readouterr().err
+    assert "30 is damaged" in errors
+    assert "Resuming from step 20" in errors
+    chex.assert_trees_all_equal(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+
+
+def test_a_full_disk_is_named_and_leaves_the_checkpoint_before(command, workdir, tmp_path, capsys, monkeypatch):
+    folder = shutil.copytree(workdir, tmp_path / "run") / "checkpoints"
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: shutil._ntuple_diskusage(10, 10, 0))
+    assert main([*command, "--config.train.epochs=7"]) == 1
+    assert "the disk is full. The one of step 90 is intact" in capsys.readouterr().err
+    assert load_checkpoint(folder).step == 90
+
+
+def test_a_write_that_fails_half_way_leaves_the_checkpoint_before(command, workdir, tmp_path, spawn):
+    folder = shutil.copytree(workdir, tmp_path / "run") / "checkpoints"
+    flags = [*command, "--config.train.epochs=7", "--cpu_devices=2"]
+    script = """
+import os, resource, sys
+from hintjax.cli import main
+os.environ["JAX_ENABLE_COMPILATION_CACHE"] = "0"
+resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000))
+sys.exit(main())
+"""
+    process = spawn("-B", "-c", script, *flags)
+    errors = process.communicate()[1]
+    assert process.returncode == 1
+    assert "file too large. The one of step 90 is intact" in errors
+    assert "Traceback" not in errors
+    assert load_checkpoint(folder).step == 90
+    assert main(flags[:-1]) == 0
