@@ -17,7 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 from hintjax import config as configuration
 from hintjax.data import Row, split_rows
 from hintjax.errors import InputError
-from hintjax.explain.corpus import describe_topics
+from hintjax.explain.corpus import check_topics, describe_topics
 from hintjax.explain.document import explain
 from hintjax.report.notebook import Explanation, Explanations, Topics
 from hintjax.runtime import storage, workdir
@@ -87,13 +87,15 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
         if model.class_values is not None:
             value = dict(zip(model.classes, model.class_values, strict=True))
             for record in records:
-                for part in (record, *record["sentences"], *record["topics"]):
-                    part["label"] = value[part["label"]]
+                for part in (record, *record["sentences"], *record.get("topics", ())):
+                    if "label" in part:
+                        part["label"] = value[part["label"]]
         return Explanations(Explanation(record, model.topics) for record in records)
 
     def describe_topics(self, X: Iterable[str] | None = None, y: Iterable[Any] | None = None) -> Topics:
         """One dictionary for each topic, measured on the training texts, or on `X`. Without `y`, by predicted class."""
         model = self._fitted()
+        check_topics(model)
         if X is not None:
             return Topics(describe_topics(model, _rows(X) if y is None else _labelled(_rows(X), y)[0]))
         if model.topics is None:

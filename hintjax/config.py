@@ -42,6 +42,9 @@ def default_config() -> ConfigDict:
             },
             "model": {
                 "name": "hint",
+                "mask": "none",
+                "encoder": "lstm",
+                "pretrained": "google-bert/bert-base-uncased",
                 "topics": 50,
                 "topic_vectors": "corpus",
                 "lstm_units": 150,
@@ -59,6 +62,9 @@ def default_config() -> ConfigDict:
                 "vector_dropout": 0.3,
                 "sentence_dropout": 0.2,
                 "topic_noise": 1.0,
+                "filters": 100,
+                "pooling": "max",
+                "mask_words": 10,
                 "dtype": "float32",
             },
             "loss": {
@@ -69,6 +75,7 @@ def default_config() -> ConfigDict:
                 "uniqueness": 0.005,
                 "discrepancy": 0.5,
                 "combined": 0.0,
+                "mask": 0.3,
             },
             "train": {
                 "epochs": placeholder(int),
@@ -76,6 +83,9 @@ def default_config() -> ConfigDict:
                 "batch_size": 32,
                 "learning_rate": 2e-3,
                 "vector_learning_rate": 2e-3,
+                "pretrained_learning_rate": 4e-5,
+                "weight_decay": 0.0,
+                "mask_annealing": 200,
                 "averaging": 0.2,
                 "patience": 3,
                 "class_weights": "none",
@@ -210,7 +220,7 @@ def _locate(config: ConfigDict, key: str) -> tuple[ConfigDict, str]:
 
 def _parse(key: str, text: str, kind: type) -> Any:
     if text == "None":
-        return None
+        return "none" if "none" in _CHOICES.get(key, ()) else None
     try:
         return {"true": True, "false": False, "1": True, "0": False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
@@ -219,7 +229,10 @@ def _parse(key: str, text: str, kind: type) -> Any:
 
 
 _CHOICES = {
-    "model.name": ("hint",),
+    "model.name": ("hint", "cnn", "lstm", "lstm_attention", "han", "scholar", "bert", "linear"),
+    "model.mask": ("none", "vmask", "l2x", "iba"),
+    "model.encoder": ("lstm", "transformer"),
+    "model.pooling": ("max", "mean"),
     "model.topic_form": ("cosine", "printed"),
     "model.topic_attention": ("sampled", "fixed"),
     "model.word_weights": ("tfidf", "uniform"),
@@ -227,7 +240,7 @@ _CHOICES = {
     "model.dtype": ("float32", "bfloat16"),
     "train.class_weights": ("none", "balanced"),
 }
-_MAY_BE_ZERO = ("seed", "model.graph_layers", "train.patience", "report.examples")
+_MAY_BE_ZERO = ("seed", "model.graph_layers", "train.patience", "train.mask_annealing", "report.examples")
 
 
 def check(config: ConfigDict) -> None:
@@ -249,3 +262,14 @@ def check(config: ConfigDict) -> None:
             wanted = "" if math.isfinite(value) and value >= least else f"finite and at least {least}"
         if wanted:
             raise InputError(f"{key} must be {wanted}, not {value!r}.")
+    model = config.model
+    if model.mask != "none" and model.name not in ("cnn", "lstm", "bert"):
+        raise InputError(f"model.mask goes with model.name cnn, lstm or bert, not {model.name}.")
+    if model.encoder == "transformer" and model.name != "hint":
+        raise InputError(f"model.encoder is HINT's, and model.name is {model.name}. For plain BERT, name bert.")
+    if model.encoder == "transformer" and model.topic_vectors == "encoder":
+        raise InputError("A transformer has no word vectors to share. Set model.topic_vectors to corpus or a file.")
+
+
+def uses_transformer(config: ConfigDict) -> bool:
+    return config.model.name == "bert" or config.model.encoder == "transformer"

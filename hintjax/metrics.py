@@ -44,7 +44,9 @@ def calibration_error(
     return float(np.abs(np.bincount(bins, (probabilities.argmax(-1) == labels) - confidence)).sum() / len(labels))
 
 
-def fit_temperature(logits: Float[np.ndarray, "documents classes"], labels: Int[np.ndarray, " documents"]) -> float:
+def fit_temperature(
+    logits: Float[np.ndarray, "documents classes"], labels: Int[np.ndarray, " documents"], least: float = 0.2
+) -> float:
     """The T that minimises the log loss of softmax(logits / T).
 
     Targets are smoothed as if one more document had a random label, so that a few rows, all right, do not give
@@ -59,4 +61,4 @@ def fit_temperature(logits: Float[np.ndarray, "documents classes"], labels: Int[
     def loss(log_temperature: float) -> float:
         return float(-np.sum(targets * log_softmax(logits / np.exp(log_temperature))))
 
-    return float(np.exp(minimize_scalar(loss, bounds=(np.log(0.2), np.log(20)), method="bounded").x))
+    return float(np.exp(minimize_scalar(loss, bounds=(np.log(least), np.log(20)), method="bounded").x))

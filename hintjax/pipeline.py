@@ -14,26 +14,30 @@ from tqdm import tqdm
 from hintjax import config as configuration
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
-from hintjax.explain.corpus import TopicTally
+from hintjax.explain.corpus import has_topics, tally_for
+from hintjax.explain.importance import global_words
 from hintjax.metrics import classification_metrics
 from hintjax.report.training import HeldOut, training_report
-from hintjax.runtime import devices, storage, workdir
+from hintjax.runtime import devices, pretrained, storage, workdir
 from hintjax.runtime.checkpoints import Checkpoint, load_checkpoint
+from hintjax.runtime.reading import TextReader
 from hintjax.runtime.trained import TrainedModel
 from hintjax.text.documents import Documents
-from hintjax.training import encoding, word_vectors
+from hintjax.training import encoding, linear, word_vectors
 from hintjax.training.initialise import initial_variables
 from hintjax.training.loop import Trainer, check_terms, default_epochs
 
 _log = logging.getLogger(__name__)
 _PIECE_VALUES = 2_000_000  # words times classes that are analysed at once
+_LINEAR_WORDS = 8_000_000  # for the linear model that stands beside a network; its memory grows with the corpus
 
 
 def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False) -> None:
     """Everything that can be refused before any data is read."""
     configuration.check(config)
     check_terms(config)
-    if overwrite or not (path and workdir.has_run(path)):  # a checkpoint has the vectors in it
+    resuming = not overwrite and path and workdir.has_run(path)  # a checkpoint has the vectors in it
+    if not resuming and config.model.name not in ("bert", "linear"):
         word_vectors.check_source(config.data.vectors)
 
 
@@ -47,8 +51,8 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
             resuming = not overwrite and workdir.has_run(path)
         if path and resuming:
             workdir.check_data(path, encoding.fingerprints(corpus))
-            longer = workdir.check_config(path, config, default_epochs(len(corpus.train), config.train.batch_size))
-            if storage.read_manifest(path)["finished"] and not longer:
+            longer = workdir.check_config(path, config, default_epochs(config, len(corpus.train)))
+            if storage.read_manifest(path)["finished"] and (not longer or config.model.name == "linear"):
                 _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
                 return storage.load_model(path) if devices.is_writer() else None
         try:
@@ -68,21 +72,7 @@ def _checkpoint(path: Path) -> Checkpoint:
 
 
 def _run(config: ConfigDict, corpus: Corpus, path: Path | None, checkpoint: Checkpoint | None) -> TrainedModel | None:
-    encoded = encoding.encode_corpus(corpus, config, path and path / "cache" / "tokens.npz")
-    documents = encoding.without_unknown_sentences(encoded.train.documents, config.data.max_unknown_share)
-    if checkpoint:
-        variables = {**checkpoint.arrays["best"], "constants": checkpoint.arrays["constants"]}
-    else:
-        variables = devices.from_writer(initial_variables(config, encoded.vocabulary, documents, len(corpus.classes)))
-    model = TrainedModel(
-        config=config,
-        vocabulary=encoded.vocabulary,
-        classes=corpus.classes,
-        prior=tuple((np.bincount(encoded.train.labels, minlength=len(corpus.classes)) / len(corpus.train)).tolist()),
-        variables=variables,
-        columns=corpus.chosen,
-        trained_on=np.unique(np.array([text_key(row.text) for row in corpus.train], np.uint64)),
-    )
+    model, encoded, train = _prepare(config, corpus, path, checkpoint)
     fingerprints = encoding.fingerprints(corpus)
 
     def begin() -> None:
@@ -93,48 +83,96 @@ def _run(config: ConfigDict, corpus: Corpus, path: Path | None, checkpoint: Chec
             storage.save_model(path, model, finished=False, data=fingerprints)
 
     devices.writer_does(begin)
-    trainer = Trainer(config, model.settings, variables, encoded.train._replace(documents=documents), encoded.dev, path)
-    if checkpoint:
-        trainer.restore(checkpoint)
-    result = trainer.run()
-    del trainer, checkpoint
-    model = dataclasses.replace(model, variables=result.variables, temperature=result.progress.temperature)
+    run, history = {"documents": len(corpus.train)}, []
+    if model.name == "linear":
+        model = linear.fit_linear(model, train, encoded.dev)
+    else:
+        trainer = Trainer(config, model.settings, model.variables, train, encoded.dev, path)
+        if checkpoint:
+            trainer.restore(checkpoint)
+        variables, steps, progress = trainer.run()
+        del trainer, checkpoint
+        model = dataclasses.replace(model, variables=variables, temperature=progress.temperature)
+        run, history = run | {"steps": steps, "best_step": progress.best_step}, progress.history
 
     if not devices.is_writer():
         return None
-    run = {"steps": result.steps, "best_step": result.progress.best_step}
-    _describe(model, corpus, encoded, run, result.progress.history)
+    model.metrics, shown = _score(model, corpus, encoded)
+    model.metrics["train"] = run
+    if shown and model.name != "linear":
+        model.metrics["linear"] = _score_linear(model, corpus, encoded)
+    if has_topics(model):
+        model.topics, model.metrics["topics"] = _describe_topics(model, corpus, encoded.train)
+    if model.name == "linear" or config.model.mask != "none":
+        model.words = global_words(model, np.bincount(encoded.train.documents.tokens, minlength=len(model.vocabulary)))
+    model.report = training_report(model, history, shown)
     if path:
         storage.save_model(path, model, data=fingerprints)
     return model
 
 
-def _describe(
-    model: TrainedModel, corpus: Corpus, encoded: encoding.Encoded, run: dict[str, Any], history: list[dict[str, Any]]
-) -> None:
-    """Gives `model` its topics, metrics and report."""
-    tally = TopicTally(model)
-    for piece in _pieces(encoded.train.documents, len(model.classes), "Describing topics"):
-        rows = corpus.train[piece[0] : piece[-1] + 1]
-        tally.add(rows, encoded.train.documents.select(piece), encoded.train.labels[piece])
-    model.topics, health = tally.topics(), tally.health()
-    if health["collapsed"]:
-        _log.warning(
-            "The topics have collapsed: %(used)d of %(topics)d are used, and a sentence's largest topic weight "
-            "averages %(mean_largest_z).3f. Their words mean little, whatever the accuracy.",
-            health,
-        )
+def _prepare(
+    config: ConfigDict, corpus: Corpus, path: Path | None, checkpoint: Checkpoint | None
+) -> tuple[TrainedModel, encoding.Encoded, encoding.Split]:
+    """The model before its first step, or as the checkpoint has it; the encoded corpus; and what to train on."""
+    encoder = None
+    if configuration.uses_transformer(config):
+        encoder = storage.load_pretrained(path) if path and checkpoint else pretrained.describe(config.model.pretrained)
+    encoded = encoding.encode_corpus(
+        corpus, config, TextReader(config, encoder), path and path / "cache" / "tokens.npz"
+    )
+    documents = encoding.without_unknown_sentences(encoded.train.documents, config.data.max_unknown_share)
+    classes, variables = len(corpus.classes), checkpoint and checkpoint.best_variables
+    if not checkpoint and config.model.name != "linear":
+        variables = initial_variables(config, encoded.vocabulary, documents, classes, encoder and encoder.settings)
+        variables = devices.from_writer(variables)
+    model = TrainedModel(
+        config=config,
+        vocabulary=encoded.vocabulary,
+        classes=corpus.classes,
+        prior=tuple((np.bincount(encoded.train.labels, minlength=classes) / len(corpus.train)).tolist()),
+        variables=variables,
+        columns=corpus.chosen,
+        trained_on=np.unique(np.array([text_key(row.text) for row in corpus.train], np.uint64)),
+        pretrained=encoder,
+    )
+    return model, encoded, encoded.train._replace(documents=documents)
 
-    model.metrics, shown = {}, None
+
+def _score(model: TrainedModel, corpus: Corpus, encoded: encoding.Encoded) -> tuple[dict[str, Any], HeldOut | None]:
+    """The metrics of the dev and test splits, and the last of them that has any rows."""
+    metrics, shown = {}, None
     for name in ("dev", "test"):
         split = getattr(encoded, name)
         if len(split.labels):
             pieces = _pieces(split.documents, 1, f"Scoring {name}")
             probabilities = np.concatenate([model.probabilities(split.documents.select(piece)) for piece in pieces])
-            model.metrics[name] = classification_metrics(probabilities, split.labels, model.classes)
+            metrics[name] = classification_metrics(probabilities, split.labels, model.classes)
             shown = HeldOut(name, getattr(corpus, name), split.labels, probabilities)
-    model.metrics |= {"topics": health, "train": {"documents": len(corpus.train), **run}}
-    model.report = training_report(model, history, shown)
+    return metrics, shown
+
+
+def _score_linear(model: TrainedModel, corpus: Corpus, encoded: encoding.Encoded) -> dict[str, Any]:
+    train = linear.sample(encoded.train, _LINEAR_WORDS, model.config.seed)
+    metrics, _ = _score(linear.fit_linear(model, train, encoded.dev), corpus, encoded)
+    brief = {name: {key: found[key] for key in ("accuracy", "macro_f1")} for name, found in metrics.items()}
+    return {"documents": len(train.labels), **brief}
+
+
+def _describe_topics(
+    model: TrainedModel, corpus: Corpus, train: encoding.Split
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    tally = tally_for(model)
+    for piece in _pieces(train.documents, len(model.classes), "Describing topics"):
+        tally.add(corpus.train[piece[0] : piece[-1] + 1], train.documents.select(piece), train.labels[piece])
+    health = tally.health()
+    if health["collapsed"]:
+        _log.warning(
+            "The topics have collapsed: %(used)d of %(topics)d are used, and the largest weight in a mixture of "
+            "topics averages %(mean_largest_z).3f. Their words mean little, whatever the accuracy.",
+            health,
+        )
+    return tally.topics(), health
 
 
 def _pieces(documents: Documents, classes: int, activity: str) -> Iterator[np.ndarray]:

@@ -12,6 +12,7 @@ import pytest
 from hintjax.cli import main
 from hintjax.runtime.hub import HubUnreachableError, pretrained_file
 from tests.reviews import TINY_FLAGS, write_reviews
+from tests.tiny_bert import write_tiny_bert
 
 ROOT = Path(__file__).parents[1]
 
@@ -49,6 +50,11 @@ def minilm():
     except HubUnreachableError as error:
         pytest.skip(f"needs a model from the hub: {error}")
     return name
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    return write_tiny_bert(tmp_path_factory.mktemp("bert"))
 
 
 @pytest.fixture

@@ -7,7 +7,8 @@ import numpy as np
 
 from hintjax.data.packing import pack
 from hintjax.model import Hint
-from hintjax.runtime.trained import TrainedModel, settings_of
+from hintjax.runtime.families import settings_of
+from hintjax.runtime.trained import TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import Vocabulary
 from tests.reviews import tiny_config

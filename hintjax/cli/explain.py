@@ -27,6 +27,6 @@ def run(args: argparse.Namespace) -> None:
         for record in records:
             print(terminal.explanation(record, model.topics, colour), end="\n\n")
     elif args.out.suffix.lower() == ".html":
-        pages.write_page(args.out, pages.explanations_page(records, model.topics))
+        pages.write_page(args.out, pages.explanations_page(records, model.topics, model.name))
     else:
         tables.write_json_lines(args.out, records)

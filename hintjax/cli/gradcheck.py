@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
 
     if args.workdir:
         model = open_model(args)
-        probe = gradcheck.make_probe(model.settings, model.variables, model.config.seed)
+        probe = gradcheck.trained_probe(model)
     else:
         start_jax(args.cpu_devices)
         config = apply_overrides(load_config(args.config), args.overrides)

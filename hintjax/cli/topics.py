@@ -17,9 +17,10 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_output(args.out, (".html", ".csv", ".json"), args.data)
     model = open_model(args)
-    from hintjax.explain.corpus import describe_topics
+    from hintjax.explain.corpus import check_topics, describe_topics
     from hintjax.report import pages, tables, terminal
 
+    check_topics(model)
     topics = describe_topics(model, open_rows(args, model, "optional").rows) if args.data else model.topics
     if topics is None:
         raise InputError(f"The run in {args.workdir} has not described its topics yet. Finish it, or give --data.")

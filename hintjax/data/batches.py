@@ -7,12 +7,24 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.data.packing import Batch, Layout, Shape, distinct_words, fill, lay_out, needed_shape, stack
+from hintjax.data.packing import (
+    Batch,
+    Distinct,
+    Layout,
+    Shape,
+    distinct_ids,
+    fill,
+    lay_out,
+    needed_shape,
+    power_of_two,
+    stack,
+)
 from hintjax.text.documents import Documents
 from hintjax.text.segment import ROW_LENGTH
 
 _RUNG = 1.25
-_INFERENCE_ROWS = 128
+_HEADROOM = (1.01, 1.3, 1, 1.15, 1.08, 1.15)  # over the median batch, for each field of Shape
+_INFERENCE_SLOTS = 128 * ROW_LENGTH
 _SENTENCES_A_ROW = 6
 
 
@@ -27,9 +39,7 @@ class TrainingBatches:
         self._epoch = functools.lru_cache(2)(self._deal_epoch)
         self.steps_per_epoch = math.ceil(len(documents) / self._batch_size)
         needs = [self._plan(step)[-1] for step in range(min(16, len(documents) // self._batch_size))]
-        rows, sentences, _, words = np.median(needs, axis=0) * [1.01, 1.3, 1, 1.15]
-        documents_each = math.ceil(self._batch_size / devices)
-        self._lowest = Shape(math.ceil(rows), math.ceil(sentences), documents_each, math.ceil(words))
+        self._lowest = np.ceil(np.median(needs, axis=0) * _HEADROOM)
 
     def documents_of(self, step: int) -> Int[np.ndarray, " batch"]:
         """`batch_size` documents, or what is left of them in an epoch's last step."""
@@ -38,14 +48,12 @@ class TrainingBatches:
 
     def batch(self, step: int, devices: Sequence[int] | None = None) -> Batch:
         """The step's batch for the given devices (all by default). They share `words`, so their gradients line up."""
-        shares, layouts, words, need = self._plan(step)
-        low = self._lowest
-        excess = max(need.rows / low.rows, need.sentences / low.sentences, need.words / low.words, 1)
-        scale = _RUNG ** math.ceil(math.log(excess, _RUNG))
-        rows, sentences, _, distinct = (math.ceil(size * scale) for size in low)
-        shape = Shape(rows, sentences, low.documents, distinct)
+        shares, layouts, distinct, need = self._plan(step)
+        scale = _RUNG ** math.ceil(math.log(max(*(need / self._lowest), 1), _RUNG))
+        shape = Shape(*np.ceil(self._lowest * scale).astype(int).tolist())
+        shape = shape._replace(documents=math.ceil(self._batch_size / self._devices))
         chosen = range(self._devices) if devices is None else devices
-        return stack([fill(layouts[device], words, self._labels[shares[device]], shape) for device in chosen])
+        return stack([fill(layouts[device], distinct, self._labels[shares[device]], shape) for device in chosen])
 
     def _deal_epoch(self, epoch: int) -> Int[np.ndarray, " documents"]:
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self._lengths))
@@ -54,13 +62,13 @@ class TrainingBatches:
         np.random.default_rng([self._seed, epoch, 1]).shuffle(groups)
         return np.concatenate([groups.ravel(), order[full:]])
 
-    def _plan(self, step: int) -> tuple[list[np.ndarray], list[Layout], np.ndarray, Shape]:
+    def _plan(self, step: int) -> tuple[list[np.ndarray], list[Layout], Distinct, Shape]:
         chosen = self.documents_of(step)
         seats = np.concatenate([chosen, np.full(-len(chosen) % self._devices, -1)])
         shares = [group[group >= 0] for group in _even_out(seats.reshape(-1, self._devices).T, self._lengths)]
-        layouts = [lay_out(self._documents.select(share)) for share in shares]
-        words = distinct_words(*layouts)
-        return shares, layouts, words, needed_shape(layouts, len(words))
+        layouts = lay_out([self._documents.select(share) for share in shares])
+        distinct = distinct_ids(layouts)
+        return shares, layouts, distinct, needed_shape(layouts, distinct)
 
 
 def _even_out(groups: Int[np.ndarray, "groups size"], lengths: np.ndarray) -> Int[np.ndarray, "groups size"]:
@@ -87,13 +95,13 @@ def _even_out(groups: Int[np.ndarray, "groups size"], lengths: np.ndarray) -> In
 def inference_batches(documents: Documents, devices: int) -> Iterator[tuple[Batch, list[Layout]]]:
     """Every document once, in order, packed by a budget of words. A spare device gets an empty layout."""
     groups = list(_cut_by_budget(documents))
-    least_rows = _INFERENCE_ROWS if len(groups) > 1 else 2
+    least_slots = _INFERENCE_SLOTS if len(groups) > 1 else 1
     groups += [np.arange(0)] * (-len(groups) % devices)
     for first in range(0, len(groups), devices):
-        layouts = [lay_out(documents.select(group)) for group in groups[first : first + devices]]
-        words = [distinct_words(layout) for layout in layouts]
-        shape = _inference_shape(needed_shape(layouts, max(map(len, words))), least_rows)
-        parts = zip(layouts, words, strict=True)
+        layouts = lay_out([documents.select(group) for group in groups[first : first + devices]])
+        parts = [(layout, distinct_ids([layout])) for layout in layouts]
+        need = Shape(*np.max([needed_shape([layout], ids) for layout, ids in parts], axis=0).tolist())
+        shape = _inference_shape(need, least_slots)
         yield stack([fill(layout, ids, np.zeros(len(layout.documents)), shape) for layout, ids in parts]), layouts
 
 
@@ -101,8 +109,8 @@ def _cut_by_budget(documents: Documents) -> Iterator[Int[np.ndarray, " group"]]:
     first = words = sentences = 0
     sizes = zip(documents.word_counts.tolist(), np.maximum(documents.sentence_counts, 1).tolist(), strict=True)
     for index, (more_words, more_sentences) in enumerate(sizes):
-        full = words + more_words > 0.98 * _INFERENCE_ROWS * ROW_LENGTH
-        if index > first and (full or sentences + more_sentences > _INFERENCE_ROWS * _SENTENCES_A_ROW):
+        full = words + more_words > 0.98 * _INFERENCE_SLOTS
+        if index > first and (full or sentences + more_sentences > _usual_sentences(_INFERENCE_SLOTS)):
             yield np.arange(first, index)
             first, words, sentences = index, 0, 0
         words, sentences = words + more_words, sentences + more_sentences
@@ -110,17 +118,23 @@ def _cut_by_budget(documents: Documents) -> Iterator[Int[np.ndarray, " group"]]:
         yield np.arange(first, len(documents))
 
 
-def _inference_shape(need: Shape, least_rows: int) -> Shape:
-    rows = max(need.rows, least_rows)
-    rows = next((rung for rung in (2, 16, _INFERENCE_ROWS) if rung >= rows), _power_of_two(rows))
-    sentences = max(need.sentences, need.documents)
-    usual = min(rows, _INFERENCE_ROWS) * _SENTENCES_A_ROW
-    sentences = usual if sentences <= usual else _power_of_two(sentences)
-    # In running text about a third of the words of a full batch are distinct.
-    few = rows * ROW_LENGTH * 3 // 8
-    words = few if rows >= _INFERENCE_ROWS and need.words <= few else rows * ROW_LENGTH + 2
-    return Shape(rows, sentences, sentences, words)
+def _usual_sentences(slots: int) -> int:
+    return min(slots, _INFERENCE_SLOTS) // ROW_LENGTH * _SENTENCES_A_ROW
 
 
-def _power_of_two(size: int) -> int:
-    return 1 << (size - 1).bit_length()
+def _inference_shape(need: Shape, least_slots: int) -> Shape:
+    slots = _rung(max(need.slots, least_slots), _INFERENCE_SLOTS)
+    sentences, usual = max(need.sentences, need.documents), _usual_sentences(slots)
+    sentences = usual if sentences <= usual else power_of_two(sentences)
+    few = slots * 3 // 8  # in running text about a third of the words of a full batch are distinct
+    words = few if slots >= _INFERENCE_SLOTS and need.words <= few else slots + 2
+    piece_slots = _rung(need.piece_slots, _INFERENCE_SLOTS // 2)
+    return Shape(slots, sentences, sentences, words, piece_slots, piece_slots)
+
+
+def _rung(slots: int, full: int) -> int:
+    """Two sizes for a text or a few, then `full`, and from there up by a quarter at a time."""
+    for rung in (2 * ROW_LENGTH, 16 * ROW_LENGTH):
+        if slots <= rung:
+            return rung
+    return math.ceil(full * _RUNG ** math.ceil(math.log(max(slots / full, 1), _RUNG)))

@@ -6,9 +6,31 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.text.documents import Documents, ranges
+from hintjax.text.documents import Documents
+from hintjax.text.pieces import Pieces
+from hintjax.text.ragged import owners, ranges, starts_of
 from hintjax.text.segment import ROW_LENGTH
 from hintjax.text.vocabulary import PADDING, UNKNOWN
+
+NOWHERE = 2**30  # an index past any array: reads there are clamped, and writes dropped
+
+
+class PieceBatch(NamedTuple):
+    """The same sentences as a transformer reads them: [CLS], pieces, [SEP], end to end in rows of their own.
+
+    Attributes:
+        ids: The distinct piece ids of the batch.
+        slot_id: Each slot's index into `ids`.
+        position: Each slot's place in its sentence; 0 is [CLS].
+        sentence: Each slot's sentence; the number of sentences for padding.
+        word: The flat index of the word's slot in the `Batch`; `NOWHERE` for marks, punctuation and padding.
+    """
+
+    ids: Int[np.ndarray, "*devices ids"]
+    slot_id: Int[np.ndarray, "*devices piece_rows piece_length"]
+    position: Int[np.ndarray, "*devices piece_rows piece_length"]
+    sentence: Int[np.ndarray, "*devices piece_rows piece_length"]
+    word: Int[np.ndarray, "*devices piece_rows piece_length"]
 
 
 class Batch(NamedTuple):
@@ -20,6 +42,7 @@ class Batch(NamedTuple):
         slot_sentence: Each slot's sentence; the number of sentences for padding.
         sentence_document: Each sentence's document; the number of documents for padding.
         labels: Each document's class; -1 for padding.
+        pieces: For models with a transformer.
     """
 
     words: Int[np.ndarray, "*devices words"]
@@ -27,29 +50,61 @@ class Batch(NamedTuple):
     slot_sentence: Int[np.ndarray, "*devices length rows"]
     sentence_document: Int[np.ndarray, "*devices sentences"]
     labels: Int[np.ndarray, "*devices documents"]
+    pieces: PieceBatch | None = None
+
+    @property
+    def vector_rows(self) -> Int[np.ndarray, "*devices distinct"]:
+        """The rows of the model's table of vectors that this batch reads."""
+        return self.words if self.pieces is None else self.pieces.ids
 
 
 class Shape(NamedTuple):
-    rows: int
+    """A batch's sizes. Slots are rounded up to whole rows."""
+
+    slots: int
     sentences: int
     documents: int
     words: int
+    piece_slots: int = 1
+    piece_ids: int = 1
+
+
+class Grid(NamedTuple):
+    """Where the elements of some sequences go: for each element, its position and its row."""
+
+    position: Int[np.ndarray, " elements"]
+    row: Int[np.ndarray, " elements"]
+    rows: int
+    length: int
 
 
 class Layout(NamedTuple):
-    """Where the words of some documents go: for each word, its position and its row."""
-
     documents: Documents
-    position: Int[np.ndarray, " words"]
-    row: Int[np.ndarray, " words"]
-    rows: int
+    words: Grid
+    pieces: Grid | None
 
 
-def lay_out(documents: Documents) -> Layout:
-    """Best-fit decreasing: each sentence, longest first, joins the fullest row that has room for it."""
-    lengths = documents.sentence_lengths
+class Distinct(NamedTuple):
+    words: Int[np.ndarray, " words"]
+    pieces: Int[np.ndarray, " ids"]
+
+
+def lay_out(shares: Sequence[Documents]) -> list[Layout]:
+    """One layout for each device's share. Rows are of one length, which is a power of two and holds any sentence."""
+    words = _grids([share.sentence_lengths for share in shares])
+    lengths = [np.diff(s.pieces.starts[s.sentence_starts]) + 2 for s in shares if s.pieces is not None]
+    return list(map(Layout, shares, words, _grids(lengths) if lengths else [None] * len(shares)))
+
+
+def _grids(shares: Sequence[Int[np.ndarray, " sequences"]]) -> list[Grid]:
+    length = power_of_two(max(int(lengths.max(initial=ROW_LENGTH)) for lengths in shares))
+    return [_best_fit(lengths, length) for lengths in shares]
+
+
+def _best_fit(lengths: Int[np.ndarray, " sequences"], row_length: int) -> Grid:
+    """Best-fit decreasing: each sequence, longest first, joins the fullest row that has room for it."""
     order = np.argsort(-lengths, kind="stable")
-    rows_by_room: list[list[int]] = [[] for _ in range(ROW_LENGTH + 1)]
+    rows_by_room: dict[int, list[int]] = {}
     rooms = 0  # bit n is set while some row has exactly n free slots
     rows, places = 0, []
     for length in lengths[order].tolist():
@@ -59,54 +114,96 @@ def lay_out(documents: Documents) -> Layout:
             if not rows_by_room[room]:
                 rooms ^= 1 << room
         else:
-            row, room, rows = rows, ROW_LENGTH, rows + 1
-        places.append((row, ROW_LENGTH - room))
-        rows_by_room[room - length].append(row)
+            row, room, rows = rows, row_length, rows + 1
+        places.append((row, row_length - room))
+        rows_by_room.setdefault(room - length, []).append(row)
         rooms |= 1 << (room - length)
     placed = np.zeros((len(lengths), 2), np.int64)
     placed[order] = np.array(places, np.int64).reshape(-1, 2)
-    return Layout(documents, ranges(placed[:, 1], lengths), np.repeat(placed[:, 0], lengths), rows)
+    return Grid(ranges(placed[:, 1], lengths), np.repeat(placed[:, 0], lengths), rows, row_length)
 
 
-def distinct_words(*layouts: Layout) -> Int[np.ndarray, " words"]:
-    return np.unique(np.concatenate([[PADDING, UNKNOWN], *(layout.documents.tokens for layout in layouts)]))
+def distinct_ids(layouts: Sequence[Layout]) -> Distinct:
+    shares = [layout.documents for layout in layouts]
+    pieces = [ids for s in shares if s.pieces is not None for ids in (s.pieces.marks, s.pieces.ids)]
+    words = np.unique(np.concatenate([[PADDING, UNKNOWN], *(share.tokens for share in shares)]))
+    return Distinct(words, np.unique(np.concatenate([np.arange(0), *pieces])))
 
 
-def needed_shape(layouts: Sequence[Layout], words: int) -> Shape:
+def needed_shape(layouts: Sequence[Layout], distinct: Distinct) -> Shape:
     """The smallest shape that holds each of `layouts`."""
-    sizes = [(layout.rows, len(layout.documents.sentence_starts) - 1, len(layout.documents)) for layout in layouts]
-    rows, sentences, documents = np.maximum(np.max(sizes, axis=0), 1).tolist()
-    return Shape(rows, sentences, documents, words)
+
+    def slots(grid: Grid | None) -> int:
+        return grid.rows * grid.length if grid else 0
+
+    sizes = [
+        (slots(words), len(documents.sentence_starts) - 1, len(documents), slots(pieces))
+        for documents, words, pieces in layouts
+    ]
+    word_slots, sentences, documents, piece_slots = np.maximum(np.max(sizes, axis=0), 1).tolist()
+    return Shape(word_slots, sentences, documents, len(distinct.words), piece_slots, max(len(distinct.pieces), 1))
 
 
-def fill(layout: Layout, words: Int[np.ndarray, " words"], labels: Int[np.ndarray, " real"], shape: Shape) -> Batch:
-    documents = layout.documents
-    lengths = documents.sentence_lengths
-    slot_word = np.zeros((ROW_LENGTH, shape.rows), np.int32)
-    slot_word[layout.position, layout.row] = np.searchsorted(words, documents.tokens)
-    slot_sentence = np.full((ROW_LENGTH, shape.rows), shape.sentences, np.int32)
-    slot_sentence[layout.position, layout.row] = np.repeat(np.arange(len(lengths)), lengths)
-    owners = np.repeat(np.arange(len(documents)), documents.sentence_counts)
+def fill(layout: Layout, distinct: Distinct, labels: Int[np.ndarray, " real"], shape: Shape) -> Batch:
+    documents, grid = layout.documents, layout.words
+    slot_word = _spread(np.searchsorted(distinct.words, documents.tokens), grid, shape.slots, 0)
+    pieces = None
+    if documents.pieces is not None and layout.pieces is not None:
+        word_slots = grid.position * slot_word.shape[1] + grid.row
+        pieces = _fill_pieces(documents.pieces, documents.sentence_starts, word_slots, layout.pieces, distinct, shape)
     return Batch(
-        words=_pad(words, shape.words, PADDING),
+        words=_pad(distinct.words, shape.words, PADDING),
         slot_word=slot_word,
-        slot_sentence=slot_sentence,
-        sentence_document=_pad(owners, shape.sentences, shape.documents),
+        slot_sentence=_spread(owners(documents.sentence_lengths), grid, shape.slots, shape.sentences),
+        sentence_document=_pad(owners(documents.sentence_counts), shape.sentences, shape.documents),
         labels=_pad(labels, shape.documents, -1),
+        pieces=pieces,
     )
+
+
+def _fill_pieces(
+    pieces: Pieces, sentence_starts: np.ndarray, word_slots: np.ndarray, grid: Grid, distinct: Distinct, shape: Shape
+) -> PieceBatch:
+    lengths = np.diff(pieces.starts[sentence_starts]) + 2
+    edges = starts_of(lengths)
+    between = ranges(edges[:-1] + 1, lengths - 2)
+    ids, word = np.zeros(edges[-1], np.int64), np.full(edges[-1], NOWHERE)
+    ids[edges[:-1]], ids[edges[1:] - 1] = pieces.marks
+    ids[between] = pieces.ids
+    word[between] = np.where(pieces.inside, np.repeat(word_slots, pieces.counts), NOWHERE)
+    columns = (
+        (np.searchsorted(distinct.pieces, ids), 0),
+        (ranges(np.zeros_like(lengths), lengths), 0),
+        (owners(lengths), shape.sentences),
+        (word, NOWHERE),
+    )
+    slots = (_spread(values, grid, shape.piece_slots, padding).T for values, padding in columns)
+    return PieceBatch(_pad(distinct.pieces, shape.piece_ids, NOWHERE), *slots)
 
 
 def pack(documents: Documents, labels: Int[np.ndarray, " real"] | None = None, shape: Shape | None = None) -> Batch:
     """One batch of all `documents`, in the smallest shape that holds them unless `shape` is given."""
-    layout = lay_out(documents)
-    words = distinct_words(layout)
+    layouts = lay_out([documents])
+    distinct = distinct_ids(layouts)
     labels = np.zeros(len(documents), np.int32) if labels is None else labels
-    return fill(layout, words, labels, shape or needed_shape([layout], len(words)))
+    return fill(layouts[0], distinct, labels, shape or needed_shape(layouts, distinct))
 
 
 def stack(batches: Sequence[Batch]) -> Batch:
     """Adds the leading axis of devices."""
-    return Batch(*map(np.stack, zip(*batches, strict=True)))
+    *arrays, pieces = zip(*batches, strict=True)
+    stacked = None if pieces[0] is None else PieceBatch(*map(np.stack, zip(*pieces, strict=True)))
+    return Batch._make([*map(np.stack, arrays), stacked])
+
+
+def power_of_two(size: int) -> int:
+    return 1 << (size - 1).bit_length()
+
+
+def _spread(values: np.ndarray, grid: Grid, slots: int, padding: int) -> Int[np.ndarray, "length rows"]:
+    spread = np.full((grid.length, -(-slots // grid.length)), padding, np.int32)
+    spread[grid.position, grid.row] = values
+    return spread
 
 
 def _pad(values: np.ndarray, size: int, padding: int) -> Int[np.ndarray, " size"]:

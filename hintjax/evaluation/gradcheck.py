@@ -11,13 +11,16 @@ from jaxtyping import Array, Float
 from ml_collections import ConfigDict
 
 from hintjax.data.packing import pack
+from hintjax.errors import InputError
 from hintjax.evaluation import closed_forms
 from hintjax.model import regularisers
 from hintjax.model.autoencoder import Autoencoder, Topics
 from hintjax.model.hint import Hint
 from hintjax.model.settings import HintSettings
-from hintjax.runtime.trained import settings_of
+from hintjax.runtime.families import settings_of
+from hintjax.runtime.trained import TrainedModel
 from hintjax.text.documents import Documents
+from hintjax.text.pieces import Pieces
 
 TOLERANCE, _WIDEST_TOLERANCE = 1e-5, 1e-2
 _DOCUMENTS, _SENTENCES, _WORDS = 3, 4, 9
@@ -56,7 +59,13 @@ REGULARISERS: dict[str, tuple[int, Regulariser]] = {
 _CLOSED_FORMS = {"discrepancy": closed_forms.discrepancy_gradients, "combined": closed_forms.combined_gradients}
 
 
+def _check_is_hint(config: ConfigDict) -> None:
+    if config.model.name != "hint":
+        raise InputError(f"gradcheck is for HINT's regularisers, and a {config.model.name} model has none.")
+
+
 def random_model(config: ConfigDict) -> tuple[HintSettings, Any]:
+    _check_is_hint(config)
     rng = np.random.default_rng(config.seed)
     constants = {"word_weights": rng.uniform(1, 5, 200).astype(np.float32)}
     if config.model.topic_vectors != "encoder":
@@ -66,12 +75,29 @@ def random_model(config: ConfigDict) -> tuple[HintSettings, Any]:
     return settings, {**variables, "constants": constants}
 
 
-def make_probe(settings: HintSettings, variables: Any, seed: int) -> Probe:
+def trained_probe(model: TrainedModel) -> Probe:
+    _check_is_hint(model.config)
+
+    def spell(tokens: np.ndarray) -> Pieces | None:
+        """One piece for each word, the first of its spelling."""
+        found = [model.reader(model.vocabulary.words[word]).pieces for word in tokens]
+        if found[0] is None:
+            return None
+        ids = np.array([one.ids[0] if one and len(one.ids) else 0 for one in found])
+        return Pieces(ids, np.ones(len(ids), bool), np.ones(len(ids), np.int32), found[0].marks)
+
+    return make_probe(model.settings, model.variables, model.config.seed, spell)
+
+
+def make_probe(
+    settings: HintSettings, variables: Any, seed: int, spell: Callable[[np.ndarray], Pieces | None] = lambda _: None
+) -> Probe:
     """Runs the model on sentences of random topic words."""
     rng = np.random.default_rng(seed)
     usable = np.flatnonzero(np.asarray(variables["constants"]["word_weights"])[2:] > 0)[:2000] + 2
     tokens = rng.choice(usable if len(usable) else [2], (_DOCUMENTS, _SENTENCES * _WORDS))
     documents = Documents.join(list(tokens), [np.full(_SENTENCES, _WORDS)] * _DOCUMENTS)
+    documents = dataclasses.replace(documents, pieces=spell(documents.tokens))
     output = jax.jit(Hint(settings).apply)(variables, pack(documents))
     found = (variables["params"]["autoencoder"], output.topic_words.attended, output.context.sentence_states)
     return Probe(settings, *jax.tree.map(lambda array: np.asarray(array, np.float64), found))

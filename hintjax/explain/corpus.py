@@ -12,9 +12,9 @@ from hintjax.data import Row, match_label
 from hintjax.errors import InputError
 from hintjax.explain import topic_words
 from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
-from hintjax.runtime.trained import TrainedModel, reading_of
+from hintjax.explain.scholar import ScholarTally
+from hintjax.runtime.trained import TrainedModel
 from hintjax.text.documents import Documents
-from hintjax.text.segment import segment
 
 _log = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ class TopicTally:
         quotes: dict[str, None] = {}
         for _, text, number in self._quotes.get((topic, kind), []):
             if len(quotes) < min(count, self._model.config.report.examples):
-                start, end = segment(text, reading_of(self._model.config)).sentence_spans[number]
+                start, end = self._model.reader(text).sentence_spans[number]
                 quotes[text[start:end]] = None
         return list(quotes)
 
@@ -129,9 +129,23 @@ class TopicTally:
         return {"topics": topics, "used": used, "mean_largest_z": largest_z, "collapsed": bool(flat or few)}
 
 
+def has_topics(model: TrainedModel) -> bool:
+    return model.name in ("hint", "scholar")
+
+
+def check_topics(model: TrainedModel) -> None:
+    if not has_topics(model):
+        raise InputError(f"A {model.name} model has no topics. HINT and Scholar do.")
+
+
+def tally_for(model: TrainedModel) -> TopicTally | ScholarTally:
+    check_topics(model)
+    return TopicTally(model) if model.name == "hint" else ScholarTally(model)
+
+
 def describe_topics(model: TrainedModel, rows: Iterable[Row]) -> list[dict[str, Any]]:
     """The model's topics, measured on `rows`."""
-    tally, total, unlabelled = TopicTally(model), 0, 0
+    tally, total, unlabelled = tally_for(model), 0, 0
     for chunk in model.chunks(rows):
         names = [None if row.label is None else match_label(row.label, model.classes) for row in chunk.rows]
         tally.add(chunk.rows, chunk.documents, np.array([-1 if n is None else model.classes.index(n) for n in names]))

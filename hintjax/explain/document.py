@@ -9,6 +9,7 @@ from jaxtyping import Float
 
 from hintjax.data import Row
 from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
+from hintjax.explain.importance import explain_baseline
 from hintjax.runtime.trained import Chunk, TrainedModel
 
 _DECIMALS = 7  # past float32's precision; rounding there halves the size of the JSON
@@ -17,6 +18,9 @@ _GROUP_WORDS = 10
 
 def explain(model: TrainedModel, rows: Iterable[Row], words: bool = True) -> Iterator[tuple[Row, dict[str, Any]]]:
     """Each row with its explanation, in order. Without `words`, sentences and topics list none, which is faster."""
+    if model.name != "hint":
+        yield from explain_baseline(model, rows)
+        return
     decoder = np.asarray(model.variables["params"]["autoencoder"]["decoder"])
     decoder = decoder / np.linalg.norm(decoder, axis=1, keepdims=True)
     similarity = decoder @ decoder.T
@@ -136,8 +140,14 @@ def _topic_words(text: str, sentences: list[dict[str, Any]]) -> list[str]:
     return sorted(weights, key=weights.__getitem__, reverse=True)[:_GROUP_WORDS]
 
 
+def strength(part: dict[str, Any], label: str) -> float:
+    """A word's or sentence's contribution to `label`, or its importance where the model gives no sign."""
+    return part["contribution"][label] if "contribution" in part else part.get("importance", 0.0)
+
+
 def key_sentence(explanation: dict[str, Any]) -> str:
     """The sentence that speaks most for the predicted label."""
     label = explanation["label"]
-    best = max(explanation["sentences"], key=lambda sentence: sentence["contribution"][label], default=None)
+    weighed = [one for one in explanation["sentences"] if "contribution" in one or "importance" in one]
+    best = max(weighed, key=lambda sentence: strength(sentence, label), default=None)
     return explanation["text"][best["start"] : best["end"]] if best else ""

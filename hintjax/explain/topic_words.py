@@ -36,7 +36,8 @@ def paper_words(model: TrainedModel) -> list[list[str]]:
 
 def paper_scores(model: TrainedModel) -> Float[np.ndarray, "topics classes"]:
     """The class probabilities of each topic's vector, fed to the classifier as if it were a sentence (HINT §4)."""
-    params, width = model.variables["params"], 2 * model.settings.lstm_units
+    params = model.variables["params"]
+    width = len(params["head"]["project"]["kernel"])
     states = widen(params["autoencoder"]["encoder"], width)[:, :width]
     return model.softmax(np.asarray(jax.jit(sentence_scores, static_argnums=0)(model.settings, params["head"], states)))
 

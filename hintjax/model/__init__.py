@@ -8,8 +8,9 @@ from hintjax.model.hint import Hint, Output
 from hintjax.model.losses import loss_term, sentence_mean, total_loss
 from hintjax.model.lstm import BiLSTM
 from hintjax.model.regularisers import combined, discrepancy, orthogonality, uniqueness
-from hintjax.model.settings import HintSettings
+from hintjax.model.settings import HintSettings, TransformerSettings
 from hintjax.model.topic_attention import TopicAttention
+from hintjax.model.transformer import Transformer
 
 __all__ = [
     "Autoencoder",
@@ -22,6 +23,8 @@ __all__ = [
     "HintSettings",
     "Output",
     "TopicAttention",
+    "Transformer",
+    "TransformerSettings",
     "combined",
     "discrepancy",
     "loss_term",

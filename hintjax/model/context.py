@@ -3,16 +3,15 @@
 from typing import NamedTuple
 
 import flax.linen as nn
-import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from hintjax.data.packing import Batch
-from hintjax.model.layers import dropout
+from hintjax.model.layers import dropout, word_dropout
 from hintjax.model.lstm import BiLSTM
 from hintjax.model.segments import segment_softmax, segment_sum
 from hintjax.model.settings import HintSettings
-from hintjax.text.vocabulary import UNKNOWN
+from hintjax.model.transformer import Transformer, word_means
 
 
 class Context(NamedTuple):
@@ -24,27 +23,35 @@ class Context(NamedTuple):
 
 
 class ContextEncoder(nn.Module):
-    """A biLSTM (Eq. 1) and attention over its states (Eq. 2)."""
+    """A biLSTM (Eq. 1) or a pretrained transformer, and attention over its states (Eq. 2)."""
 
     settings: HintSettings
 
     @nn.compact
     def __call__(self, vectors: Float[Array, "words width"], batch: Batch, train: bool = False) -> Context:
         settings, sentences = self.settings, len(batch.sentence_document)
-        slot_word, slot_sentence = jnp.asarray(batch.slot_word), jnp.asarray(batch.slot_sentence)
-        if train and settings.word_dropout:
-            hidden = jax.random.bernoulli(self.make_rng("noise"), settings.word_dropout, slot_word.shape)
-            slot_word = jnp.where(hidden, UNKNOWN, slot_word)
+        slot_sentence = jnp.asarray(batch.slot_sentence)
+        if settings.transformer and batch.pieces:
+            transformer = Transformer(settings.transformer, settings.dtype, name="transformer")
+            states = word_means(transformer(vectors[batch.pieces.slot_id], batch.pieces, train), batch)
+        else:
+            states = self._lstm_states(vectors, batch, train)
+
+        dtype = None if settings.dtype == "float32" else settings.dtype
+        keys = nn.Dense(settings.attention_units, dtype=dtype, name="keys")(states.reshape(slot_sentence.size, -1))
+        logits = nn.Dense(1, use_bias=False, name="query")(jnp.tanh(keys.astype(states.dtype)))
+        attention = segment_softmax(logits.reshape(slot_sentence.shape), slot_sentence, sentences)
+        return Context(states, attention, segment_sum(attention[..., None] * states, slot_sentence, sentences))
+
+    @nn.nowrap
+    def _lstm_states(
+        self, vectors: Float[Array, "words width"], batch: Batch, train: bool
+    ) -> Float[Array, "length rows states"]:
+        settings = self.settings
+        slot_word = word_dropout(self, jnp.asarray(batch.slot_word), settings.word_dropout, train)
         vectors = dropout(vectors, settings.vector_dropout, train)
         if train and settings.dropout:  # every occurrence has its own mask, so none can share a projection
             vectors = dropout(vectors[slot_word.ravel()], settings.dropout, train)
             slot_word = jnp.arange(slot_word.size).reshape(slot_word.shape)
-
-        states = BiLSTM(settings.lstm_units, settings.dtype, name="lstm")(vectors, slot_word, slot_sentence)
-        states = dropout(states, settings.dropout, train)
-
-        dtype = None if settings.dtype == "float32" else settings.dtype
-        keys = nn.Dense(settings.attention_units, dtype=dtype, name="keys")(states.reshape(slot_word.size, -1))
-        logits = nn.Dense(1, use_bias=False, name="query")(jnp.tanh(keys.astype(states.dtype)))
-        attention = segment_softmax(logits.reshape(slot_word.shape), slot_sentence, sentences)
-        return Context(states, attention, segment_sum(attention[..., None] * states, slot_sentence, sentences))
+        lstm = BiLSTM(settings.lstm_units, settings.dtype, name="lstm")
+        return dropout(lstm(vectors, slot_word, jnp.asarray(batch.slot_sentence)), settings.dropout, train)

@@ -42,7 +42,8 @@ class Hint(nn.Module):
 
     def setup(self) -> None:
         settings = self.settings
-        self.vectors = self.param("vectors", nn.initializers.normal(0.3), (settings.vocabulary, settings.vector_width))
+        rows = settings.transformer.pieces if settings.transformer else settings.vocabulary
+        self.vectors = self.param("vectors", nn.initializers.normal(0.3), (rows, settings.vector_width))
         self.word_weights = self.variable("constants", "word_weights", jnp.ones, settings.vocabulary)
         if settings.topic_width is not None:
             shape = (settings.vocabulary, settings.topic_width)
@@ -53,10 +54,10 @@ class Hint(nn.Module):
         self.head = DocumentHead(settings)
 
     def __call__(self, batch: Batch, train: bool = False, vectors: Float[Array, "words width"] | None = None) -> Output:
-        """`vectors` stands in for the embeddings of `batch.words`, for gradients with respect to those alone."""
-        words, slot_word, slot_sentence, sentence_document, labels = map(jnp.asarray, batch)
+        """`vectors` stands in for the embeddings of `batch.vector_rows`, for gradients with respect to those alone."""
+        words, slot_word, slot_sentence, sentence_document, labels = map(jnp.asarray, batch[:5])
         if vectors is None:
-            vectors = jnp.asarray(self.vectors)[words]
+            vectors = jnp.asarray(self.vectors)[batch.vector_rows]
         context = self.context(vectors, batch, train)
 
         shared = self.settings.topic_width is None

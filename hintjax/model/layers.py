@@ -3,12 +3,21 @@
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
+
+from hintjax.text.vocabulary import UNKNOWN
 
 
 def dropout(values: Float[Array, "*shape"], rate: float, train: bool) -> Float[Array, "*shape"]:
     """For use in a compact module. All of the model's randomness comes from the one stream, "noise"."""
     return nn.Dropout(rate, deterministic=not train, rng_collection="noise")(values)
+
+
+def word_dropout(module: nn.Module, slot_word: Int[Array, "*slots"], rate: float, train: bool) -> Int[Array, "*slots"]:
+    """Replaces words by the unknown word, at random."""
+    if not (train and rate):
+        return slot_word
+    return jnp.where(jax.random.bernoulli(module.make_rng("noise"), rate, slot_word.shape), UNKNOWN, slot_word)
 
 
 class MaskedBatchNorm(nn.Module):

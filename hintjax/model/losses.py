@@ -1,6 +1,7 @@
 """The objective (HINT Eqs. 18, 20 and 21), as named terms that each give one value for every document."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import jax
 import jax.numpy as jnp
@@ -92,22 +93,28 @@ def combined(output: Output, batch: Batch) -> Float[Array, " documents"]:
     return _of_occurrence(regularisers.combined, output, batch)
 
 
+TOPIC_TERMS = frozenset(TERMS) - {"cross_entropy"}
+"""The terms that only HINT has."""
+
+
 def total_loss(
-    output: Output,
+    output: Any,
     batch: Batch,
-    weights: Mapping[str, float],
+    weights: Mapping[str, float | Float[Array, ""]],
     class_weights: Float[Array, " classes"] | None = None,
     axis_name: str | None = None,
 ) -> tuple[Float[Array, ""], dict[str, Float[Array, ""]]]:
     """The weighted sum of the terms, and each unweighted term whose weight is not zero.
 
     A term is its sum over this device's real documents, divided by the number on all devices. So `psum`, not
-    `pmean`, of these values and of their gradients gives the whole batch's.
+    `pmean`, of these values and of their gradients gives the whole batch's. A baseline's `output.terms` holds terms of its own.
     """
     real = jnp.asarray(batch.labels) >= 0
     count = real.sum(dtype=output.logits.dtype)
     count = jnp.maximum(jax.lax.psum(count, axis_name) if axis_name else count, 1)
-    values = {name: TERMS[name](output, batch) for name, weight in weights.items() if weight}
+    own = getattr(output, "terms", {})
+    wanted = [name for name, weight in weights.items() if isinstance(weight, jax.Array) or weight]
+    values = {name: own[name] if name in own else TERMS[name](output, batch) for name in wanted}
     if class_weights is not None and "cross_entropy" in values:
         values["cross_entropy"] *= class_weights[batch.labels]
     terms = {name: jnp.where(real, value, 0).sum() / count for name, value in values.items()}

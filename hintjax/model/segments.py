@@ -15,6 +15,19 @@ def segment_sum(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], seg
     return jnp.zeros((segments, *values.shape[jnp.ndim(segment) :]), values.dtype).at[segment].add(values, mode="drop")
 
 
+def segment_mean(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], segments: int) -> Float[Array, "..."]:
+    """Zero for an empty segment."""
+    counts = jnp.maximum(segment_sum(jnp.ones(jnp.shape(segment), values.dtype), segment, segments), 1)
+    return segment_sum(values, segment, segments) / counts.reshape(-1, *[1] * (values.ndim - jnp.ndim(segment)))
+
+
+def segment_max(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], segments: int) -> Float[Array, "..."]:
+    """Zero for an empty segment."""
+    top = jnp.full((segments, *values.shape[jnp.ndim(segment) :]), _NEGLIGIBLE, values.dtype)
+    top = top.at[segment].max(values, mode="drop")
+    return jnp.where(top > _NEGLIGIBLE, top, 0)
+
+
 def segment_softmax(
     logits: Float[Array, "*items"], segment: Int[ArrayLike, "*items"], segments: int
 ) -> Float[Array, "*items"]:

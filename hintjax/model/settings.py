@@ -4,6 +4,20 @@ import dataclasses
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
+class TransformerSettings:
+    """A BERT checkpoint's architecture. `pieces` is the size of its vocabulary."""
+
+    pieces: int
+    positions: int
+    width: int
+    layers: int
+    heads: int
+    hidden_units: int
+    epsilon: float
+    dropout: float
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
 class HintSettings:
     vocabulary: int
     vector_width: int
@@ -25,3 +39,4 @@ class HintSettings:
     sentence_dropout: float
     topic_noise: float
     dtype: str
+    transformer: TransformerSettings | None = None  # in place of the biLSTM

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from hintjax import __version__
+from hintjax.explain.document import strength
 from hintjax.files import replacing
 from hintjax.report.views import document_view, ranked_topics
 
@@ -39,7 +40,7 @@ def _templates() -> jinja2.Environment:
         "packed": lambda by_class: " ".join(f"{value:.3g}" for value in by_class.values()),
         "shade": _shade,
     }
-    environment.globals |= {"version": __version__, "ranked_topics": ranked_topics}
+    environment.globals |= {"version": __version__, "ranked_topics": ranked_topics, "strength": strength}
     return environment
 
 
@@ -50,8 +51,10 @@ def render(template: str, **values: Any) -> Iterator[str]:
     return (_UNSHOWABLE.sub("\ufffd", piece) for piece in stream)
 
 
-def explanations_page(records: Iterable[dict[str, Any]], topics: list[dict[str, Any]] | None) -> Iterator[str]:
-    return render("explanations.html", documents=(document_view(record, topics) for record in records))
+def explanations_page(
+    records: Iterable[dict[str, Any]], topics: list[dict[str, Any]] | None, name: str
+) -> Iterator[str]:
+    return render("explanations.html", name=name, documents=(document_view(record, topics) for record in records))
 
 
 def topics_page(topics: list[dict[str, Any]]) -> Iterator[str]:

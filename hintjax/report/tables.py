@@ -12,6 +12,7 @@ import orjson
 
 from hintjax.data import Row, RowStream
 from hintjax.explain.document import explain, key_sentence
+from hintjax.explain.importance import has_importances
 from hintjax.files import replacing
 from hintjax.runtime.trained import TrainedModel
 
@@ -20,18 +21,27 @@ _NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *")
 
 
 def prediction_records(model: TrainedModel, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
-    for row, probabilities, warnings in model.predict(rows):
-        by_class = dict(zip(model.classes, probabilities.tolist(), strict=True))
-        label = model.classes[probabilities.argmax()]
-        yield {"id": row.id, "label": label, "probabilities": by_class, "warnings": warnings}
+    return (_prediction(model, *result) for result in model.predict(rows))
+
+
+def _prediction(model: TrainedModel, row: Row, probabilities: Any, warnings: Any) -> dict[str, Any]:
+    by_class = dict(zip(model.classes, probabilities.tolist(), strict=True))
+    label = model.classes[probabilities.argmax()]
+    return {"id": row.id, "label": label, "probabilities": by_class, "warnings": warnings}
 
 
 def prediction_rows(model: TrainedModel, stream: RowStream) -> Iterator[Sequence[Any]]:
     """A header, then the input's cells followed by the model's."""
     added = ["predicted_label", *(f"p_{name}" for name in model.classes), "main_topic", "key_sentence", "warnings"]
     yield [*(f"input_{name}" if name in added else name for name in stream.columns), *added]
-    for row, found in explain(model, stream.rows, words=False):
-        topic = found["main_topic"]
+    if has_importances(model):
+        records = explain(model, stream.rows, words=False)
+    else:
+        records = (
+            (row, {**_prediction(model, row, *rest), "sentences": []}) for row, *rest in model.predict(stream.rows)
+        )
+    for row, found in records:
+        topic = found.get("main_topic")
         name = model.topics[topic]["name"] if model.topics and topic is not None else topic
         probabilities = (round(value, 6) for value in found["probabilities"].values())
         yield [*row.cells, found["label"], *probabilities, name, key_sentence(found), " ".join(found["warnings"])]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from hintjax.explain.document import strength
 from hintjax.report.views import pieces, ranked_topics, shading_scale, topic_name
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -19,11 +20,14 @@ def printable(text: Any) -> str:
 
 def summary(metrics: dict[str, Any]) -> str:
     lines = [f"{name.capitalize() + ':':<8}{_headline(metrics[name])}" for name in ("dev", "test") if name in metrics]
-    topics = metrics["topics"]
-    state = ", collapsed" if topics["collapsed"] else ""
-    lines.append(
-        f"Topics: {topics['used']} of {topics['topics']} used, mean largest z {topics['mean_largest_z']:.2f}{state}"
-    )
+    if linear := metrics.get("linear"):
+        scores = " and ".join(f"{linear[name]['accuracy']:.2%} on {name}" for name in ("dev", "test") if name in linear)
+        sampled = linear["documents"] < metrics["train"]["documents"]
+        size = f", fitted to {linear['documents']:,} of the documents" if sampled else ""
+        lines.append(f"Linear: accuracy {scores}, for TF-IDF word pairs{size}")
+    if topics := metrics.get("topics"):
+        state = f"mean largest z {topics['mean_largest_z']:.2f}" + (", collapsed" if topics["collapsed"] else "")
+        lines.append(f"Topics: {topics['used']} of {topics['topics']} used, {state}")
     return "\n".join(lines)
 
 
@@ -73,29 +77,31 @@ def explanation(record: dict[str, Any], topics: list[dict[str, Any]] | None, col
     label, text = str(record["label"]), record["text"]
     scale = shading_scale(record, label)
     lines = [f"{printable(record['id'])}: {printable(label)} ({record['probabilities'][label]:.1%})"]
-    if colour:
+    signed = "base" in record
+    if colour and signed:
         lines[0] += f"   {_shade(' for ', 1)} {_shade(' against ', -1)}"
     lines += [f"  warning: {warning}" for warning in record["warnings"]]
     for sentence in record["sentences"]:
         shown = "".join(
-            _shade(printable(part), word["contribution"][label] / scale) if word and colour else printable(part)
+            _shade(printable(part), strength(word, label) / scale) if word and colour else printable(part)
             for part, word in pieces(text, sentence)
         )
-        lines.append(f"  {sentence['contribution'][label]:+6.2f}  {shown}")
-    words = [(w["contribution"][label], text[w["start"] : w["end"]]) for s in record["sentences"] for w in s["words"]]
-    for heading, sign in (("for", 1), ("against", -1)):
+        weighed = signed or "importance" in sentence
+        lines.append(f"  {strength(sentence, label):+6.2f}  {shown}" if weighed else f"  {shown}")
+    words = [(strength(w, label), text[w["start"] : w["end"]]) for s in record["sentences"] for w in s["words"]]
+    for heading, sign in (("for", 1), ("against", -1)) if signed else (("important", 1),):
         strongest = sorted((pair for pair in words if sign * pair[0] > _FAINT * scale), key=lambda pair: -abs(pair[0]))
         if strongest:
             lines.append(f"  {heading}: " + ", ".join(f"{printable(word)} {push:+.2f}" for push, word in strongest[:6]))
-    for group in record["topics"]:
+    for group in record.get("topics", ()):
         numbers = ", ".join(str(number + 1) for number in group["sentences"])
         name = printable(topic_name(group["topic"], topics))
         lines.append(f"  {group['contribution'][label]:+6.2f}  [{name}] in sentence {numbers}")
     return "\n".join(lines)
 
 
-def _shade(word: str, strength: float) -> str:
-    if abs(strength) < _FAINT:
+def _shade(word: str, value: float) -> str:
+    if abs(value) < _FAINT:
         return word
-    background = (_FOR if strength > 0 else _AGAINST)[min(int(abs(strength) * 3), 2)]
-    return f"\x1b[{'' if strength > 0 else '4;'}38;5;16;48;5;{background}m{word}\x1b[0m"
+    background = (_FOR if value > 0 else _AGAINST)[min(int(abs(value) * 3), 2)]
+    return f"\x1b[{'' if value > 0 else '4;'}38;5;16;48;5;{background}m{word}\x1b[0m"

@@ -8,6 +8,7 @@ from jaxtyping import Float, Int
 
 from hintjax.data import Row
 from hintjax.explain.document import explain
+from hintjax.explain.importance import has_importances
 from hintjax.report.charts import line_chart
 from hintjax.report.pages import render
 from hintjax.report.views import document_view
@@ -29,7 +30,7 @@ class HeldOut(NamedTuple):
 def training_report(model: TrainedModel, history: list[dict[str, Any]], held_out: HeldOut | None) -> str:
     metrics = model.metrics or {}
     scores = metrics[held_out.name] if held_out else None
-    right, wrong = _examples(model, held_out) if held_out else ([], [])
+    right, wrong = _examples(model, held_out) if held_out and has_importances(model) else ([], [])
     page = render(
         "report.html",
         source=PurePath(model.config.data.source or "").name,
@@ -38,7 +39,9 @@ def training_report(model: TrainedModel, history: list[dict[str, Any]], held_out
         scores=scores,
         confusions=_confusions(scores) if scores and len(model.classes) > _MATRIX_CLASSES else None,
         charts=_charts(history),
+        name=model.name,
         topics=model.topics,
+        words=model.words,
         right=right,
         wrong=wrong,
     )

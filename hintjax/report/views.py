@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from hintjax.explain.document import strength
+
 _Record = dict[str, Any]
 _TOPICS_A_CLASS = 8
 _LEAST_SCALE = 0.05  # a document with no real evidence stays pale
@@ -23,7 +25,7 @@ def pieces(text: str, sentence: _Record) -> Iterator[tuple[str, _Record | None]]
 def shading_scale(record: _Record, label: str) -> float:
     """The size of contribution that gets the strongest shade."""
     words = (word for sentence in record["sentences"] for word in sentence["words"])
-    return max([_LEAST_SCALE, *(abs(word["contribution"][label]) for word in words)])
+    return max([_LEAST_SCALE if "base" in record else 1e-9, *(abs(strength(word, label)) for word in words)])
 
 
 def topic_name(topic: int | None, topics: list[_Record] | None) -> str:
@@ -51,18 +53,19 @@ def document_view(record: _Record, topics: list[_Record] | None, true_label: str
     ]
     groups = [
         {**group, "name": topic_name(group["topic"], topics), "cloud": _cloud(record, group)}
-        for group in record["topics"]
+        for group in record.get("topics", ())
     ]
     return {
         **record,
         "label": label,
+        "from_hint": "topics" in record,
         "true_label": true_label,
         "before": text[: edges[0]],
         "sentences": rows,
         "topics": groups,
         "names": {group["topic"]: group["name"] for group in groups},
         "word_scale": shading_scale(record, label),
-        "sentence_scale": max([_LEAST_SCALE, *(abs(sentence["contribution"][label]) for sentence in sentences)]),
+        "sentence_scale": max([_LEAST_SCALE, *(abs(strength(sentence, label)) for sentence in sentences)]),
     }
 
 

@@ -24,6 +24,10 @@ class Checkpoint(NamedTuple):
     arrays: dict[str, Any]
     progress: dict[str, Any]
 
+    @property
+    def best_variables(self) -> dict[str, Any]:
+        return {**self.arrays["best"], "constants": self.arrays.get("constants", {})}
+
 
 def saved_steps(folder: Path) -> list[int]:
     return sorted(int(path.name) for path in folder.glob("*") if path.name.isdigit())

@@ -9,10 +9,9 @@ import jax
 import numpy as np
 
 from hintjax.data.batches import inference_batches
-from hintjax.data.packing import Batch, Layout, pack, stack
-from hintjax.model.hint import Hint
-from hintjax.model.settings import HintSettings
+from hintjax.data.packing import Batch, Layout, lay_out, pack, stack
 from hintjax.runtime.devices import AXIS
+from hintjax.runtime.families import Settings, as_read_by, network_of
 from hintjax.text.documents import Documents
 
 
@@ -24,17 +23,18 @@ class Levels(NamedTuple):
     words: dict[str, Any]
 
 
-BatchFunction = Callable[[HintSettings, Any, Batch], Levels]
+BatchFunction = Callable[[Any, Any, Batch], Levels]
 
 
-def batch_scores(settings: HintSettings, variables: Any, batch: Batch) -> Levels:
-    output: Any = Hint(settings).apply(variables, batch)
+def batch_scores(settings: Settings, variables: Any, batch: Batch) -> Levels:
+    output: Any = network_of(settings).apply(variables, batch)
     return Levels({"scores": output.scores}, {}, {})
 
 
-def run(function: BatchFunction, settings: HintSettings, variables: Any, documents: Documents) -> Levels:
+def run(function: BatchFunction, settings: Settings, variables: Any, documents: Documents) -> Levels:
     """`variables` should be on the devices already (`on_local_devices`), or each batch copies them there."""
     compiled, devices = _compiled(function, settings), jax.local_device_count()
+    documents = as_read_by(settings, documents)
     parts: list[Levels] = []
     running: collections.deque[tuple[Levels, list[Layout]]] = collections.deque()
     for batch, layouts in inference_batches(documents, devices):
@@ -45,13 +45,12 @@ def run(function: BatchFunction, settings: HintSettings, variables: Any, documen
         parts += _unpack(*running.popleft())
     else:
         shapes = jax.eval_shape(compiled, variables, stack([pack(documents)] * devices))
-        nothing = Layout(documents, np.arange(0), np.arange(0), 0)
-        parts += _unpack(jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes), [nothing])
+        parts += _unpack(jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes), lay_out([documents]))
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
 
 
 @functools.lru_cache(maxsize=16)
-def _compiled(function: BatchFunction, settings: HintSettings) -> Callable[[Any, Batch], Levels]:
+def _compiled(function: BatchFunction, settings: Settings) -> Callable[[Any, Batch], Levels]:
     return jax.pmap(functools.partial(function, settings), AXIS, in_axes=(None, 0), devices=jax.local_devices())
 
 
@@ -61,7 +60,7 @@ def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:
         Levels(
             {name: values[device, : len(layout.documents)].copy() for name, values in documents.items()},
             {name: values[device, : layout.documents.document_starts[-1]].copy() for name, values in sentences.items()},
-            {name: values[device, layout.position, layout.row] for name, values in words.items()},
+            {name: values[device, layout.words.position, layout.words.row] for name, values in words.items()},
         )
         for device, layout in enumerate(layouts)
     ]

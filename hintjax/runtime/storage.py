@@ -11,10 +11,12 @@ import safetensors.numpy
 from flax import traverse_util
 
 from hintjax import __version__
-from hintjax.config import from_dict
+from hintjax.config import from_dict, uses_transformer
 from hintjax.data import ReadOptions
 from hintjax.errors import InputError
 from hintjax.files import replacing, write_json
+from hintjax.model.settings import TransformerSettings
+from hintjax.runtime.pretrained import Pretrained
 from hintjax.runtime.trained import TrainedModel
 from hintjax.text.vocabulary import Vocabulary
 
@@ -22,6 +24,7 @@ _log = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST = "hintjax.json"
+_RESULTS = ("topics.json", "words.json", "metrics.json")
 _COLUMN_KEYS = ("text_columns", "label_column", "id_column", "sheet", "encoding")
 
 
@@ -34,11 +37,15 @@ def save_model(path: Path, model: TrainedModel, finished: bool = True, data: dic
     write_json(path / "vocabulary.json", model.vocabulary.words)
     with replacing(path / "trained_on.npy") as temporary, temporary.open("wb") as file:
         np.save(file, model.trained_on)
+    if model.pretrained:
+        write_json(path / "transformer.json", dataclasses.asdict(model.pretrained.settings))
+        with replacing(path / "tokenizer.json") as temporary:
+            temporary.write_text(model.pretrained.tokenizer, encoding="utf-8")
     if finished:
         arrays = traverse_util.flatten_dict(model.variables, sep="/")
         with replacing(path / "weights.safetensors") as temporary:
             temporary.write_bytes(safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()}))
-        for name, value in (("topics.json", model.topics), ("metrics.json", model.metrics)):
+        for name, value in zip(_RESULTS, (model.topics, model.words, model.metrics), strict=True):
             if value is not None:
                 write_json(path / name, value)
         if model.report is not None:
@@ -80,6 +87,12 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is missing or damaged ({error}). Copy the whole workdir again.") from error
 
 
+def load_pretrained(path: Path) -> Pretrained:
+    read_json(path / "tokenizer.json")  # for its error
+    settings = TransformerSettings(**read_json(path / "transformer.json"))
+    return Pretrained(settings, (path / "tokenizer.json").read_text(encoding="utf-8"))
+
+
 def load_model(path: Path) -> TrainedModel:
     """A finished model, or the best weights so far of a run that was stopped or is still going."""
     manifest = read_manifest(path)
@@ -89,8 +102,10 @@ def load_model(path: Path) -> TrainedModel:
         arrays = safetensors.numpy.load_file(path / "weights.safetensors") if manifest["finished"] else {}
     except (OSError, ValueError, EOFError, safetensors.SafetensorError) as error:
         raise InputError(f"A file of {path} is missing or damaged ({error}). Copy the whole workdir again.") from error
+    config = from_dict(read_json(path / "config.json"))
     model = TrainedModel(
-        config=from_dict(read_json(path / "config.json")),
+        config=config,
+        pretrained=load_pretrained(path) if uses_transformer(config) else None,
         vocabulary=Vocabulary(tuple(read_json(path / "vocabulary.json"))),
         classes=tuple(manifest["classes"]),
         prior=tuple(manifest["prior"]),
@@ -102,8 +117,8 @@ def load_model(path: Path) -> TrainedModel:
     )
     if not manifest["finished"]:
         return _from_checkpoint(path, model)
-    model.topics, model.metrics = (
-        read_json(path / name) if (path / name).exists() else None for name in ("topics.json", "metrics.json")
+    model.topics, model.words, model.metrics = (
+        read_json(path / name) if (path / name).exists() else None for name in _RESULTS
     )
     if (path / "report.html").exists():
         model.report = (path / "report.html").read_text(encoding="utf-8")
@@ -118,5 +133,6 @@ def _from_checkpoint(path: Path, model: TrainedModel) -> TrainedModel:
         raise InputError(f"The run in {path} has saved no checkpoint yet. Run `hintjax train` again to finish it.")
     step = checkpoint.progress["best_step"]
     _log.warning("The run in %s has not finished. Using its best weights so far, from step %d.", path, step)
-    variables = {**checkpoint.arrays["best"], "constants": checkpoint.arrays["constants"]}
-    return dataclasses.replace(model, variables=variables, temperature=checkpoint.progress["temperature"])
+    return dataclasses.replace(
+        model, variables=checkpoint.best_variables, temperature=checkpoint.progress["temperature"]
+    )

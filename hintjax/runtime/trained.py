@@ -10,37 +10,22 @@ import numpy as np
 from jaxtyping import Float
 from ml_collections import ConfigDict
 
+from hintjax.baselines import linear
 from hintjax.data import ReadOptions, Row
 from hintjax.metrics import log_softmax
-from hintjax.model.settings import HintSettings
 from hintjax.runtime import inference
 from hintjax.runtime.devices import on_local_devices
+from hintjax.runtime.families import logits_of, settings_of
+from hintjax.runtime.pretrained import Pretrained
+from hintjax.runtime.reading import TextReader
 from hintjax.text.documents import Documents
-from hintjax.text.segment import Reading, Segments, segment
+from hintjax.text.segment import Segments
 from hintjax.text.vocabulary import UNKNOWN, Vocabulary
 
 _log = logging.getLogger(__name__)
 _CHUNK_WORDS = 200_000
 _CHUNK_VALUES = 2_000_000  # words times classes: an explanation has a number for each pair
 _ROW_COST = 20  # in words, so that a stream of empty rows is cut into chunks too
-
-
-def reading_of(config: ConfigDict) -> Reading:
-    return Reading(**{field.name: config.data[field.name] for field in dataclasses.fields(Reading)})
-
-
-def settings_of(config: ConfigDict, classes: int, variables: Any) -> HintSettings:
-    """The config's `model` keys, with the sizes of the word vectors in `variables`."""
-    vocabulary, vector_width = variables["params"]["vectors"].shape
-    topic_vectors = variables["constants"].get("topic_vectors")
-    keys = {field.name for field in dataclasses.fields(HintSettings)} & set(config.model.keys())
-    return HintSettings(
-        vocabulary=vocabulary,
-        vector_width=vector_width,
-        topic_width=None if topic_vectors is None else topic_vectors.shape[1],
-        classes=classes,
-        **{key: config.model[key] for key in keys},
-    )
 
 
 class Chunk(NamedTuple):
@@ -63,6 +48,7 @@ class TrainedModel:
         columns: The columns that training read, which later files are searched for first.
         class_values: The labels as the Python API was given them, where they were not strings.
         trained_on: The `text_key` of each training text, sorted.
+        words: The globally most important words, for models that score a word without its context.
     """
 
     config: ConfigDict
@@ -77,13 +63,24 @@ class TrainedModel:
     topics: list[dict[str, Any]] | None = None
     metrics: dict[str, Any] | None = None
     report: str | None = None
+    pretrained: Pretrained | None = None
+    words: list[dict[str, Any]] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
+    @property
+    def name(self) -> str:
+        return self.config.model.name
+
     @functools.cached_property
-    def settings(self) -> HintSettings:
-        return settings_of(self.config, len(self.classes), self.variables)
+    def settings(self) -> Any:
+        """The network's settings. The linear model has none."""
+        return settings_of(self.config, len(self.classes), self.variables, self.pretrained and self.pretrained.settings)
+
+    @functools.cached_property
+    def reader(self) -> TextReader:
+        return TextReader(self.config, self.pretrained)
 
     @functools.cached_property
     def _placed(self) -> Any:
@@ -92,6 +89,11 @@ class TrainedModel:
     def run(self, function: inference.BatchFunction, documents: Documents) -> inference.Levels:
         return inference.run(function, self.settings, self._placed, documents)
 
+    def scores(self, documents: Documents) -> Float[np.ndarray, "documents classes"]:
+        if self.name == "linear":
+            return linear.scores(self.variables, documents)
+        return self.run(inference.batch_scores, documents).documents["scores"]
+
     def calibrate(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
         """Centred across classes and divided by the temperature. It is linear, so parts still add up."""
         scores = scores.astype(np.float64)
@@ -99,14 +101,14 @@ class TrainedModel:
 
     def softmax(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
         """The probabilities that the network's own scores give."""
-        return np.exp(log_softmax(self.calibrate(np.tanh(scores) if self.settings.head == "printed" else scores)))
+        return np.exp(log_softmax(self.calibrate(logits_of(self.config, scores))))
 
     def probabilities(
         self, documents: Documents, scores: Float[np.ndarray, "documents classes"] | None = None
     ) -> Float[np.ndarray, "documents classes"]:
         """An empty document gets the class prior. Pass the network's `scores` if they are at hand."""
         if scores is None:
-            scores = self.run(inference.batch_scores, documents).documents["scores"]
+            scores = self.scores(documents)
         return np.where(documents.sentence_counts[:, None] > 0, self.softmax(scores), np.array(self.prior))
 
     def predict(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Float[np.ndarray, " classes"], list[str]]]:
@@ -119,11 +121,11 @@ class TrainedModel:
         words = unknown = 0
         for group in self._groups(rows):
             chunk_rows, segments = map(list, zip(*group, strict=True))
-            tokens = [self.vocabulary.encode(document.words) for document in segments]
-            documents = Documents.join(tokens, [document.sentence_lengths for document in segments])
+            documents = self.vocabulary.encode_all(segments)
+            tokens = np.split(documents.tokens, np.cumsum(documents.word_counts)[:-1])
             words, unknown = words + len(documents.tokens), unknown + int(np.sum(documents.tokens == UNKNOWN))
             yield Chunk(chunk_rows, segments, documents, list(map(self._warnings, segments, tokens)))
-        if unknown > words / 2:
+        if unknown > words / 2 and not self.pretrained:
             _log.warning(
                 "%.0f%% of these words are unknown to the model. Is this the language and the column that it was "
                 "trained on?",
@@ -131,10 +133,10 @@ class TrainedModel:
             )
 
     def _groups(self, rows: Iterable[Row]) -> Iterator[list[tuple[Row, Segments]]]:
-        reading, budget = reading_of(self.config), min(_CHUNK_WORDS, _CHUNK_VALUES // len(self.classes))
+        budget = min(_CHUNK_WORDS, _CHUNK_VALUES // len(self.classes))
         group, size = [], 0
         for row in rows:
-            segments = segment(row.text, reading, row.place)
+            segments = self.reader(row.text, row.place)
             group.append((row, segments))
             size += len(segments.words) + segments.unread + _ROW_COST
             if size >= budget:
@@ -148,11 +150,13 @@ class TrainedModel:
             return ["The text has no words, so the probabilities are the classes' shares in training."]
         warnings = []
         unknown = np.count_nonzero(tokens == UNKNOWN)
-        if not self.vocabulary.is_word[tokens].any():
+        if self.pretrained:
+            pass  # word pieces spell any word
+        elif not self.vocabulary.is_word[tokens].any():
             warnings.append("The model knows none of these words.")
         elif unknown > len(tokens) / 2:
             warnings.append(f"{unknown} of the {len(tokens)} words are unknown to the model.")
         if segments.unread:
             total = len(tokens) + segments.unread
-            warnings.append(f"{segments.unread} of the {total} words were not read (data.read_sentences, read_words).")
+            warnings.append(f"{segments.unread} of the {total} words were not read ({self.reader.unread_cause}).")
         return warnings

@@ -21,6 +21,7 @@ _LOCK = ".hintjax.lock"
 _CONTENTS = (
     *(MANIFEST, "checkpoints", "config.json", "vocabulary.json", "trained_on.npy", "weights.safetensors"),
     *("topics.json", "metrics.json", "report.html", "history.jsonl", "tensorboard"),
+    *("words.json", "transformer.json", "tokenizer.json"),
 )
 _MAY_GROW = ("train.epochs", "train.max_steps", "train.patience")
 _MAY_DIFFER = ("data.source", *LIMITS)  # the data is compared by its content, so it may move

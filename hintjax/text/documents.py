@@ -7,15 +7,8 @@ import numpy as np
 import scipy.sparse
 from jaxtyping import Bool, Int
 
-
-def starts_of(lengths: Int[np.ndarray, " n"]) -> Int[np.ndarray, " n+1"]:
-    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
-
-
-def ranges(starts: Int[np.ndarray, " n"], lengths: Int[np.ndarray, " n"]) -> Int[np.ndarray, " total"]:
-    """`arange(start, start + length)` for each pair, end to end."""
-    offsets = starts_of(lengths)
-    return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+from hintjax.text.pieces import Pieces
+from hintjax.text.ragged import owners, ranges, starts_of
 
 
 @dataclasses.dataclass(frozen=True)
@@ -25,15 +18,19 @@ class Documents:
     tokens: Int[np.ndarray, " words"]
     sentence_starts: Int[np.ndarray, " sentence_edges"]
     document_starts: Int[np.ndarray, " document_edges"]
+    pieces: Pieces | None = None
 
     @classmethod
-    def join(cls, tokens: Sequence[np.ndarray], sentence_lengths: Sequence[np.ndarray]) -> "Documents":
+    def join(
+        cls, tokens: Sequence[np.ndarray], sentence_lengths: Sequence[np.ndarray], pieces: Sequence[Pieces] = ()
+    ) -> "Documents":
         """From each document's word ids and sentence lengths."""
         none = np.zeros(0, np.int32)
         return cls(
             np.concatenate([none, *tokens], dtype=np.int32),
             starts_of(np.concatenate([none, *sentence_lengths])),
             starts_of(np.array([len(lengths) for lengths in sentence_lengths], np.int64)),
+            Pieces.join(pieces) if pieces else None,
         )
 
     def __len__(self) -> int:
@@ -60,8 +57,23 @@ class Documents:
 
     def _gather(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Documents":
         lengths = self.sentence_starts[sentences + 1] - self.sentence_starts[sentences]
-        tokens = self.tokens[ranges(self.sentence_starts[sentences], lengths)]
-        return Documents(tokens, starts_of(lengths), document_starts)
+        words = ranges(self.sentence_starts[sentences], lengths)
+        return Documents(self.tokens[words], starts_of(lengths), document_starts, self._pieces_of(words))
+
+    def keep_words(self, keep: Bool[np.ndarray, " words"]) -> "Documents":
+        """Deletes the other words, and the sentences that are left empty."""
+        lengths = np.bincount(owners(self.sentence_lengths)[keep], minlength=len(self.sentence_starts) - 1)
+        document_starts = starts_of(lengths > 0)[self.document_starts]
+        pieces = self._pieces_of(np.flatnonzero(keep))
+        return Documents(self.tokens[keep], starts_of(lengths[lengths > 0]), document_starts, pieces)
+
+    def merged(self) -> "Documents":
+        """Each document as a single sentence, for models that read straight through."""
+        counts = self.word_counts
+        return Documents(self.tokens, starts_of(counts[counts > 0]), starts_of(counts > 0), self.pieces)
+
+    def _pieces_of(self, words: Int[np.ndarray, " chosen"]) -> Pieces | None:
+        return None if self.pieces is None else self.pieces.of_words(words)
 
     def word_matrix(self, vocabulary_size: int) -> scipy.sparse.csr_array:
         """How often each word stands in each sentence: [sentences, vocabulary]."""
@@ -72,8 +84,9 @@ class Documents:
 
     def sample(self, max_words: int, seed: int) -> "Documents":
         """All documents, or a seeded sample of about `max_words` words where there are more."""
-        if len(self.tokens) <= max_words:
-            return self
+        return self if len(self.tokens) <= max_words else self.select(self.sample_indices(max_words, seed))
+
+    def sample_indices(self, max_words: int, seed: int) -> Int[np.ndarray, " chosen"]:
         order = np.random.default_rng(seed).permutation(len(self))
         enough = int(np.searchsorted(np.cumsum(self.word_counts[order]), max_words)) + 1
-        return self.select(np.sort(order[:enough]))
+        return np.sort(order[:enough])

@@ -10,6 +10,7 @@ import sentencex
 from jaxtyping import Int
 
 from hintjax.errors import InputError
+from hintjax.text.pieces import Pieces
 
 ROW_LENGTH = 64
 """The slots in one row of a batch. A longer sentence continues as further sentences."""
@@ -54,6 +55,7 @@ class Segments:
     sentence_spans: Int[np.ndarray, "sentences 2"]
     sentence_lengths: Int[np.ndarray, " sentences"]
     unread: int
+    pieces: Pieces | None = None
 
 
 def normalise(word: str) -> str:
@@ -67,7 +69,7 @@ def normalise(word: str) -> str:
 
 def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:
     """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words. `place` names the text in an error."""
-    plain = _blank_markup(text)
+    plain = blank_markup(text)
     words, spans = _words(plain)
     _check_limit(len(words), reading.max_words, "words", place)
     firsts: list[int] = []
@@ -99,7 +101,7 @@ def segment(text: str, reading: Reading = Reading(), place: str = "the text") ->
     return Segments(words, spans, np.array(bounds, np.int64).reshape(-1, 2), np.array(counts, np.int32), unread)
 
 
-def _blank_markup(text: str) -> str:
+def blank_markup(text: str) -> str:
     """The text with common HTML tags and entities overwritten by white space of the same length."""
     if "<" in text:
         text = _BREAK.sub(lambda tag: "\n".ljust(len(tag[0])), text)

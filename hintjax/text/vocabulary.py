@@ -61,11 +61,13 @@ class Vocabulary:
 
 
 def _encode_all(documents: Iterable[Segments], ids: _Ids) -> Documents:
-    tokens, lengths = [], []
+    tokens, lengths, pieces = [], [], []
     for document in documents:
         tokens.append(ids.encode(document.words))
         lengths.append(document.sentence_lengths)
-    return Documents.join(tokens, lengths)
+        if document.pieces is not None:
+            pieces.append(document.pieces)
+    return Documents.join(tokens, lengths, pieces)
 
 
 def build_vocabulary(documents: Iterable[Segments], size: int) -> tuple[Vocabulary, Documents]:

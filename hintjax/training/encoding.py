@@ -1,14 +1,13 @@
 """Turns a corpus into word ids, and keeps the result in the workdir for the next run."""
 
 import contextlib
-import dataclasses
 import hashlib
 import json
 import logging
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Int
@@ -20,13 +19,16 @@ from hintjax.data import Corpus, Row
 from hintjax.errors import InputError
 from hintjax.files import replacing
 from hintjax.runtime.devices import is_writer
-from hintjax.runtime.trained import reading_of
+from hintjax.runtime.reading import TextReader
 from hintjax.text.documents import Documents
-from hintjax.text.segment import Segments, segment
+from hintjax.text.pieces import Pieces
+from hintjax.text.segment import Segments
 from hintjax.text.vocabulary import UNKNOWN, Vocabulary, build_vocabulary
 
 _log = logging.getLogger(__name__)
 SPLITS = ("train", "dev", "test")
+_WORD_ARRAYS = ("tokens", "sentence_starts", "document_starts")
+_PIECE_ARRAYS = ("ids", "inside", "counts", "marks")
 
 
 class Split(NamedTuple):
@@ -52,10 +54,10 @@ def fingerprints(corpus: Corpus) -> dict[str, str]:
     return found
 
 
-def encode_corpus(corpus: Corpus, config: ConfigDict, cache: Path | None = None) -> Encoded:
-    key = repr((__version__, fingerprints(corpus), reading_of(config), config.data.vocabulary))
+def encode_corpus(corpus: Corpus, config: ConfigDict, reader: TextReader, cache: Path | None = None) -> Encoded:
+    key = repr((__version__, fingerprints(corpus), reader.identity, config.data.vocabulary))
     cached = _read_cache(cache, key) if cache else None
-    vocabulary, documents, unread = cached or _encode(corpus, config)
+    vocabulary, documents, unread = cached or _encode(corpus, reader, config.data.vocabulary)
     if cache and not cached and is_writer():
         _write_cache(cache, key, vocabulary, documents, unread)
     if not vocabulary.is_word.any():
@@ -63,7 +65,7 @@ def encode_corpus(corpus: Corpus, config: ConfigDict, cache: Path | None = None)
     read = sum(len(split.tokens) for split in documents)
     if unread:
         share = 100 * unread / (read + unread)
-        _log.warning("%.0f%% of the words lie past data.read_sentences or data.read_words, and are not read.", share)
+        _log.warning("%.2g%% of the words are not read (%s).", share, reader.unread_cause)
     index = {name: number for number, name in enumerate(corpus.classes)}
     labels = [np.array([index[row.label] for row in getattr(corpus, name)], np.int32) for name in SPLITS]
     return Encoded(vocabulary, *map(Split, documents, labels))
@@ -79,26 +81,29 @@ def without_unknown_sentences(documents: Documents, max_unknown_share: float) ->
     return documents.keep_sentences(keep)
 
 
-def _encode(corpus: Corpus, config: ConfigDict) -> tuple[Vocabulary, list[Documents], int]:
-    reading, unread = reading_of(config), 0
+def _encode(corpus: Corpus, reader: TextReader, size: int) -> tuple[Vocabulary, list[Documents], int]:
+    unread = 0
     total = sum(len(getattr(corpus, name)) for name in SPLITS)
     with tqdm(total=total, desc="Reading", unit=" documents", leave=False, disable=None, delay=1) as bar:
 
         def segments(rows: Sequence[Row]) -> Iterator[Segments]:
             nonlocal unread
             for row in rows:
-                found = segment(row.text, reading, row.place)
+                found = reader(row.text, row.place)
                 unread += found.unread
                 bar.update()
                 yield found
 
-        vocabulary, train = build_vocabulary(segments(corpus.train), config.data.vocabulary)
+        vocabulary, train = build_vocabulary(segments(corpus.train), size)
         documents = [train, vocabulary.encode_all(segments(corpus.dev)), vocabulary.encode_all(segments(corpus.test))]
     return vocabulary, documents, unread
 
 
 def _write_cache(path: Path, key: str, vocabulary: Vocabulary, documents: list[Documents], unread: int) -> None:
-    arrays = {f"{name}.{k}": v for name, split in zip(SPLITS, documents, strict=True) for k, v in vars(split).items()}
+    arrays: dict[str, Any] = {}
+    for name, split in zip(SPLITS, documents, strict=True):
+        arrays |= {f"{name}.{field}": getattr(split, field) for field in _WORD_ARRAYS}
+        arrays |= {f"{name}.{field}": getattr(split.pieces, field) for field in _PIECE_ARRAYS if split.pieces}
     about = json.dumps({"key": key, "words": vocabulary.words, "unread": unread}).encode()
     with replacing(path) as temporary, temporary.open("wb") as file:
         np.savez(file, about=np.frombuffer(about, np.uint8), **arrays)
@@ -108,7 +113,9 @@ def _read_cache(path: Path, key: str) -> tuple[Vocabulary, list[Documents], int]
     with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as arrays:
         about = json.loads(arrays["about"].tobytes())
         if about["key"] == key:
-            fields = [field.name for field in dataclasses.fields(Documents)]
-            documents = [Documents(*(arrays[f"{name}.{field}"] for field in fields)) for name in SPLITS]
+            documents = []
+            for name in SPLITS:
+                pieces = Pieces(*(arrays[f"{name}.{f}"] for f in _PIECE_ARRAYS)) if f"{name}.ids" in arrays else None
+                documents.append(Documents(**{f: arrays[f"{name}.{f}"] for f in _WORD_ARRAYS}, pieces=pieces))
             return Vocabulary(tuple(about["words"])), documents, about["unread"]
     return None

@@ -6,17 +6,20 @@ from typing import Any
 
 import jax
 import numpy as np
-from jaxtyping import Float
+from flax import traverse_util
+from jaxtyping import Bool, Float
 from ml_collections import ConfigDict
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
+from hintjax.baselines.settings import SCHOLAR_WORDS
 from hintjax.data.packing import pack
-from hintjax.model.hint import Hint
+from hintjax.model.settings import TransformerSettings
 from hintjax.runtime.devices import to_host
-from hintjax.runtime.trained import settings_of
+from hintjax.runtime.families import network_of, settings_of
+from hintjax.runtime.pretrained import read_weights
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.vocabulary import PADDING, UNKNOWN, Vocabulary, inverse_document_frequency
@@ -29,31 +32,73 @@ _CLUSTERED_WORDS = 1_000_000
 _UNKNOWN_TFIDF = 1e-4  # HINT Appendix C
 
 
-def initial_variables(config: ConfigDict, vocabulary: Vocabulary, documents: Documents, classes: int) -> dict[str, Any]:
-    """Everything is estimated from `documents`, the training split."""
-    counts = np.zeros(len(vocabulary), np.int64)
+def initial_variables(
+    config: ConfigDict,
+    vocabulary: Vocabulary,
+    documents: Documents,
+    classes: int,
+    transformer: TransformerSettings | None = None,
+) -> dict[str, Any]:
+    """Everything is estimated from `documents`, the training split, or read from a pretrained model."""
+    name, counts = config.model.name, np.zeros(len(vocabulary), np.int64)
     np.add.at(counts, documents.tokens, 1)
     sample = documents.sample(_CO_OCCURRENCE_WORDS, config.seed)
     text = TrainingText(vocabulary, sample, counts, topic_word_mask(vocabulary, counts))
-    vectors, topic_vectors = word_vectors(config.data.vectors, config.model.topic_vectors, text, config.seed)
-    read_by_topics = vectors if topic_vectors is None else topic_vectors
+    constants: dict[str, Any] = {}
+    if name != "bert":
+        topic_source = config.model.topic_vectors if name == "hint" else "encoder"
+        vectors, topic_vectors = word_vectors(config.data.vectors, topic_source, text, config.seed)
+    if name == "hint":
+        read_by_topics = vectors if topic_vectors is None else topic_vectors
+        constants["word_weights"] = _word_weights(config, documents, text.topic_words & read_by_topics.any(axis=1))
+        constants |= {} if topic_vectors is None else {"topic_vectors": topic_vectors}
+    elif name == "scholar":
+        constants["scholar"] = _bag_of_words(text)
+    if transformer:
+        vectors, encoder = read_weights(config.model.pretrained, transformer)
+    if config.model.mask != "none":
+        constants["mask"] = {"centre": vectors.mean(0), "spread": vectors.std(0) + 1e-6}
 
-    uniform, printed = config.model.word_weights == "uniform", config.model.topic_form == "printed"
-    weights = np.ones(len(vocabulary), np.float32) if uniform else inverse_document_frequency(documents, len(counts))
-    if printed:
-        weights[[PADDING, UNKNOWN]] = 0, _UNKNOWN_TFIDF
-    else:
-        weights *= text.topic_words & read_by_topics.any(axis=1)
-    constants = {"word_weights": weights} | ({} if topic_vectors is None else {"topic_vectors": topic_vectors})
+    settings = settings_of(config, classes, {"params": {"vectors": vectors}, "constants": constants}, transformer)
+    nothing = pack(documents.select(np.arange(0)))
 
-    settings = settings_of(config, classes, {"params": {"vectors": vectors}, "constants": constants})
-    variables = to_host(jax.jit(Hint(settings).init)(jax.random.key(config.seed), pack(Documents.join([], []))))
-    variables["constants"], variables["params"]["vectors"] = constants, vectors
-    if not printed:
-        centroids = _centroids(sample, weights, read_by_topics, settings.topics, config.seed)
-        for matrix in variables["params"]["autoencoder"].values():
+    def draw(key: jax.Array) -> dict[str, Any]:
+        """Leaves out what is replaced below, so that it is never computed."""
+        drawn = traverse_util.flatten_dict(network_of(settings).init(key, nothing))
+        unused = {"constants", "vectors", "transformer"}
+        return traverse_util.unflatten_dict({path: leaf for path, leaf in drawn.items() if unused.isdisjoint(path)})
+
+    variables = to_host(jax.jit(draw)(jax.random.key(config.seed)))
+    params = variables["params"]
+    variables["constants"], params["vectors"] = constants, vectors
+    if transformer:
+        params.get("context", params)["transformer"] = encoder
+    if name == "hint" and config.model.topic_form != "printed":
+        centroids = _centroids(sample, constants["word_weights"], read_by_topics, settings.topics, config.seed)
+        for matrix in params["autoencoder"].values():
             matrix[: len(centroids)] = centroids
     return variables
+
+
+def _word_weights(
+    config: ConfigDict, documents: Documents, topic_words: Bool[np.ndarray, " vocabulary"]
+) -> Float[np.ndarray, " vocabulary"]:
+    """Each word's weight in the topic attention."""
+    weights = np.ones(len(topic_words), np.float32)
+    if config.model.word_weights == "tfidf":
+        weights = inverse_document_frequency(documents, len(topic_words))
+    if config.model.topic_form != "printed":
+        return weights * topic_words
+    weights[[PADDING, UNKNOWN]] = 0, _UNKNOWN_TFIDF
+    return weights
+
+
+def _bag_of_words(text: TrainingText) -> dict[str, np.ndarray]:
+    """Scholar's words, and their log frequencies. Columns that no word fills are made impossible."""
+    words = np.flatnonzero(text.topic_words & (text.counts > 0))[:SCHOLAR_WORDS]
+    place, background = np.full(len(text.counts), SCHOLAR_WORDS, np.int32), np.full(SCHOLAR_WORDS, -1e4, np.float32)
+    place[words], background[: len(words)] = np.arange(len(words)), np.log(text.counts[words])
+    return {"place": place, "background": background}
 
 
 def _centroids(

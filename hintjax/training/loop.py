@@ -1,6 +1,7 @@
 """The training loop: steps, weight averaging, early stopping and checkpoints."""
 
 import dataclasses
+import functools
 import logging
 import math
 import signal
@@ -12,12 +13,14 @@ import numpy as np
 from flax import serialization
 from ml_collections import ConfigDict
 
+from hintjax.baselines.settings import BaselineSettings
+from hintjax.config import uses_transformer
 from hintjax.data.batches import TrainingBatches
 from hintjax.errors import InputError, Interrupted, TrainingError
-from hintjax.model.losses import TERMS
-from hintjax.model.settings import HintSettings
+from hintjax.model.losses import TERMS, TOPIC_TERMS
 from hintjax.runtime import devices
 from hintjax.runtime.checkpoints import Checkpoint, save_checkpoint, saved_steps
+from hintjax.runtime.families import Settings, as_read_by
 from hintjax.training.encoding import Split
 from hintjax.training.history import History
 from hintjax.training.signals import deferred_signals
@@ -47,19 +50,23 @@ class Result(NamedTuple):
     progress: Progress
 
 
-def default_epochs(documents: int, batch_size: int) -> int:
-    """Enough for about 2,500 steps, but from 4 to 40."""
-    return min(max(math.ceil(2500 / math.ceil(documents / batch_size)), 4), 40)
+def default_epochs(config: ConfigDict, documents: int) -> int:
+    """Enough for about 2,500 steps, but from 4 to 40. A pretrained transformer needs about 400, from 2 to 10."""
+    steps, least, most = (400, 2, 10) if uses_transformer(config) else (2500, 4, 40)
+    return min(max(math.ceil(steps / math.ceil(documents / config.train.batch_size)), least), most)
 
 
-def step_settings(config: ConfigDict, model: HintSettings) -> StepSettings:
-    terms = tuple((name, TERMS[name], float(weight)) for name, weight in sorted(config.loss.items()) if weight)
-    return StepSettings(model, terms, config.train.learning_rate, config.train.vector_learning_rate)
+def step_settings(config: ConfigDict, model: Settings) -> StepSettings:
+    """Leaves out the loss terms that are another model's."""
+    absent = (TOPIC_TERMS | {"mask"}) - set(model.terms) if isinstance(model, BaselineSettings) else {"mask"}
+    weights = sorted((name, float(weight)) for name, weight in config.loss.items() if weight and name not in absent)
+    rates = {field.name: config.train[field.name] for field in dataclasses.fields(StepSettings)[2:]}
+    return StepSettings(model, tuple((name, TERMS.get(name), weight) for name, weight in weights), **rates)
 
 
 def check_terms(config: ConfigDict) -> None:
     for name in config.loss:
-        if name not in TERMS:
+        if name not in (*TERMS, "mask"):
             raise InputError(
                 f"loss.{name} names no loss term. There are {', '.join(TERMS)}; add one with @hintjax.model.loss_term."
             )
@@ -71,12 +78,16 @@ class Trainer:
     """One run, from initial variables or from a checkpoint. Without a `workdir` it writes nothing."""
 
     def __init__(
-        self, config: ConfigDict, model: HintSettings, variables: Any, train: Split, dev: Split, workdir: Path | None
+        self, config: ConfigDict, model: Settings, variables: Any, train: Split, dev: Split, workdir: Path | None
     ) -> None:
-        self._config, self._model, self._dev, self._workdir = config.train, model, dev, workdir
+        self._config, self._dev, self._workdir = config.train, dev, workdir
+        self._validate_with = functools.partial(validate, config, model)
         self._settings = step_settings(config, model)
-        self._batches = TrainingBatches(*train, config.train.batch_size, config.seed, jax.device_count())
-        epochs = config.train.epochs or default_epochs(len(train.labels), config.train.batch_size)
+        documents = as_read_by(model, train.documents)
+        self._batches = TrainingBatches(
+            documents, train.labels, config.train.batch_size, config.seed, jax.device_count()
+        )
+        epochs = config.train.epochs or default_epochs(config, len(train.labels))
         self._last_step = min(epochs * self._batches.steps_per_epoch, config.train.max_steps or math.inf)
 
         counts = np.maximum(np.bincount(train.labels, minlength=model.classes), 1)
@@ -160,10 +171,8 @@ class Trainer:
 
     def _check(self, history: History, steps: int | None = None) -> None:
         """Fetches and logs the terms of the oldest unchecked `steps`. Only this waits for the devices."""
-        fetched, self._unchecked = (
-            jax.device_get(self._unchecked[:steps]),
-            self._unchecked[steps or len(self._unchecked) :],
-        )
+        fetched = jax.device_get(self._unchecked[:steps])
+        del self._unchecked[:steps]
         for step, terms in fetched:
             if bad := [name for name, value in terms.items() if not np.isfinite(value)]:
                 named = [name for name in bad if name not in ("loss", "gradient_norm")]
@@ -184,7 +193,7 @@ class Trainer:
             self._best, progress.best_step, progress.best_loss = weights, self._step, 0.0
             return
         variables = {**devices.on_local_devices(weights), "constants": constants}
-        measures, temperature = validate(self._model, variables, self._dev, self._class_weights, self._config.calibrate)
+        measures, temperature = self._validate_with(variables, self._dev, self._class_weights)
         if not math.isfinite(measures["log_loss"]):
             self._diverged("dev loss (cross_entropy)", self._step)
         history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", measures)
@@ -208,10 +217,8 @@ class Trainer:
             "best": self._best or self._weights(),
             "constants": self._constants,
         }
-        checkpoint, folder = (
-            Checkpoint(self._step, arrays, dataclasses.asdict(self._progress)),
-            self._workdir / "checkpoints",
-        )
+        checkpoint = Checkpoint(self._step, arrays, dataclasses.asdict(self._progress))
+        folder = self._workdir / "checkpoints"
         devices.writer_does(lambda: save_checkpoint(folder, checkpoint))
 
 

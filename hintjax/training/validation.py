@@ -5,16 +5,17 @@ from typing import Any
 import jax
 import numpy as np
 from jaxtyping import Float
+from ml_collections import ConfigDict
 
 from hintjax.metrics import fit_temperature, log_softmax
-from hintjax.model.settings import HintSettings
 from hintjax.runtime import inference
 from hintjax.runtime.devices import sum_over_hosts
+from hintjax.runtime.families import Settings, logits_of
 from hintjax.training.encoding import Split
 
 
 def validate(
-    model: HintSettings, variables: Any, dev: Split, class_weights: Float[np.ndarray, " classes"], calibrate: bool
+    config: ConfigDict, model: Settings, variables: Any, dev: Split, class_weights: Float[np.ndarray, " classes"]
 ) -> tuple[dict[str, float], float]:
     """Accuracy and log loss, and the temperature at which that loss is taken. Each host scores its share.
 
@@ -24,9 +25,8 @@ def validate(
     own = np.arange(jax.process_index(), len(dev.labels), jax.process_count())
     scores = np.zeros((len(dev.labels), model.classes), np.float32)
     scores[own] = inference.run(inference.batch_scores, model, variables, dev.documents.select(own)).documents["scores"]
-    scores = sum_over_hosts(scores)
-    logits = np.tanh(scores) if model.head == "printed" else scores
-    temperature = fit_temperature(logits, dev.labels) if calibrate and np.isfinite(logits).all() else 1.0
+    logits = logits_of(config, sum_over_hosts(scores))
+    temperature = fit_temperature(logits, dev.labels) if config.train.calibrate and np.isfinite(logits).all() else 1.0
     losses = -log_softmax(logits / temperature)[np.arange(len(logits)), dev.labels]
     accuracy, loss = np.mean(logits.argmax(-1) == dev.labels), np.average(losses, weights=class_weights[dev.labels])
     return {"accuracy": float(accuracy), "log_loss": float(loss)}, temperature

@@ -20,7 +20,7 @@ RECIPES = pytest.mark.parametrize("variant", [None, "paper"])
 EVERY_TERM = dict.fromkeys(
     ["cross_entropy", "reconstruction", "kl", "orthogonality", "uniqueness", "discrepancy", "combined"], 1.0
 )
-ROOMY = Shape(rows=24, sentences=30, documents=8, words=32)
+ROOMY = Shape(slots=24 * 64, sentences=30, documents=8, words=32)
 sentences = st.lists(st.integers(1, 29), min_size=1, max_size=64)
 documents = st.lists(sentences, max_size=4)
 
@@ -74,7 +74,7 @@ def test_every_equation_matches_numpy(variant, layers):
 @given(document=documents, before=st.lists(documents, max_size=3), after=st.lists(documents, max_size=2))
 def test_a_documents_result_does_not_depend_on_its_neighbours_or_the_packing(variant, document, before, after):
     model = random_model(variant)
-    alone, _ = apply(model.settings, model.variables, pack(documents_of([document]), shape=Shape(4, 4, 1, 30)))
+    alone, _ = apply(model.settings, model.variables, pack(documents_of([document]), shape=Shape(4 * 64, 4, 1, 30)))
     among, _ = apply(model.settings, model.variables, pack(documents_of([*before, document, *after]), shape=ROOMY))
     np.testing.assert_allclose(among.scores[len(before)], alone.scores[0], atol=2e-5)
 
@@ -98,7 +98,7 @@ def test_padding_changes_neither_gradients_nor_batch_statistics(variant):
 def test_gradients_are_finite_for_empty_and_one_word_documents(variant):
     model = random_model(variant)
     for nested in ([[]], [[[5]]], [[[2]]], [[], [[5]], [[1]]], []):
-        batch = pack(documents_of(nested), shape=Shape(2, 3, 3, 8))
+        batch = pack(documents_of(nested), shape=Shape(2 * 64, 3, 3, 8))
         chex.assert_tree_all_finite(gradient(model.settings, model.variables, batch, tuple(EVERY_TERM)))
 
 

@@ -51,7 +51,7 @@
       old.classList.remove("marked", "pointing");
     }
     const card = target.closest?.(".hintjax .document");
-    if (!card) return;
+    if (!card || !control(card, "view")) return;
     if (target.matches(".word[data-c]")) target.title = signed(wordValue(target, card), 3);
     const source = target.closest(".group, .sentence");
     if (!source) return;

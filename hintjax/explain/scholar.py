@@ -1,0 +1,83 @@
+"""Scholar's topics, in the fields of HINT's. They belong to whole documents, so shares are of the mixture."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from jaxtyping import Int
+
+from hintjax.baselines.network import Baseline
+from hintjax.baselines.scholar import GAIN
+from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
+from hintjax.data import Row
+from hintjax.data.packing import Batch
+from hintjax.explain.topic_words import WORDS, name_of
+from hintjax.runtime.inference import Levels
+from hintjax.runtime.trained import TrainedModel
+from hintjax.text.documents import Documents
+
+_PRESENT = 2  # a document has a topic where its weight is this many times the even share
+
+
+def _mixtures(settings: BaselineSettings, variables: Any, batch: Batch) -> Levels:
+    output: Any = Baseline(settings).apply(variables, batch)
+    return Levels({"scores": output.scores, "mixture": output.mixture}, {}, {})
+
+
+class ScholarTally:
+    """Used as `TopicTally` is."""
+
+    def __init__(self, model: TrainedModel) -> None:
+        self._model, self._topics = model, model.settings.topics
+        self._weight, self._present = np.zeros((2, len(model.classes), self._topics))
+        self._weight_where_present, self._leads = np.zeros((2, self._topics))
+        self._documents, self._largest = np.zeros(len(model.classes)), 0.0
+
+    def add(self, rows: Sequence[Row], documents: Documents, labels: Int[np.ndarray, " documents"]) -> None:
+        found = self._model.run(_mixtures, documents).documents
+        mixture, labels = found["mixture"], np.where(labels < 0, found["scores"].argmax(-1), labels)
+        present = mixture > min(_PRESENT / self._topics, 0.5)
+        np.add.at(self._weight, labels, mixture)
+        np.add.at(self._present, labels, present)
+        np.add.at(self._documents, labels, 1)
+        np.add.at(self._leads, mixture.argmax(-1), 1)
+        self._weight_where_present += (mixture * present).sum(0)
+        self._largest += float(mixture.max(-1).sum())
+
+    def topics(self) -> list[dict[str, Any]]:
+        model, params = self._model, self._model.variables["params"]
+        known = np.flatnonzero(model.variables["constants"]["scholar"]["place"] < SCHOLAR_WORDS)
+        push = GAIN * params["classes"]["kernel"]
+        alone, push = model.softmax(push + params["classes"]["bias"]), model.calibrate(push)
+        share, reach = (total / np.maximum(self._documents, 1)[:, None] for total in (self._weight, self._present))
+        usual = self._weight_where_present / np.maximum(self._present.sum(0), 1)
+
+        def by_class(values: np.ndarray) -> dict[str, float]:
+            return dict(zip(model.classes, values.tolist(), strict=True))
+
+        def record(topic: int) -> dict[str, Any]:
+            best = np.argsort(-params["scholar"]["topics"][topic, : len(known)], kind="stable")[:WORDS]
+            words = [model.vocabulary.words[word] for word in known[best]]
+            return {
+                "topic": topic,
+                "name": name_of(words),
+                "words": words,
+                "share": float(self._weight[:, topic].sum() / self._documents.sum()),
+                "share_by_class": by_class(share[:, topic]),
+                "documents": int(self._present[:, topic].sum()),
+                "reach_by_class": by_class(reach[:, topic]),
+                "contribution": by_class(usual[topic] * push[topic]),
+                "drive_by_class": by_class(share[:, topic] * push[topic]),
+                "examples": [],
+                "examples_by_class": {name: [] for name in model.classes},
+                "paper_words": words,
+                "paper_score": by_class(alone[topic]),
+            }
+
+        return list(map(record, range(self._topics)))
+
+    def health(self) -> dict[str, Any]:
+        total = float(self._documents.sum())
+        used = int(np.sum(self._leads > min(0.002, 0.1 / self._topics) * total))
+        collapsed = used < min(self._topics, total / 10) / 4
+        return {"topics": self._topics, "used": used, "mean_largest_z": self._largest / total, "collapsed": collapsed}

@@ -1,0 +1,66 @@
+"""BERT's encoder (Devlin et al., 2019), over rows in which several sequences lie end to end."""
+
+import flax.linen as nn
+import jax.numpy as jnp
+from jaxtyping import Array, Bool, Float
+
+from hintjax.data.packing import Batch, PieceBatch
+from hintjax.model.layers import dropout
+from hintjax.model.segments import segment_mean
+from hintjax.model.settings import TransformerSettings
+
+_States = Float[Array, "piece_rows piece_length width"]
+
+
+class _Layer(nn.Module):
+    settings: TransformerSettings
+    dtype: str
+
+    @nn.compact
+    def __call__(self, states: _States, visible: Bool[Array, "piece_rows 1 query key"], train: bool) -> _States:
+        settings = self.settings
+
+        def dense(name: str, inputs: Array, units: int = settings.width) -> Array:
+            dtype = None if self.dtype == "float32" else self.dtype
+            return nn.Dense(units, dtype=dtype, name=name)(inputs).astype(states.dtype)
+
+        def add_and_norm(name: str, before: Array, change: Array) -> Array:
+            return nn.LayerNorm(settings.epsilon, name=name)(before + dropout(change, settings.dropout, train))
+
+        by_head = (*states.shape[:2], settings.heads, -1)
+        query, key, value = (dense(name, states).reshape(by_head) for name in ("query", "key", "value"))
+        # Each matrix product is over a flat list of slots, which is the form that XLA runs fastest on a CPU.
+        flat = states.reshape(-1, settings.width)
+        attended = nn.dot_product_attention(query, key, value, mask=visible).reshape(flat.shape)
+        flat = add_and_norm("attention_norm", flat, dense("attended", attended))
+        hidden = nn.gelu(dense("hidden", flat, settings.hidden_units), approximate=False)
+        return add_and_norm("output_norm", flat, dense("output", hidden)).reshape(states.shape)
+
+
+class Transformer(nn.Module):
+    """Takes each slot's word-piece vector. A slot attends within its own sequence alone.
+
+    Dropout is on the states only: BERT's dropout of attention weights would cost more than the attention does.
+    """
+
+    settings: TransformerSettings
+    dtype: str = "float32"
+
+    @nn.compact
+    def __call__(self, vectors: _States, pieces: PieceBatch, train: bool = False) -> _States:
+        settings = self.settings
+        positions = self.param("positions", nn.initializers.normal(0.02), (settings.positions, settings.width))
+        first_segment = self.param("segment", nn.initializers.zeros, (settings.width,))
+        states = vectors + jnp.asarray(positions)[pieces.position] + first_segment[None, None]
+        states = dropout(nn.LayerNorm(settings.epsilon, name="input_norm")(states), settings.dropout, train)
+        visible = jnp.asarray(pieces.sentence[:, None, :, None] == pieces.sentence[:, None, None, :])
+        for layer in range(settings.layers):
+            states = _Layer(settings, self.dtype, name=f"layer_{layer}")(states, visible, train)
+        return states
+
+
+def word_means(values: Float[Array, "piece_rows piece_length ..."], batch: Batch) -> Float[Array, "length rows ..."]:
+    """Pools the pieces' values back into the user's words. Marks and punctuation belong to no word."""
+    assert batch.pieces is not None
+    means = segment_mean(values, batch.pieces.word, batch.slot_word.size)
+    return means.reshape(*batch.slot_word.shape, *values.shape[2:])
