@@ -1,5 +1,8 @@
 """The errors that hintjax raises on purpose. The command line prints them without a traceback."""
 
+import contextlib
+from collections.abc import Iterator
+
 
 class InputError(ValueError):
     """A mistake in the user's files, flags or settings. The message names the cause and what to do next."""
@@ -15,3 +18,13 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, message: str, signal_number: int) -> None:
         super().__init__(message)
         self.signal_number = signal_number
+
+
+@contextlib.contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Put around the import of an optional package."""
+    try:
+        yield
+    except ImportError as error:
+        advice = f"pip install '.[{extra}]' in the hintjax checkout"
+        raise InputError(f"{purpose} needs {error.name}, which is in the `{extra}` extra: {advice}.") from error

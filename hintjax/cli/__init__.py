@@ -18,6 +18,8 @@ _COMMANDS = {
     "topics": "list the topics and the classes that they push toward",
     "inspect": "say how a source of data is read",
     "gradcheck": "check the regularisers' gradients",
+    "compare": "train and compare a grid of models, data and seeds",
+    "study": "make or score the sheets of a rating study",
 }
 
 
@@ -46,7 +48,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     args, rest = parser.parse_known_args(argv)
-    if rest and (args.command != "train" and not rest[0].startswith("--config.")):
+    if rest and args.command != "train" and (args.command == "study" or not rest[0].startswith("--config.")):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     args.overrides = rest
     return args

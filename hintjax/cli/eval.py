@@ -1,45 +1,98 @@
 """`hintjax eval`."""
 
 import argparse
+import functools
 import json
-from typing import TYPE_CHECKING
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from hintjax.cli.run_flags import add_model_flags, open_model, open_rows, reader_options
-from hintjax.data import Row, read_corpus
+from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive, reader_options
+from hintjax.data import Corpus, Row, read_corpus
 from hintjax.errors import InputError
+from hintjax.files import check_output
 
 if TYPE_CHECKING:
     from hintjax.runtime.trained import TrainedModel
 
-_METRICS = ("classification",)
+_log = logging.getLogger(__name__)
+_CURVES = ("faithfulness", "removal", "aopc", "posthoc")
+_METRICS = ("classification", "topics", *_CURVES, "rationales")
+_METHODS = (
+    "contribution",
+    "label_attention",
+    "topic_attention",
+    "importance",
+    "integrated_gradients",
+    "lime",
+    "shapley",
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, "labelled rows (default: the test split of the data that the model was trained on)")
-    parser.add_argument("--metrics", default="classification", metavar="A,B", help=f"any of: {', '.join(_METRICS)}")
+    parser.add_argument(
+        "--metrics", type=names(_METRICS), default=("classification",), metavar="A,B", help=", ".join(_METRICS)
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
+    parser.add_argument("--out", type=Path, metavar="FILE", help="also write an .html page, with the curves drawn")
+    words = parser.add_argument_group("measures of word rankings")
+    words.add_argument(
+        "--methods", type=names((*_METHODS, "random")), default=(), metavar="A,B", help=", ".join(_METHODS)
+    )
+    words.add_argument("--documents", type=positive, metavar="N", help="the size of the sample (200 or 2,000)")
+    words.add_argument("--samples", type=positive, default=1000, metavar="N", help="runs for LIME and Shapley (1,000)")
+    words.add_argument("--top_words", type=positive, default=5, metavar="K", help="AOPC's K (5)")
 
 
 def run(args: argparse.Namespace) -> None:
-    if unknown := [name for name in args.metrics.split(",") if name.strip() not in _METRICS]:
-        raise InputError(f"--metrics: there is no {unknown[0]!r}. Choose from {', '.join(_METRICS)}.")
+    if args.out:
+        check_output(args.out, (".html",), args.data)
     model = open_model(args)
     from hintjax.evaluation.classification import evaluate
-    from hintjax.report.terminal import classification_table
+    from hintjax.report import measures, pages, terminal
 
-    results = evaluate(model, open_rows(args, model, "required").rows if args.data else _held_out(args, model))
-    print(json.dumps(results, indent=1) if args.json else classification_table(results))
+    own_corpus = functools.cache(lambda: _own_corpus(args, model))
+    results: dict[str, Any] = {}
+    if "classification" in args.metrics:
+        results = evaluate(model, open_rows(args, model, "required").rows if args.data else own_corpus().test)
+    printed = [terminal.classification_table(results)] if results else []
+    if set(args.metrics) != {"classification"}:
+        results |= _measure(args, model, own_corpus)
+    print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
+    if args.out:
+        pages.write_page(args.out, measures.measures_page(results))
+    elif set(args.metrics) & set(_CURVES):
+        _log.info("To see the curves drawn, add --out=measures.html.")
 
 
-def _held_out(args: argparse.Namespace, model: "TrainedModel") -> list[Row]:
-    """The run's own test split, cut again from its source with its seed."""
+def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callable[[], Corpus]) -> dict[str, Any]:
+    from hintjax.evaluation.measures import Measures, Options
+
+    options, results = Options(args.documents, args.methods, args.samples, args.top_words), {}
+    labels: Any = "required" if "removal" in args.metrics else "optional"
+    rows: list[Row] = list(open_rows(args, model, labels).rows) if args.data else own_corpus().test
+    measures = Measures(model, rows, options)
+    for name in args.metrics:
+        if name == "topics":
+            results[name] = (measures if args.data else Measures(model, own_corpus().train, options)).topics()
+        elif name == "rationales":
+            marked = any(row.rationales for row in rows)
+            corpus = (read_corpus(args.data) if args.data else own_corpus()) if marked else None
+            results[name] = measures.rationales(corpus.dev if corpus else ())
+        elif name != "classification":
+            results[name] = getattr(measures, name)()
+    return results
+
+
+def _own_corpus(args: argparse.Namespace, model: "TrainedModel") -> Corpus:
+    """The run's own splits, cut again from its source with its seed."""
     config = model.config
     if not config.data.source:
         raise InputError("This model was fitted in Python, so it has no test split. Name labelled rows with --data.")
     sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
     try:
-        return read_corpus(
-            config.data.source, reader_options(args, config, model.columns), seed=config.seed, **sizes
-        ).test
+        return read_corpus(config.data.source, reader_options(args, config, model.columns), seed=config.seed, **sizes)
     except InputError as error:
         raise InputError(f"Cannot read the run's own data again; name labelled rows with --data. {error}") from error

@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -16,6 +17,24 @@ from hintjax.runtime.process import start_jax
 
 if TYPE_CHECKING:
     from hintjax.runtime.trained import TrainedModel
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"must be a whole number above zero, not {text!r}")
+    return int(text)
+
+
+def names(choices: Sequence[str]) -> Callable[[str], tuple[str, ...]]:
+    """The type of a flag that takes several of `choices`, with commas between."""
+
+    def parse(text: str) -> tuple[str, ...]:
+        given = tuple(dict.fromkeys(name.strip() for name in text.split(",")))
+        if unknown := [name for name in given if name not in choices]:
+            raise argparse.ArgumentTypeError(f"there is no {unknown[0]!r}. Choose from {', '.join(choices)}")
+        return given
+
+    return parse
 
 
 def add_device_flags(parser: argparse.ArgumentParser) -> None:

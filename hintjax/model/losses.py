@@ -107,7 +107,8 @@ def total_loss(
     """The weighted sum of the terms, and each unweighted term whose weight is not zero.
 
     A term is its sum over this device's real documents, divided by the number on all devices. So `psum`, not
-    `pmean`, of these values and of their gradients gives the whole batch's. A baseline's `output.terms` holds terms of its own.
+    `pmean`, of these values and of their gradients gives the whole batch's.
+    A baseline's `output.terms` holds terms of its own.
     """
     real = jnp.asarray(batch.labels) >= 0
     count = real.sum(dtype=output.logits.dtype)

@@ -1,7 +1,7 @@
 """The geometry of a line chart. The template draws it as SVG."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,15 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 52, 290, 10, 140  # in the template's 300 x 175 b
 _MOST_POINTS = 150
 
 
-def line_chart(title: str, points: Sequence[tuple[float, float]], percent: bool = False) -> dict[str, Any]:
+def line_chart(
+    title: str, lines: Mapping[str, Sequence[tuple[float, float]]], axis: str, percent: bool = False
+) -> dict[str, Any]:
     """Neighbouring points are averaged where there are too many to see."""
-    x, y = np.array([part.mean(0) for part in np.array_split(np.array(points), min(len(points), _MOST_POINTS))]).T
+    thinned = {
+        name: [part.mean(0) for part in np.array_split(np.array(points), min(len(points), _MOST_POINTS))]
+        for name, points in lines.items()
+    }
+    x, y = np.concatenate(list(thinned.values())).T
     x_ticks, y_ticks = _ticks(0, x.max()), _ticks(y.min(), y.max())
 
     def across(value: float) -> float:
@@ -23,7 +29,8 @@ def line_chart(title: str, points: Sequence[tuple[float, float]], percent: bool 
 
     return {
         "title": title,
-        "points": [(across(a), up(b)) for a, b in zip(x, y, strict=True)],
+        "axis": axis,
+        "lines": {name: [(across(a), up(b)) for a, b in points] for name, points in thinned.items()},
         "x_ticks": [(across(tick), f"{tick:g}") for tick in x_ticks],
         "y_ticks": [(up(tick), f"{100 * tick:g}%" if percent else f"{tick:g}") for tick in y_ticks],
     }

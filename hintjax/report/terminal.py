@@ -43,11 +43,11 @@ def classification_table(found: dict[str, Any]) -> str:
         [name, *(f"{one[measure]:.3f}" for measure in ("precision", "recall", "f1")), one["support"]]
         for name, one in found["per_class"].items()
     ]
-    parts = [_headline(found), _table([["class", "precision", "recall", "F1", "documents"], *rows])]
+    parts = [_headline(found), table([["class", "precision", "recall", "F1", "documents"], *rows])]
     if len(rows) > _MATRIX_CLASSES:
         return "\n\n".join([*parts, "The confusion matrix is too wide to print; --json has it."])
     matrix = [[name, *line] for name, line in zip(found["classes"], found["confusion_matrix"], strict=True)]
-    return "\n\n".join([*parts, _table([["true \\ predicted", *found["classes"]], *matrix])])
+    return "\n\n".join([*parts, table([["true \\ predicted", *found["classes"]], *matrix])])
 
 
 def topic_table(topics: list[dict[str, Any]]) -> str:
@@ -61,12 +61,12 @@ def topic_table(topics: list[dict[str, Any]]) -> str:
             ]
             for one in ranked
         ]
-        parts.append(_table([[f"What drives {name}", "in documents", "drive"], *rows]))
+        parts.append(table([[f"What drives {name}", "in documents", "drive"], *rows]))
     every = [[f"{one['topic']:>3} {' '.join(one['words'])}", f"{one['share']:.1%}"] for one in topics]
-    return "\n\n".join([*parts, _table([["All topics", "of sentences"], *every])])
+    return "\n\n".join([*parts, table([["All topics", "of sentences"], *every])])
 
 
-def _table(rows: Sequence[Sequence[Any]]) -> str:
+def table(rows: Sequence[Sequence[Any]]) -> str:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in cells)

@@ -76,7 +76,7 @@ def _charts(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
             for name, value in record.get(kind, {}).items():
                 series.setdefault((kind, name), []).append((record["epoch"], value))
     return [
-        line_chart(f"{kind.capitalize()} {name.replace('_', ' ')}", points, percent=name == "accuracy")
+        line_chart(f"{kind.capitalize()} {name.replace('_', ' ')}", {name: points}, "epoch", percent=name == "accuracy")
         for (kind, name), points in series.items()
     ]
 

@@ -11,7 +11,7 @@ from hintjax.text.splitter import PieceSplitter
 
 
 class TextReader:
-    """`unread_cause` says, for a warning, why some words may not have been read. Equal `identity` means equal results."""
+    """`unread_cause` says why some words may not have been read. Readers of equal `identity` give equal results."""
 
     def __init__(self, config: ConfigDict, pretrained: Pretrained | None = None) -> None:
         self._reading = Reading(**{field.name: config.data[field.name] for field in dataclasses.fields(Reading)})

@@ -57,7 +57,8 @@ def initial_variables(
     if transformer:
         vectors, encoder = read_weights(config.model.pretrained, transformer)
     if config.model.mask != "none":
-        constants["mask"] = {"centre": vectors.mean(0), "spread": vectors.std(0) + 1e-6}
+        # The floor is for the vectors of a small corpus, which leave some dimensions empty until training.
+        constants["mask"] = {"centre": vectors.mean(0), "spread": np.maximum(vectors.std(0), vectors.std() / 2)}
 
     settings = settings_of(config, classes, {"params": {"vectors": vectors}, "constants": constants}, transformer)
     nothing = pack(documents.select(np.arange(0)))

@@ -49,7 +49,7 @@ def gradient(settings, variables, batch, terms):
 def test_every_equation_matches_numpy(variant, layers):
     model = random_model(variant, model__graph_layers=layers)
     nested = [[[max(word, 3) for word in sentence] for sentence in document] for document in random_documents(4)]
-    labels, layout = np.array([2, 0, 1, 1]), lay_out(documents_of(nested))
+    labels, layout = np.array([2, 0, 1, 1]), lay_out([documents_of(nested)])[0]
     batch = pack(layout.documents, labels, ROOMY)
     output, _ = apply(model.settings, model.variables, batch)
 
@@ -57,8 +57,8 @@ def test_every_equation_matches_numpy(variant, layers):
     parts = [reference.document(exact, d, y, bool(variant), layers) for d, y in zip(nested, labels, strict=True)]
     expected = {name: np.concatenate([part[name] for part, _ in parts]) for name in parts[0][0]}
     found = {
-        "alpha": np.asarray(output.context.label_attention)[layout.position, layout.row],
-        "beta": np.asarray(output.topic_words.attention)[layout.position, layout.row],
+        "alpha": np.asarray(output.context.label_attention)[layout.words.position, layout.words.row],
+        "beta": np.asarray(output.topic_words.attention)[layout.words.position, layout.words.row],
         "s": output.context.sentence_states[: len(expected["s"])],
         "z": output.topics.mixture[: len(expected["s"])],
         "logits": output.logits[:4].ravel(),

@@ -1,0 +1,49 @@
+"""`hintjax compare`."""
+
+import argparse
+import fnmatch
+from pathlib import Path
+
+from hintjax.cli.run_flags import add_device_flags
+from hintjax.config import split_spec
+from hintjax.errors import InputError
+from hintjax.files import replacing, write_json
+from hintjax.runtime.process import start_jax
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "--config.KEY=VALUE applies to every cell."
+    parser.add_argument("--config", required=True, metavar="FILE", help="a grid file, or hint_table4, vmask, ...")
+    parser.add_argument("--data", type=Path, metavar="FOLDER", help="holds a subfolder for each set that you have")
+    parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the runs are kept (default: under runs/)")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where results and tables go (default: the workdir)")
+    parser.add_argument("--only", action="append", metavar="PATTERN", help="run these cells alone, such as 'imdb/*-0'")
+    add_device_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    start_jax(args.cpu_devices)
+    from hintjax.experiments import grid, summary
+
+    loaded, name = grid.load_grid(args.config), Path(split_spec(args.config)[0]).stem
+    if args.data and not args.data.is_dir():
+        raise InputError(f"--data={args.data} is not a folder.")
+    workdir = args.workdir or Path("runs", name)
+    out, folder = args.out or workdir, args.data and args.data.resolve()
+    chosen = [cell for cell in grid.cells(loaded) if any(fnmatch.fnmatch(cell.name, one) for one in args.only or "*")]
+    if not chosen:
+        raise InputError(f"--only matches no cell. They have names such as {next(grid.cells(loaded)).name}.")
+    configs = {cell: grid.cell_config(loaded, cell, folder, args.overrides) for cell in chosen}
+    waiting = [cell for cell in chosen if not grid.finished(out / f"{cell.name}.json", configs[cell])]
+
+    def write_tables() -> str:
+        found = summary.summarise(loaded, out)
+        write_json(out / f"{name}.json", found)
+        with replacing(out / f"{name}.md") as temporary:
+            temporary.write_text(summary.markdown(found), encoding="utf-8")
+        return summary.markdown(found)
+
+    for cell in waiting:
+        grid.run_cell(loaded, cell, configs[cell], workdir / cell.name, out / f"{cell.name}.json")
+        write_tables()
+    print(write_tables(), end="")

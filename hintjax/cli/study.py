@@ -1,0 +1,47 @@
+"""`hintjax study`."""
+
+import argparse
+import json
+from pathlib import Path
+
+from hintjax.cli.run_flags import add_device_flags, positive
+from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.data import stream_rows
+from hintjax.runtime.process import start_jax
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True)
+    make = actions.add_parser("make", help="write pages and blank sheets for raters", allow_abbrev=False)
+    make.add_argument("--workdir", type=Path, action="append", required=True, metavar="DIR", help="a model; repeat it")
+    make.add_argument("--data", required=True, metavar="SOURCE", help="labelled rows to draw the documents from")
+    make.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder")
+    make.add_argument("--documents", type=positive, default=100, metavar="N", help="documents to rate (100)")
+    make.add_argument("--raters", type=positive, default=3, metavar="N", help="raters (3)")
+    add_device_flags(make)
+    add_source_flags(make)
+    score = actions.add_parser("score", help="score the sheets that came back", allow_abbrev=False)
+    score.add_argument("--sheets", type=Path, required=True, metavar="DIR", help="the folder that `make` wrote")
+    score.add_argument("--json", action="store_true", help="print JSON")
+
+
+def run(args: argparse.Namespace) -> None:
+    start_jax(getattr(args, "cpu_devices", None))
+    from hintjax.experiments import study
+    from hintjax.report.terminal import printable, table
+    from hintjax.runtime.storage import load_model
+
+    if args.action == "make":
+        models = {str(path): load_model(path.expanduser()) for path in args.workdir}
+        rows = list(stream_rows(args.data, read_options(args), labels="required").rows)
+        study.make(models, rows, args.out, args.documents, args.raters, seed=0)
+        print(f"Give each rater one folder of {printable(args.out)}, and keep key.json from them.")
+        return
+    found = study.score(args.sheets)
+
+    def shown(value: float | None) -> str:
+        return "none" if value is None else f"{value:.2f}"
+
+    means = [[name, *(shown(one["mean"]) for one in own.values())] for name, own in found["models"].items()]
+    lines = [[f"{found['raters']} raters", *study.CRITERIA], *means, ["kappa", *map(shown, found["kappa"].values())]]
+    print(json.dumps(found, indent=1) if args.json else table(lines))

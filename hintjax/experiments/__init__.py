@@ -1,0 +1,1 @@
+"""Experiments over several models: comparison grids and the rating study."""

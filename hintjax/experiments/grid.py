@@ -1,0 +1,140 @@
+"""A grid of data sets, variants and seeds, each cell of which is one training run with a small result file."""
+
+import base64
+import dataclasses
+import json
+import logging
+import os
+import platform
+import re
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from ml_collections import ConfigDict
+
+from hintjax import config as configuration
+from hintjax import pipeline
+from hintjax.data import read_corpus, resolve_source, source_stem
+from hintjax.errors import InputError
+from hintjax.evaluation.classification import class_index
+from hintjax.evaluation.measures import Measures, Options
+from hintjax.evaluation.rankings import own_methods
+from hintjax.files import write_json
+from hintjax.runtime.storage import read_json
+from hintjax.training.encoding import fingerprints
+
+_log = logging.getLogger(__name__)
+_NOT_SETTINGS = ("config", "source", "folder")
+
+
+@dataclasses.dataclass(frozen=True)
+class Grid:
+    """What a grid file's `get_config` returns, as a dictionary. docs/measures.md describes the fields."""
+
+    data: Mapping[str, Mapping[str, Any]]
+    variants: Mapping[str, Mapping[str, Any]]
+    seeds: Sequence[int] = (0, 1, 2, 3, 4)
+    faithfulness: bool = False
+
+
+class Cell(NamedTuple):
+    data: str
+    variant: str
+    seed: int
+
+    @property
+    def name(self) -> str:
+        return (
+            "/".join(re.sub(r"[^\w]+", "-", part).strip("-").lower() for part in (self.data, self.variant))
+            + f"-{self.seed}"
+        )
+
+
+def load_grid(spec: str) -> Grid:
+    found = configuration.run_config_file(spec, "grids")
+    try:
+        grid = Grid(**found)
+        names = [cell.name for cell in cells(grid)]
+    except (TypeError, AttributeError) as error:
+        raise InputError(f"{spec} is not a grid: {error}. See configs/grids/hint_table4.py.") from error
+    if not names or len(set(names)) < len(names):
+        raise InputError(f"{spec} needs data, variants and seeds, each with a name of its own.")
+    return grid
+
+
+def cells(grid: Grid) -> Iterator[Cell]:
+    """Seed by seed, so that a grid stopped early has every row."""
+    return (Cell(data, variant, seed) for seed in grid.seeds for data in grid.data for variant in grid.variants)
+
+
+def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence[str]) -> ConfigDict:
+    """A subfolder of `folder` comes before the set's own source. "{data}" in a setting stands for `folder`."""
+    settings = {**grid.data[cell.data], **grid.variants[cell.variant]}
+    preset, recipe = configuration.split_spec(grid.data[cell.data].get("config"))
+    recipe = configuration.split_spec(settings.get("config"))[1] or recipe
+    config = configuration.load_config(f"{preset}:{recipe}" if recipe else preset)
+    for key, value in settings.items():
+        if isinstance(value, str) and "{data}" in value:
+            if folder is None:
+                raise InputError(f"{key} of {cell.name} is {value}. Name that folder with --data.")
+            value = value.replace("{data}", str(folder))
+        if key not in _NOT_SETTINGS:
+            configuration.update(config, {key: value})
+    subfolder = settings.get("folder", cell.data)
+    source = str(folder / subfolder) if folder and (folder / subfolder).exists() else settings.get("source")
+    if not (source := source or config.data.source):
+        raise InputError(
+            f"{cell.data} cannot be downloaded. Put its splits in FOLDER/{subfolder}, and give --data=FOLDER."
+        )
+    configuration.apply_overrides(config, overrides)
+    config.data.source, config.seed = resolve_source(source), cell.seed
+    configuration.check(config)
+    return config
+
+
+def _changes(config: ConfigDict) -> dict[str, Any]:
+    """The settings that are not the defaults, with paths cut to their last part, so that a result can travel."""
+    defaults = dict(configuration.flatten(configuration.default_config().to_dict()))
+    changed = {key: value for key, value in configuration.flatten(config.to_dict()) if value != defaults.get(key)}
+    changed = {key: Path(v).name if isinstance(v, str) and Path(v).is_absolute() else v for key, v in changed.items()}
+    return changed | {"data.source": source_stem(config.data.source)}
+
+
+def finished(path: Path, config: ConfigDict) -> bool:
+    if not path.exists():
+        return False
+    before, now = read_json(path)["settings"], json.loads(json.dumps(_changes(config)))
+    if differing := [key for key in {**before, **now} if before.get(key) != now.get(key)]:
+        raise InputError(
+            f"{path} is the result of other settings ({', '.join(differing)}). Move it, or use another --out."
+        )
+    return True
+
+
+def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: Path) -> None:
+    _log.info("Running %s.", cell.name)
+    started = time.monotonic()
+    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
+    corpus = read_corpus(config.data.source, seed=config.seed, **sizes)
+    if not corpus.test:
+        raise InputError(f"{cell.data} has no test rows to compare on.")
+    model = pipeline.train(config, corpus, workdir)
+    assert model is not None and model.metrics is not None
+    _log.info("Trained %s in %.0f s.", cell.name, time.monotonic() - started)
+    right = [found.argmax() == class_index(model, row) for row, found, _ in model.predict(corpus.test)]
+    record = {
+        **cell._asdict(),
+        "settings": _changes(config),
+        "hardware": f"{os.cpu_count()} cores ({platform.machine()}), {jax.device_count()} {jax.devices()[0].device_kind}",
+        "dev_accuracy": model.metrics.get("dev", {}).get("accuracy"),
+        "test": {key: model.metrics["test"][key] for key in ("documents", "accuracy", "macro_f1", "per_class")},
+        "test_rows": fingerprints(corpus)["test"],
+        "right": base64.b64encode(np.packbits(right).tobytes()).decode(),
+    }
+    if grid.faithfulness and (methods := own_methods(model)[:2]):
+        record["faithfulness"] = Measures(model, corpus.test, Options(methods=methods)).faithfulness()
+    write_json(result, record)
