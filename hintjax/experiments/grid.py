@@ -5,7 +5,6 @@ import dataclasses
 import json
 import logging
 import os
-import platform
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
@@ -129,7 +128,7 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: 
     record = {
         **cell._asdict(),
         "settings": _changes(config),
-        "hardware": f"{os.cpu_count()} cores ({platform.machine()}), {jax.device_count()} {jax.devices()[0].device_kind}",
+        "hardware": {"cores": os.cpu_count(), "devices": [device.device_kind for device in jax.devices()]},
         "dev_accuracy": model.metrics.get("dev", {}).get("accuracy"),
         "test": {key: model.metrics["test"][key] for key in ("documents", "accuracy", "macro_f1", "per_class")},
         "test_rows": fingerprints(corpus)["test"],

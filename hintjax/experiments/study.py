@@ -48,7 +48,7 @@ def make(
 
 
 def _blind_view(record: dict[str, Any]) -> dict[str, Any]:
-    """One look for all models: words shaded by their rank as evidence for the label, since scales would tell them apart."""
+    """One look for all models. Words are shaded by rank, since the scale of their values would name the model."""
     label, sentences = record["label"], record["sentences"]
     values = np.sort([strength(word, label) for sentence in sentences for word in sentence["words"]])
 
