@@ -36,8 +36,9 @@ def write_corpus(path: Path, documents: int, words: int) -> None:
 
 
 def run(*command: Any, watch: Path | None = None) -> dict[str, float]:
-    """Seconds and peak memory. With `watch`, a run's history.jsonl, also the time to the first step and for the steps."""
-    started, marks = time.perf_counter(), {}
+    """Seconds and peak memory. With `watch`, a run's history.jsonl, also the time before and of the steps."""
+    started = time.perf_counter()
+    marks: dict[str, float] = {}
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:

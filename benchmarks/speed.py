@@ -135,7 +135,8 @@ def tasks(config: ConfigDict, settings: HintSettings, variables: Any, split: Spl
 def measure(source: str, rounds: int) -> dict[str, Any]:
     config, settings, variables, split = prepare(source)
     difference = assert_agreement(config, settings, variables, split)
-    timed, times, peaks = tasks(config, settings, variables, split), {}, []
+    timed, peaks = tasks(config, settings, variables, split), []
+    times: dict[str, list[float]] = {}
     for _ in range(rounds + 1):  # the first round compiles
         for name, task in timed.items():
             times.setdefault(name, []).append(seconds(task))

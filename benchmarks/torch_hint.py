@@ -32,7 +32,7 @@ def _unit(vectors: Tensor) -> Tensor:
 
 
 def _linear(params: dict[str, np.ndarray]) -> nn.Linear:
-    layer = nn.Linear(*params["kernel"].shape, bias="bias" in params)
+    layer = nn.Linear(params["kernel"].shape[0], params["kernel"].shape[1], bias="bias" in params)
     layer.load_state_dict({"weight" if name == "kernel" else name: torch.tensor(v.T) for name, v in params.items()})
     return layer
 

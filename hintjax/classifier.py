@@ -118,7 +118,7 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
 
     def _resolve_config(self) -> ConfigDict:
         if self.config is None or isinstance(self.config, str | os.PathLike):
-            config = configuration.load_config(self.config and str(self.config))
+            config = configuration.load_config(str(self.config) if self.config else None)
         else:
             config = configuration.from_dict(
                 self.config.to_dict() if isinstance(self.config, ConfigDict) else self.config

@@ -24,7 +24,7 @@ def fit(
     keys, counts = np.unique(_occurrences(documents)[0], return_counts=True)
     keys = keys[(counts > 1) | (keys < _PAIR)]
     holding = np.bincount(_counts(documents, keys)[0].indices, minlength=len(keys))
-    constants = {"keys": keys, "idf": np.float32(np.log((1 + len(documents)) / (1 + holding)) + 1)}
+    constants = {"keys": keys, "idf": (np.log((1 + len(documents)) / (1 + holding)) + 1).astype(np.float32)}
     weights, bias = np.zeros((len(keys), classes), np.float32), np.full(classes, -1, np.float32)
     if len(np.unique(labels)) > 1:
         machine = LinearSVC(class_weight="balanced" if balanced else None, dual=True, random_state=seed)

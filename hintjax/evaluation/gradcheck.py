@@ -147,7 +147,7 @@ def equation_14_gap(probe: Probe) -> dict[str, float]:
 
         slope, encoder = jax.jit(jax.grad(disc)), probe.params["encoder"]
         for document, g in enumerate(np.asarray(_occurrence(_topics(probe, probe.params).mixture))):
-            a, b = np.resize(np.argsort(-g), 2)
+            a, b = np.resize(np.argsort(-g), 2).tolist()
             true = np.asarray(slope(encoder, document, a, b))[a]
             printed = closed_forms.equation_14(encoder, inputs[document], g, a, b)
             errors.append(_relative(true, printed))
@@ -202,4 +202,4 @@ def _difference_error(
 
 
 def _relative(first: np.ndarray, second: np.ndarray) -> float:
-    return float(np.linalg.norm(first - second) / max(np.linalg.norm(first), np.linalg.norm(second), 1e-300))
+    return float(np.linalg.norm(first - second) / np.max([np.linalg.norm(first), np.linalg.norm(second), 1e-300]))

@@ -35,7 +35,7 @@ _GRID = [Smoothing(*values) for values in itertools.product((0, 1, 2, 4, 8), (0,
 
 def marked_words(word_spans: Int[np.ndarray, "words 2"], rationales: Sequence[tuple[int, int]]) -> _Marked:
     start, end = np.array(rationales, np.int64).reshape(-1, 2).T
-    return ((word_spans[:, :1] < end[None]) & (word_spans[:, 1:] > start[None])).any(1)
+    return ((word_spans[:, :1] < end[None]) & (word_spans[:, 1:] > start[None])).sum(1) > 0
 
 
 def smooth(documents: Documents, ranking: _Ranking, smoothing: Smoothing) -> _Ranking:

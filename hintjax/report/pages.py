@@ -33,13 +33,14 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
+    filters: dict[str, Any] = {
         "percent": lambda value, digits=0: f"{value:.{digits}%}",
         "signed": lambda value, digits=2: f"{value:+.{digits}f}".replace("-", "−"),
         "count": lambda value: f"{value:,}",
         "packed": lambda by_class: " ".join(f"{value:.3g}" for value in by_class.values()),
         "shade": _shade,
     }
+    environment.filters |= filters
     environment.globals |= {"version": __version__, "ranked_topics": ranked_topics, "strength": strength}
     return environment
 

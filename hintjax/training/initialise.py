@@ -112,7 +112,7 @@ def _centroids(
     """k-means centroids of the sentences' unit TF-IDF vectors; fewer than `topics` if the text has too few."""
     sentences = documents.sample(_CLUSTERED_WORDS, seed).word_matrix(len(weights)) @ (weights[:, None] * vectors)
     sentences = sentences[sentences.any(axis=1)]
-    clusters = min(topics, np.count_nonzero(weights), len(np.unique(sentences[:5000].round(5), axis=0)))
+    clusters = min(topics, int(np.count_nonzero(weights)), len(np.unique(sentences[:5000].round(5), axis=0)))
     if clusters < topics:
         _log.warning(
             "The text has too few distinct topic words or sentences for %d topics; at most %d will be used. "

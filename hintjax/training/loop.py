@@ -5,6 +5,7 @@ import functools
 import logging
 import math
 import signal
+import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,7 +89,7 @@ class Trainer:
             documents, train.labels, config.train.batch_size, config.seed, jax.device_count()
         )
         epochs = config.train.epochs or default_epochs(config, len(train.labels))
-        self._last_step = min(epochs * self._batches.steps_per_epoch, config.train.max_steps or math.inf)
+        self._last_step = min(epochs * self._batches.steps_per_epoch, config.train.max_steps or sys.maxsize)
 
         counts = np.maximum(np.bincount(train.labels, minlength=model.classes), 1)
         balanced = config.train.class_weights == "balanced"
@@ -105,7 +106,7 @@ class Trainer:
     def restore(self, checkpoint: Checkpoint) -> None:
         arrays = checkpoint.arrays
         state, treedef = jax.tree.flatten_with_path(self._state)
-        self._state = treedef.unflatten([_at(arrays["state"], path) for path, _ in state])
+        self._state = jax.tree.unflatten(treedef, [_at(arrays["state"], path) for path, _ in state])
         self._average, self._step = arrays["average"], checkpoint.step
         self._progress = Progress(**checkpoint.progress)
         self._best = None if self._progress.best_loss is None else arrays["best"]
@@ -197,9 +198,12 @@ class Trainer:
         if not math.isfinite(measures["log_loss"]):
             self._diverged("dev loss (cross_entropy)", self._step)
         history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", measures)
-        if progress.best_loss is None or measures["log_loss"] < progress.best_loss:
-            self._best, progress.best_step, progress.best_loss = weights, self._step, measures["log_loss"]
-            progress.temperature, progress.stale_epochs = temperature, 0
+        loss, lowest = measures["log_loss"], math.inf if progress.best_loss is None else progress.best_loss
+        # A small dev split cannot tell close epochs apart. Within one nat in all, the longer-trained weights win.
+        if loss < lowest + 1 / len(self._dev.labels):
+            self._best, progress.best_step, progress.temperature = weights, self._step, temperature
+        if loss < lowest:
+            progress.best_loss, progress.stale_epochs = loss, 0
         elif ends_epoch and self._step > _GRACE_STEPS:
             progress.stale_epochs += 1
 

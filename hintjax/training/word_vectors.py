@@ -110,7 +110,7 @@ def _contractions(word: str) -> list[tuple[str, str]]:
 
 
 def _for_encoder(table: _Table, seed: int) -> _Table:
-    found = table.any(axis=1)
+    found = np.count_nonzero(table, axis=1) > 0
     noise = np.random.default_rng(seed).normal(0, _ENTRY_SIZE / 3, table.shape)
     scale = _ENTRY_SIZE / np.sqrt(np.mean(table[found] ** 2)) if found.any() else 1
     table = np.where(found[:, None], table * scale, noise).astype(np.float32)

@@ -1,0 +1,21 @@
+"""The runs on sets of single sentences that docs/results.md reports. FOLDER holds the five sets and vectors.
+
+hintjax compare --config=benchmarks/grids/short.py --data=FOLDER --out=benchmarks/results/short
+"""
+
+from typing import Any
+
+from hintjax.config import run_config_file
+
+
+def get_config() -> dict[str, Any]:
+    variants = run_config_file("vmask", "grids")["variants"]
+    for name in ("BERT-base", "BERT-l2", "BERT-L2X", "BERT-IBA", "BERT-VMASK"):
+        variants[name]["train.epochs"] = 1
+    minilm = {"model.encoder": "transformer", "model.pretrained": "sentence-transformers/all-MiniLM-L6-v2"}
+    vectors = {"data.vectors": "{data}/vectors/glove.300d.txt.gz"}
+    return {
+        "data": dict.fromkeys(("sst1", "sst2", "agnews", "trec", "subj"), vectors),
+        "variants": {**variants, "Linear": {"model.name": "linear"}, "HINT": {}, "HINT with MiniLM": minilm},
+        "seeds": range(1),
+    }
