@@ -18,7 +18,7 @@ GAIN = 10.0
 
 
 class Mixture(NamedTuple):
-    """The paper's theta, and the two terms of each document's negative ELBO."""
+    """The paper's theta, and the two terms of each document's negative ELBO, per word so that the label counts too."""
 
     theta: Float[Array, "documents topics"]
     reconstruction: Float[Array, " documents"]
@@ -44,11 +44,13 @@ class Scholar(nn.Module):
         counts = jnp.zeros((documents, SCHOLAR_WORDS), vectors.dtype).at[document, column].add(1, mode="drop")
 
         total = segment_sum(vectors[batch.slot_word], document, documents)
-        hidden = nn.softplus(total * jax.lax.rsqrt(jnp.maximum(counts.sum(-1, keepdims=True), 1)))
+        words = jnp.maximum(counts.sum(-1), 1)
+        hidden = nn.softplus(total * jax.lax.rsqrt(words)[:, None])
         hidden, real = dropout(hidden, settings.sentence_dropout, train), jnp.asarray(batch.labels) >= 0
 
         def infer(name: str) -> Float[Array, "documents topics"]:
-            norm = MaskedBatchNorm(1.0, self.axis_name, name=f"{name}_norm")
+            # A scale that could learn would shrink to meet the prior, and every document would get the same mixture.
+            norm = MaskedBatchNorm(1.0, self.axis_name, learn_scale=False, name=f"{name}_norm")
             return norm(nn.Dense(settings.topics, use_bias=False, name=name)(hidden), real, train)
 
         mean, log_variance = infer("mean"), infer("log_variance")
@@ -57,4 +59,4 @@ class Scholar(nn.Module):
         topics = self.param("topics", nn.initializers.normal(0.05), (settings.topics, SCHOLAR_WORDS))
         log_words = jax.nn.log_softmax(background[None] + GAIN * theta @ topics)
         kl = 0.5 * jnp.sum(mean**2 + jnp.expm1(log_variance) - log_variance, -1)
-        return Mixture(theta, -jnp.sum(counts * log_words, -1), kl)
+        return Mixture(theta, -jnp.sum(counts * log_words, -1) / words, kl / words)

@@ -29,6 +29,7 @@ class MaskedBatchNorm(nn.Module):
     initial_scale: float = 1.0
     axis_name: str | None = None
     momentum: float = 0.9
+    learn_scale: bool = True
 
     @nn.compact
     def __call__(
@@ -46,7 +47,9 @@ class MaskedBatchNorm(nn.Module):
             if not self.is_initializing():
                 running_mean.value += (1 - self.momentum) * (mean - running_mean.value)
                 running_variance.value += (1 - self.momentum) * (variance - running_variance.value)
-        scale = self.param("scale", nn.initializers.constant(self.initial_scale), (width,))
+        scale = jnp.full(width, self.initial_scale)
+        if self.learn_scale:
+            scale = self.param("scale", nn.initializers.constant(self.initial_scale), (width,))
         bias = self.param("bias", nn.initializers.zeros, (width,))
         # Padding is far from the mean where the variance is near zero, and would overflow an exp further on.
         centred = jnp.where(real[:, None], values - mean[None], 0)
