@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: quickstart install test lint
+.PHONY: quickstart install test lint parity
 
 quickstart: install
 	$(BIN)/python train.py --config=configs/quickstart.py
@@ -20,6 +20,13 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# PyTorch is a large download, so it is not in the environment of `make test`. pip, unlike uv, follows a system's
+# settings for where to find it.
+parity: EXTRAS := --extra dev
+parity: install
+	.uv/bin/pip --python $(BIN)/python install --quiet "torch==2.13.0" "transformers>=4.45"
+	$(BIN)/pytest tests/model/test_transformer.py -k reference
 
 $(UV):
 	$(PYTHON) -m venv .uv

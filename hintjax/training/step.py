@@ -81,7 +81,9 @@ def gradients(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) 
     noise = jax.random.fold_in(jax.random.fold_in(fixed.key, state.step), jax.lax.axis_index(AXIS))
     weights: dict[str, Any] = {name: weight for name, _, weight in settings.terms}
     if "mask" in weights and settings.mask_annealing:
-        weights["mask"] *= optax.linear_schedule(1.0, _ANNEALED, settings.mask_annealing)(state.step)
+        # IBA's cost is least with the mask shut, so its weight must wait until the classifier has a use for words.
+        first = 0.0 if getattr(settings.model, "mask", None) == "iba" else 1.0
+        weights["mask"] *= optax.linear_schedule(first, _ANNEALED, settings.mask_annealing)(state.step)
 
     def loss(params: Any) -> tuple[Array, tuple[Any, dict[str, Array]]]:
         network, vectors = _split(params)

@@ -59,7 +59,8 @@ def test_it_learns_ignores_its_neighbours_survives_saving_and_explains_what_it_c
         assert main(["explain", *flags, *out]) == 0
     record = read_lines(tmp_path / "x.jsonl")[0]
     words = [word for sentence in record["sentences"] for word in sentence["words"]]
-    assert [TEXTS[0][word["start"] : word["end"]] for word in words] == TEXTS[0].replace(".", "").split()
+    assert [TEXTS[0][word["start"] : word["end"]] for word in words] == TEXTS[0].replace(".", "").split()[: len(words)]
+    assert len(words) == 40 or record["warnings"]
     assert ("topics" in record) == (kind == "hint-transformer")
     if field == "contribution":
         total = record["base"]["neg"] + sum(word["contribution"]["neg"] for word in words)

@@ -101,7 +101,7 @@ def test_integrated_gradients_add_up_to_the_change_in_score():
     }
     before = type(model)(**{**model.__getstate__(), "variables": silent}).scores(documents)[0]
     after = model.scores(documents)[0]
-    change = (after - before)[after.argmax()] - (after - before).mean()
+    change = float((after - before)[after.argmax()] - (after - before).mean())
     assert posthoc.integrated_gradients(model, documents).sum() == pytest.approx(change, abs=0.02 * abs(change) + 1e-3)
 
 

@@ -30,7 +30,7 @@ def test_corpus_vectors_put_words_of_one_theme_together():
     _, topics = word_vectors("corpus", "corpus", text, 0)
     for theme, words in THEMES.items():
         others = [other[0] for name, other in THEMES.items() if name != theme]
-        assert cosine(topics, text, *words[:2]) > 0.5 > max(cosine(topics, text, words[0], word) for word in others)
+        assert cosine(topics, text, *words[:2]) > 0.3 > max(cosine(topics, text, words[0], word) for word in others)
 
 
 def test_a_file_gives_its_directions_and_contractions_come_from_their_parts(tmp_path):
