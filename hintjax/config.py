@@ -13,7 +13,7 @@ from ml_collections.config_dict import placeholder
 
 from hintjax.errors import InputError
 
-__all__ = ["default_config", "recipe"]
+__all__ = ["recipe"]
 
 DEFAULT_VECTORS = "hf:sentence-transformers/all-MiniLM-L6-v2"
 LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_cell_characters", "data.max_expansion")

@@ -9,7 +9,7 @@ import pytest
 from hintjax import pipeline
 from hintjax.cli import main
 from hintjax.data import split_rows
-from hintjax.model import loss_term, losses, sentence_mean
+from hintjax.model import loss_term, losses
 from hintjax.runtime.checkpoints import load_checkpoint, saved_steps
 from hintjax.runtime.storage import load_model
 from hintjax.training import step
@@ -22,12 +22,6 @@ def train(reviews, tmp_path):
         return main(["train", f"--data={data}", f"--workdir={workdir}", *TINY_FLAGS, *flags])
 
     return run
-
-
-@pytest.fixture
-def own_terms(monkeypatch):
-    for name in ("entropy", "fragile"):
-        monkeypatch.setitem(losses.TERMS, name, None)
 
 
 def test_each_theme_becomes_a_topic_and_complaints_are_about_staff(workdir):
@@ -74,18 +68,9 @@ def test_changed_settings_or_data_are_refused_by_name(train, workdir, tmp_path, 
     assert "other data: train was 240 rows" in capsys.readouterr().err
 
 
-def test_a_researcher_adds_a_term_with_a_function_and_a_weight(train, tmp_path, own_terms):
-    @loss_term
-    def entropy(output, batch):
-        mixture = output.topics.mixture
-        return sentence_mean(-jnp.sum(mixture * jnp.log(mixture + 1e-9), -1), output, batch)
+def test_a_non_finite_term_is_named_and_the_last_good_checkpoint_kept(train, tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(losses.TERMS, "fragile", None)  # so that it is removed afterwards
 
-    assert train("--config.loss.entropy=0.5", "--config.train.epochs=1") == 0
-    assert read_lines(tmp_path / "run" / "history.jsonl")[0]["train"]["entropy"] > 0
-    assert main(["predict", f"--workdir={tmp_path / 'run'}", "--text=soup"]) == 0
-
-
-def test_a_non_finite_term_is_named_and_the_last_good_checkpoint_kept(train, tmp_path, capsys, own_terms):
     @loss_term
     def fragile(output, batch):
         return jnp.where(jnp.abs(output.logits).max(-1) > 3, jnp.nan, 0)

@@ -1,0 +1,64 @@
+"""Writes docs/results.md from the files in benchmarks/results.
+
+python benchmarks/results.py
+"""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from hintjax.experiments.grid import load_grid
+from hintjax.experiments.summary import accuracy_cell, markdown_table, summarise
+
+_HERE = Path(__file__).parent
+_MODELS = {"hint": "HINT", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}
+_Results = dict[str, dict[str, Any]]
+
+
+def grid_results(name: str) -> _Results:
+    return summarise(load_grid(str(_HERE / "grids" / f"{name}.py")), _HERE / "results" / name)["results"]
+
+
+def accuracy_table(results: _Results, paper: dict[str, list[float]]) -> str:
+    """A row for each key of `paper`, whose figures follow ours in brackets."""
+
+    def cell(variant: str, place: int, entry: Any) -> str:
+        return accuracy_cell(entry) + (f" [{paper[variant][place]:.2f}]" if paper[variant] else "")
+
+    rows = [[v, *(cell(v, place, one[v]) for place, one in enumerate(results.values()))] for v in paper]
+    return markdown_table([["", *results], *rows])
+
+
+def faithfulness_table(results: _Results, variants: list[str]) -> str:
+    def cell(entry: Any) -> str:
+        return "{comprehensiveness[mean]:.2f} / {sufficiency[mean]:.2f}".format(**entry) if entry else "not run"
+
+    return markdown_table([["", *results], *([v, *(cell(one[v]) for one in results.values())] for v in variants)])
+
+
+def measure_table(name: str, columns: dict[str, str], models: list[str], file: str | None = None) -> str:
+    """`columns` maps a heading to a format of one method's figures. Files are what `eval --json` printed."""
+    rows = []
+    for model in models:
+        path = _HERE / "results" / "measures" / f"{model}-{file or name}.json"
+        if not path.exists():
+            rows.append([_MODELS[model], "", "", *["not run"] * len(columns)])
+            continue
+        found = json.loads(path.read_text())[name]
+        for method, figures in found["methods"].items():
+            figures = {key: float("nan") if value is None else value for key, value in figures.items()}
+            cells = [form.format(**figures, last=figures.get("curve", [0])[-1]) for form in columns.values()]
+            rows.append([_MODELS[model], method.replace("_", " "), f"{found['documents']:,}", *cells])
+    return markdown_table([["Model", "Method", "Documents", *columns], *rows])
+
+
+def page() -> str:
+    template = jinja2.Template((_HERE / "results.md.jinja").read_text(), undefined=jinja2.StrictUndefined)
+    tables = {table.__name__: table for table in (accuracy_table, faithfulness_table, measure_table)}
+    return template.render(long=grid_results("long"), short=grid_results("short"), **tables).strip() + "\n"
+
+
+if __name__ == "__main__":
+    (_HERE.parent / "docs" / "results.md").write_text(page(), encoding="utf-8")
