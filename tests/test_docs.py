@@ -53,4 +53,6 @@ def test_every_public_name_is_in_the_manual():
 
 
 def test_the_results_page_is_what_the_result_files_give():
-    assert runpy.run_path(str(ROOT / "benchmarks" / "results.py"))["page"]() == (ROOT / "docs" / "results.md").read_text()
+    assert (
+        runpy.run_path(str(ROOT / "benchmarks" / "results.py"))["page"]() == (ROOT / "docs" / "results.md").read_text()
+    )
