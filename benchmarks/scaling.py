@@ -1,6 +1,6 @@
 """Time and peak memory of the commands as the corpus grows, and what a command costs before it does anything.
 
-python benchmarks/scaling.py [--sizes=25000,250000] [--words=60] [--json]     # needs the demo extra
+python benchmarks/scaling.py [--sizes=25000,250000] [--words=30] [--json]     # needs the demo extra
 
 The documents are made of real reviews' sentences, drawn at random from reviews of one label.
 """
@@ -77,7 +77,7 @@ def measure(folder: Path, sizes: list[int], words: int) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", default="25000,250000")
-    parser.add_argument("--words", type=int, default=60, help="about how many words a document has")
+    parser.add_argument("--words", type=int, default=30, help="about how many words a document has")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -9,7 +9,8 @@ import jax
 import numpy as np
 
 from hintjax.data.batches import inference_batches
-from hintjax.data.packing import Batch, Layout, lay_out, pack, stack
+from hintjax.data.packing import Batch, Layout, lay_out, pack
+from hintjax.runtime.compilation import tuned
 from hintjax.runtime.devices import AXIS
 from hintjax.runtime.families import Settings, as_read_by, network_of
 from hintjax.text.documents import Documents
@@ -44,14 +45,15 @@ def run(function: BatchFunction, settings: Settings, variables: Any, documents: 
     if running:
         parts += _unpack(*running.popleft())
     else:
-        shapes = jax.eval_shape(compiled, variables, stack([pack(documents)] * devices))
-        parts += _unpack(jax.tree.map(lambda leaf: np.zeros(leaf.shape, leaf.dtype), shapes), lay_out([documents]))
+        shapes = jax.eval_shape(functools.partial(function, settings), variables, pack(documents))
+        parts += _unpack(jax.tree.map(lambda leaf: np.zeros((1, *leaf.shape), leaf.dtype), shapes), lay_out([documents]))
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
 
 
 @functools.lru_cache(maxsize=16)
 def _compiled(function: BatchFunction, settings: Settings) -> Callable[[Any, Batch], Levels]:
-    return jax.pmap(functools.partial(function, settings), AXIS, in_axes=(None, 0), devices=jax.local_devices())
+    mapped = jax.pmap(functools.partial(function, settings), AXIS, in_axes=(None, 0), devices=jax.local_devices())
+    return tuned(mapped, settings)
 
 
 def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:

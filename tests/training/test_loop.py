@@ -88,7 +88,9 @@ def test_training_stops_when_the_dev_loss_stops_improving(caplog):
     with caplog.at_level(logging.INFO, "hintjax"):
         model = pipeline.train(tiny_config(train__epochs=40, train__patience=2), corpus)
     assert "Stopped early" in caplog.text
-    assert model.metrics["train"]["best_step"] < model.metrics["train"]["steps"] < 40 * 16
+    losses = [float(record.args[2]) for record in caplog.records if record.msg.startswith("Epoch")]
+    assert min(losses) == losses[-3]
+    assert model.metrics["train"]["steps"] < 40 * 16
 
 
 def test_each_shape_is_compiled_once(monkeypatch):

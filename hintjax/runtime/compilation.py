@@ -1,0 +1,31 @@
+"""Compiles a pmapped function with the options that suit the model."""
+
+from collections.abc import Callable
+from typing import Any
+
+import jax
+
+from hintjax.runtime.families import Settings
+
+# XLA's YNNPACK kernels repack a matrix at every call, which costs a recurrent network more than they save.
+_RECURRENT_ON_CPU = {"xla_cpu_experimental_ynn_fusion_type": ""}
+
+
+def tuned(function: Any, settings: Settings) -> Callable[..., Any]:
+    """Like `function`, it compiles once for each shape of its arguments."""
+    if settings.transformer or jax.default_backend() != "cpu":
+        return function
+    compiled: dict[Any, Any] = {}
+
+    def call(*arguments: Any) -> Any:
+        leaves, structure = jax.tree.flatten(arguments)
+        key = structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
+        if key not in compiled:
+            lowered = function.lower(*arguments)
+            try:
+                compiled[key] = lowered.compile(_RECURRENT_ON_CPU)
+            except jax.errors.JaxRuntimeError:  # a release without the option
+                compiled[key] = lowered.compile()
+        return compiled[key](*arguments)
+
+    return call
