@@ -1,6 +1,7 @@
 """A bidirectional LSTM over rows of sentences, whose state starts afresh at each sentence (HINT Eq. 1)."""
 
 import functools
+from typing import Any, NamedTuple
 
 import flax.linen as nn
 import jax
@@ -24,52 +25,62 @@ def _cell(gates: Float[Array, "rows gates"], memory: _State) -> tuple[_State, _S
     return _sigmoid(read) * jnp.tanh(memory), memory
 
 
-def _forward(
-    inputs: Float[Array, "words gates"],
-    kernel: Float[Array, "units gates"],
-    slot_word: Int[Array, "length rows"],
-    carries_on: Float[Array, "length rows 1"],
-    reverse: bool,
-    dtype: str,
-) -> tuple[Float[Array, "length rows units"], tuple]:
-    def step(carry: tuple[_State, _State], slots: tuple[Array, Array]) -> tuple[tuple[_State, _State], tuple]:
+class _Direction(NamedTuple):
+    """One direction's projected words and recurrent kernel, and its slots in the order in which it reads them."""
+
+    inputs: Float[Array, "words gates"]
+    kernel: Float[Array, "units gates"]
+    slot_word: Int[Array, "length rows"]
+    carries_on: Float[Array, "length rows 1"]
+
+
+def _forward(directions: list[_Direction], dtype: str) -> tuple[list[Float[Array, "length rows units"]], tuple]:
+    """Both directions share one scan, so that one's matrix product overlaps the other's gates."""
+
+    def one(own: _Direction, carry: tuple[_State, _State], slots: tuple[Array, Array]) -> tuple[tuple, tuple]:
         word, keep = slots
         state, memory = carry[0] * keep, carry[1] * keep
-        gates = inputs[word] + _dot(state, kernel, dtype)
+        gates = own.inputs[word] + _dot(state, own.kernel, dtype)
         new = _cell(gates, memory)
         return new, (new[0], (gates, state, memory))
 
-    zeros = jnp.zeros((slot_word.shape[1], kernel.shape[0]), inputs.dtype)
-    states, saved = jax.lax.scan(step, (zeros, zeros), (slot_word, carries_on), reverse=reverse)[1]
-    return states, (inputs, kernel, slot_word, carries_on, saved)
+    def step(carries: tuple, slots: list) -> tuple:
+        return tuple(zip(*map(one, directions, carries, slots), strict=True))
+
+    zeros = jnp.zeros((directions[0].slot_word.shape[1], len(directions[0].kernel)), directions[0].inputs.dtype)
+    outputs = jax.lax.scan(step, ((zeros, zeros),) * len(directions), [own[2:] for own in directions])[1]
+    return [states for states, _ in outputs], (directions, [saved for _, saved in outputs])
 
 
-def _backward(reverse: bool, dtype: str, residuals: tuple, d_states: Array) -> tuple[Array, Array, None, None]:
+def _backward(dtype: str, residuals: tuple, d_states: list[Array]) -> tuple[list[Any]]:
     """The scan's gradient, with each step's share added up while it is still in the cache.
 
     Autodiff would keep a dozen [length, rows, units] arrays and is a fifth slower. `_cell` is still differentiated
     by JAX, so it can be changed freely.
     """
-    inputs, kernel, slot_word, carries_on, saved = residuals
-    transposed = kernel.T
+    directions, saved = residuals
+    transposed = [own.kernel.T for own in directions]
 
-    def step(carry: tuple, slots: tuple) -> tuple[tuple, None]:
+    def one(kernel: Float[Array, "gates units"], carry: tuple, slots: tuple) -> tuple:
         d_state, d_memory, d_inputs, d_kernel = carry
-        (gates, state, memory), d_output, word, keep = slots
+        (gates, state, memory), d_output, (word, keep) = slots
         d_gates, d_memory = jax.vjp(_cell, gates, memory)[1]((d_state + d_output, d_memory))
-        d_state = _dot(d_gates, transposed, dtype)
         d_kernel += _dot(state.T, d_gates, dtype)
-        return (d_state * keep, d_memory * keep, d_inputs.at[word].add(d_gates), d_kernel), None
+        return _dot(d_gates, kernel, dtype) * keep, d_memory * keep, d_inputs.at[word].add(d_gates), d_kernel
 
-    zeros = jnp.zeros_like(d_states[0])
-    start = (zeros, zeros, jnp.zeros_like(inputs), jnp.zeros_like(kernel))
-    totals, _ = jax.lax.scan(step, start, (saved, d_states, slot_word, carries_on), reverse=not reverse)
-    return totals[2], totals[3], None, None
+    def step(carries: list, slots: list) -> tuple[list, None]:
+        return list(map(one, transposed, carries, slots)), None
+
+    zeros = jnp.zeros_like(d_states[0][0])
+    start = [(zeros, zeros, jnp.zeros_like(own.inputs), jnp.zeros_like(own.kernel)) for own in directions]
+    slots = list(zip(saved, d_states, [own[2:] for own in directions], strict=True))
+    totals, _ = jax.lax.scan(step, start, slots, reverse=True)
+    return ([_Direction._make([*total[2:], None, None]) for total in totals],)
 
 
-@functools.partial(jax.custom_vjp, nondiff_argnums=(4, 5))
-def _scan(inputs: Array, kernel: Array, slot_word: Array, carries_on: Array, reverse: bool, dtype: str) -> Array:
-    return _forward(inputs, kernel, slot_word, carries_on, reverse, dtype)[0]
+@functools.partial(jax.custom_vjp, nondiff_argnums=(1,))
+def _scan(directions: list[_Direction], dtype: str) -> list[Float[Array, "length rows units"]]:
+    return _forward(directions, dtype)[0]
 
 
 _scan.defvjp(_forward, _backward)
@@ -94,12 +105,13 @@ class BiLSTM(nn.Module):
     ) -> Float[Array, "length rows states"]:
         gates = 4 * self.units
         joined = (slot_sentence[1:] == slot_sentence[:-1]).astype(vectors.dtype)[..., None]
-        states = []
-        for name, reverse in (("forward", False), ("backward", True)):
+        directions = []
+        for name, order in (("forward", 1), ("backward", -1)):
             kernel = self.param(f"{name}_input", nn.initializers.glorot_uniform(), (vectors.shape[1], gates))
             recurrent = self.param(f"{name}_recurrent", nn.initializers.glorot_uniform(), (self.units, gates))
             bias = self.param(f"{name}_bias", _forget_gate_open, (gates,))
-            carries_on = jnp.pad(joined, ((0, 1) if reverse else (1, 0), (0, 0), (0, 0)))
+            carries_on = jnp.pad(joined[::order], ((1, 0), (0, 0), (0, 0)))
             inputs = _dot(vectors, kernel, self.dtype) + bias[None]
-            states.append(_scan(inputs, recurrent, slot_word, carries_on, reverse, self.dtype))
-        return jnp.concatenate(states, axis=-1)
+            directions.append(_Direction(inputs, recurrent, slot_word[::order], carries_on))
+        forward, backward = _scan(directions, self.dtype)
+        return jnp.concatenate([forward, backward[::-1]], axis=-1)

@@ -1,4 +1,4 @@
-"""Compiles a pmapped function with the options that suit the model."""
+"""Compiles inference with the options that suit the model. A training step is faster without them."""
 
 from collections.abc import Callable
 from typing import Any

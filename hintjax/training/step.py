@@ -13,7 +13,6 @@ from jaxtyping import Array, Float, Int
 
 from hintjax.data.packing import Batch
 from hintjax.model.losses import LossTerm, total_loss
-from hintjax.runtime.compilation import tuned
 from hintjax.runtime.devices import AXIS
 from hintjax.runtime.families import Settings, network_of
 
@@ -137,7 +136,7 @@ def _step(settings: StepSettings, state: State, fixed: Fixed, batch: Batch) -> t
 def compiled_step(settings: StepSettings) -> Callable[[State, Fixed, Batch], tuple[State, dict[str, Array]]]:
     """The step under `pmap`. It reuses the buffers of the state that it is given."""
     step = functools.partial(_step, settings)
-    return tuned(jax.pmap(step, AXIS, in_axes=(None, None, 0), out_axes=None, donate_argnums=0), settings.model)
+    return jax.pmap(step, AXIS, in_axes=(None, None, 0), out_axes=None, donate_argnums=0)
 
 
 @functools.partial(jax.jit, donate_argnums=0)
