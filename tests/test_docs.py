@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import hintjax
+import hintjax.model
 from hintjax import config
 from hintjax.cli import main
 from tests.reviews import TINY, TINY_FLAGS, make_reviews, read_lines

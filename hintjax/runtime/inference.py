@@ -46,7 +46,9 @@ def run(function: BatchFunction, settings: Settings, variables: Any, documents: 
         parts += _unpack(*running.popleft())
     else:
         shapes = jax.eval_shape(functools.partial(function, settings), variables, pack(documents))
-        parts += _unpack(jax.tree.map(lambda leaf: np.zeros((1, *leaf.shape), leaf.dtype), shapes), lay_out([documents]))
+        parts += _unpack(
+            jax.tree.map(lambda leaf: np.zeros((1, *leaf.shape), leaf.dtype), shapes), lay_out([documents])
+        )
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
 
 
