@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: quickstart install test lint parity
+.PHONY: quickstart install test lint reference
 
 quickstart: install
 	$(BIN)/python train.py --config=configs/quickstart.py
@@ -11,7 +11,7 @@ quickstart: install
 install: $(UV)
 	$(UV) sync --quiet --frozen --inexact --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" --extra demo $(EXTRAS)
 
-test lint: EXTRAS := --extra dev --extra research
+test lint reference: EXTRAS := --extra dev --extra research
 test: install
 	$(BIN)/pytest -n 2 --dist worksteal
 
@@ -21,12 +21,10 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# PyTorch is a large download, so it is not in the environment of `make test`. pip, unlike uv, follows a system's
-# settings for where to find it.
-parity: EXTRAS := --extra dev
-parity: install
-	.uv/bin/pip --python $(BIN)/python install --quiet "torch==2.13.0" "transformers>=4.45"
-	$(BIN)/pytest tests/model/test_transformer.py -k reference
+# With these installed, `make test` also checks the Flax BERT against theirs. They are a large download. pip, unlike uv,
+# follows a system's settings for where to find PyTorch.
+reference: install
+	.uv/bin/pip --python $(BIN)/python install --quiet --no-compile "torch==2.13.0" "transformers>=4.45"
 
 $(UV):
 	$(PYTHON) -m venv .uv

@@ -20,8 +20,8 @@ def encode(name, texts, kind="bert"):
 
 
 def test_hidden_states_match_the_reference_implementation_on_real_weights(minilm):
-    torch = pytest.importorskip("torch", reason="needs PyTorch: make parity")
-    transformers = pytest.importorskip("transformers", reason="needs transformers: make parity")
+    torch = pytest.importorskip("torch", reason="needs PyTorch: make reference")
+    transformers = pytest.importorskip("transformers", reason="needs transformers: make reference")
     texts = ["Unbelievably good, isn't it? Dr. Müller thinks so!", "Bad.", "(The naïve 3.5-star café) " * 12]
     batch, settings = pack(encode(minilm, texts).merged()), pretrained.describe(minilm).settings
     table, params = pretrained.read_weights(minilm, settings)
