@@ -18,7 +18,7 @@ GAIN = 10.0
 
 
 class Mixture(NamedTuple):
-    """The paper's theta, and the two terms of each document's negative ELBO, per word so that the label counts too."""
+    """The paper's theta, and the two terms of each document's negative ELBO, over the mean document's words."""
 
     theta: Float[Array, "documents topics"]
     reconstruction: Float[Array, " documents"]
@@ -39,6 +39,7 @@ class Scholar(nn.Module):
         settings, documents = self.settings, len(batch.labels)
         place = self.variable("constants", "place", jnp.zeros, settings.vocabulary, jnp.int32).value
         background = self.variable("constants", "background", jnp.zeros, SCHOLAR_WORDS).value
+        length = self.variable("constants", "length", jnp.ones, 1).value[0]
         column = jnp.asarray(place)[batch.words][batch.slot_word]
         document = jnp.where(column < SCHOLAR_WORDS, slot_document(batch), documents)
         counts = jnp.zeros((documents, SCHOLAR_WORDS), vectors.dtype).at[document, column].add(1, mode="drop")
@@ -59,4 +60,4 @@ class Scholar(nn.Module):
         topics = self.param("topics", nn.initializers.normal(0.05), (settings.topics, SCHOLAR_WORDS))
         log_words = jax.nn.log_softmax(background[None] + GAIN * theta @ topics)
         kl = 0.5 * jnp.sum(mean**2 + jnp.expm1(log_variance) - log_variance, -1)
-        return Mixture(theta, -jnp.sum(counts * log_words, -1) / words, kl / words)
+        return Mixture(theta, -jnp.sum(counts * log_words, -1) / length, kl / length)

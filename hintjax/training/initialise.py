@@ -53,7 +53,7 @@ def initial_variables(
         constants["word_weights"] = _word_weights(config, documents, text.topic_words & read_by_topics.any(axis=1))
         constants |= {} if topic_vectors is None else {"topic_vectors": topic_vectors}
     elif name == "scholar":
-        constants["scholar"] = _bag_of_words(text)
+        constants["scholar"] = _bag_of_words(text, len(documents))
     if transformer:
         vectors, encoder = read_weights(config.model.pretrained, transformer)
     if config.model.mask != "none":
@@ -94,12 +94,13 @@ def _word_weights(
     return weights
 
 
-def _bag_of_words(text: TrainingText) -> dict[str, np.ndarray]:
-    """Scholar's words, and their log frequencies. Columns that no word fills are made impossible."""
+def _bag_of_words(text: TrainingText, documents: int) -> dict[str, np.ndarray]:
+    """Scholar's words, their log frequencies, and their mean number in a document. Empty columns are impossible."""
     words = np.flatnonzero(text.topic_words & (text.counts > 0))[:SCHOLAR_WORDS]
     place, background = np.full(len(text.counts), SCHOLAR_WORDS, np.int32), np.full(SCHOLAR_WORDS, -1e4, np.float32)
     place[words], background[: len(words)] = np.arange(len(words)), np.log(text.counts[words])
-    return {"place": place, "background": background}
+    length = np.array([max(text.counts[words].sum() / documents, 1)], np.float32)
+    return {"place": place, "background": background, "length": length}
 
 
 def _centroids(
