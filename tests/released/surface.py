@@ -1,4 +1,7 @@
-"""Lists the public surface, one name a line. `python -m tests.released.surface > tests/released/surface.txt` pins it."""
+"""Lists the public surface, one name a line.
+
+python -m tests.released.surface > tests/released/surface.txt
+"""
 
 import argparse
 import contextlib
