@@ -48,7 +48,7 @@ def _forward(directions: list[_Direction], dtype: str) -> tuple[list[Float[Array
         return tuple(zip(*map(one, directions, carries, slots), strict=True))
 
     zeros = jnp.zeros((directions[0].slot_word.shape[1], len(directions[0].kernel)), directions[0].inputs.dtype)
-    outputs = jax.lax.scan(step, ((zeros, zeros),) * len(directions), [own[2:] for own in directions])[1]
+    outputs: Any = jax.lax.scan(step, ((zeros, zeros),) * len(directions), [own[2:] for own in directions])[1]
     return [states for states, _ in outputs], (directions, [saved for _, saved in outputs])
 
 
