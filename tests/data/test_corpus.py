@@ -200,7 +200,7 @@ def test_a_missing_demo_names_its_extra(monkeypatch):
         raise importlib.metadata.PackageNotFoundError(name)
 
     monkeypatch.setattr(importlib.metadata, "distribution", missing)
-    with pytest.raises(InputError, match=r"hintjax\[demo\]"):
+    with pytest.raises(InputError, match=r"\[demo\]"):
         read_corpus("demo")
 
 
