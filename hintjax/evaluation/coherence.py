@@ -1,8 +1,6 @@
 """How well topics' words go together in a text (HINT Table 6), beside those of LDA."""
 
-import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -12,7 +10,7 @@ from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.vocabulary import Vocabulary
 
-_LDA_DOCUMENTS = 200_000  # documents times passes
+_SWEEPS = 500
 _Words = list[list[str]]
 
 
@@ -59,16 +57,18 @@ def coherence(models: Sequence[_Words], texts: _Words) -> list[dict[str, float]]
 
 
 def lda(texts: _Words, topics: int, seed: int) -> tuple[_Words, int]:
-    """The top words of gensim's LDA, with a learned prior and from 5 to 50 passes, and how many topics it uses."""
-    with needs_extra("research", "LDA"):
-        from gensim.corpora import Dictionary
-        from gensim.models import LdaModel
+    """The top words of LDA, by Gibbs sampling with a learned prior, and how many topics it uses.
 
-    dictionary = Dictionary(texts)
-    dictionary.filter_extremes(no_below=min(5, len(texts) // 20), no_above=0.5 if len(dictionary) > 500 else 1)
-    bags = list(map(dictionary.doc2bow, texts))
-    passes = min(max(math.ceil(_LDA_DOCUMENTS / len(bags)), 5), 50)
-    model: Any = LdaModel(bags, topics, dictionary, passes=passes, alpha="auto", eval_every=None, random_state=seed)
-    words = [[word for word, _ in model.show_topic(topic, WORDS)] for topic in range(topics)]
-    sizes = model.state.sstats.sum(1)
+    Gensim's variational LDA would be a weak rival: on IMDB it fills many topics with unrelated rare words.
+    """
+    with needs_extra("research", "LDA"):
+        import tomotopy
+
+    model = tomotopy.LDAModel(k=topics, min_df=min(5, len(texts) // 20), seed=seed)
+    for text in texts:
+        model.add_doc(text)
+    model.burn_in = _SWEEPS // 10
+    model.train(_SWEEPS, workers=1)  # more would make the result differ from run to run
+    words = [[word for word, _ in model.get_topic_words(topic, WORDS)] for topic in range(topics)]
+    sizes = np.array(model.get_count_by_topics())
     return words, int(np.sum(sizes > min(0.002, 0.1 / topics) * sizes.sum()))
