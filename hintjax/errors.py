@@ -1,6 +1,7 @@
 """The errors that hintjax raises on purpose. The command line prints them without a traceback."""
 
 import contextlib
+import shlex
 from collections.abc import Iterator
 
 
@@ -26,5 +27,16 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        advice = f"pip install '.[{extra}]' in the hintjax checkout"
-        raise InputError(f"{purpose} needs {error.name}, which is in the `{extra}` extra: {advice}.") from error
+        raise InputError(
+            f"{purpose} needs {error.name}, which is in the extra hintjax[{extra}]: pip install {_packages(extra)}"
+        ) from error
+
+
+def _packages(extra: str) -> str:
+    """Named one by one, which works wherever hintjax itself was installed from."""
+    from importlib import metadata
+
+    with contextlib.suppress(metadata.PackageNotFoundError):
+        listed = (line.partition(";") for line in metadata.requires("hintjax") or ())
+        return shlex.join(package.strip() for package, _, condition in listed if extra in condition)
+    return f"'.[{extra}]'"
