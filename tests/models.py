@@ -14,6 +14,7 @@ from hintjax.text.vocabulary import Vocabulary
 from tests.reviews import tiny_config
 
 WORDS = ("<padding>", "<unknown>", "the", *(f"w{number}" for number in range(27)))
+documents_of = Documents.of_ids
 NO_NOISE = dict.fromkeys(
     [f"model__{key}" for key in ("dropout", "word_dropout", "vector_dropout", "sentence_dropout", "topic_noise")], 0.0
 )
@@ -37,12 +38,6 @@ def random_model(variant=None, **changes):
     }
     temperature = 1.7 if config.train.calibrate else 1.0
     return TrainedModel(config, Vocabulary(WORDS), ("a", "b", "c"), (0.5, 0.3, 0.2), variables, temperature)
-
-
-def documents_of(nested):
-    """From a list of documents, each a list of sentences, each a list of word ids."""
-    tokens = [np.array([word for sentence in document for word in sentence], np.int32) for document in nested]
-    return Documents.join(tokens, [np.array(list(map(len, document)), np.int32) for document in nested])
 
 
 def random_documents(count, seed=0, longest=20):

@@ -2,6 +2,7 @@ import re
 import runpy
 from pathlib import Path
 
+import optax
 import pandas as pd
 import pytest
 
@@ -36,6 +37,13 @@ def test_the_manuals_new_loss_term_trains_and_is_logged(reviews, tmp_path, monke
     assert main(["train", *flags, "--config.train.epochs=1"]) == 0
     assert read_lines(tmp_path / "run" / "history.jsonl")[0]["train"]["entropy"] > 0
     assert main(["predict", f"--workdir={tmp_path / 'run'}", "--text=soup"]) == 0
+
+
+def test_the_manuals_own_loop_gives_every_part_a_gradient():
+    names = {}
+    exec(examples("docs/python.md")[2], names)
+    for part in names["gradients"].values():
+        assert 0 < optax.tree.norm(part) < float("inf")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

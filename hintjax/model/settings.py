@@ -19,24 +19,26 @@ class TransformerSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class HintSettings:
+    """The defaults are the default recipe's, but with no word vectors of the topic module's own."""
+
     vocabulary: int
-    vector_width: int
-    topic_width: int | None  # None: the topic module reads the encoder's vectors
     classes: int
-    topics: int
-    lstm_units: int
-    attention_units: int
-    node_units: int
-    graph_layers: int
-    edge_sharpness: float
-    topic_sharpness: float
-    topic_form: str
-    topic_attention: str
-    head: str
-    dropout: float
-    word_dropout: float
-    vector_dropout: float
-    sentence_dropout: float
-    topic_noise: float
-    dtype: str
+    vector_width: int = 300
+    topic_width: int | None = None  # None: the topic module reads the encoder's vectors
+    topics: int = 50
+    lstm_units: int = 150
+    attention_units: int = 200
+    node_units: int = 50
+    graph_layers: int = 1
+    edge_sharpness: float = 5.0
+    topic_sharpness: float = 25.0
+    topic_form: str = "cosine"
+    topic_attention: str = "sampled"
+    head: str = "attention"
+    dropout: float = 0.0
+    word_dropout: float = 0.15
+    vector_dropout: float = 0.3
+    sentence_dropout: float = 0.2
+    topic_noise: float = 1.0
+    dtype: str = "float32"
     transformer: TransformerSettings | None = None  # in place of the biLSTM

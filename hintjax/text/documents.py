@@ -33,6 +33,12 @@ class Documents:
             Pieces.join(pieces) if pieces else None,
         )
 
+    @classmethod
+    def of_ids(cls, documents: Sequence[Sequence[Sequence[int]]]) -> "Documents":
+        """From documents that are lists of sentences, which are lists of word ids."""
+        tokens = [np.array([word for sentence in document for word in sentence], np.int32) for document in documents]
+        return cls.join(tokens, [np.array(list(map(len, document)), np.int32) for document in documents])
+
     def __len__(self) -> int:
         return len(self.document_starts) - 1
 

@@ -1,0 +1,27 @@
+"""A `Batch` from word ids, for a loop that has its own tokenizer."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hintjax.data.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
+from hintjax.errors import InputError
+from hintjax.text.documents import Documents
+from hintjax.text.vocabulary import UNKNOWN
+
+
+def make_batch(documents: Sequence[Sequence[Sequence[int]]], labels: Sequence[int] | None = None) -> Batch:
+    """Packs documents, each a list of sentences, each a list of word ids. Id 0 is padding, and 1 the unknown word.
+
+    Sizes other than the number of documents are rounded up to powers of two, so that `jit` compiles few shapes.
+    """
+    if labels is not None and len(labels) != len(documents):
+        raise InputError(f"There are {len(documents)} documents and {len(labels)} labels.")
+    for number, document in enumerate(documents):
+        if any(min(sentence, default=0) < UNKNOWN for sentence in document):
+            raise InputError(f"Document {number} has an empty sentence or an id below 1. Leave padding out.")
+    layouts = lay_out([Documents.of_ids(documents)])
+    distinct = distinct_ids(layouts)
+    need = needed_shape(layouts, distinct)
+    shape = Shape(*map(power_of_two, need))._replace(documents=need.documents)
+    return fill(layouts[0], distinct, np.zeros(len(documents)) if labels is None else np.asarray(labels), shape)
