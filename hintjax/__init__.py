@@ -8,7 +8,7 @@ from hintjax.errors import InputError, TrainingError
 if TYPE_CHECKING:
     from hintjax.classifier import HintClassifier, load
 
-__version__ = "0.1.0.dev0"
+__version__ = "0.1.0"
 __all__ = ["HintClassifier", "InputError", "TrainingError", "load"]
 
 

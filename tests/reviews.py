@@ -60,5 +60,19 @@ def write_reviews(path, count, seed=0):
     return path
 
 
+def write_eraser(folder):
+    """In ERASER's layout. Each rationale is the sentence that decides the label."""
+    (folder / "docs").mkdir(parents=True)
+    for split, seed in (("train", 1), ("val", 2), ("test", 3)):
+        lines = []
+        for number, (text, label) in enumerate(zip(*make_reviews(12, seed), strict=True)):
+            name, first = f"{split}{number}", text.split().index("The")
+            (folder / "docs" / name).write_text(text)
+            evidence = {"docid": name, "start_token": first, "end_token": first + 10}
+            lines.append(json.dumps({"annotation_id": name, "classification": label, "evidences": [[evidence]]}))
+        (folder / f"{split}.jsonl").write_text("\n".join(lines))
+    return folder
+
+
 def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]

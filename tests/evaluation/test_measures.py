@@ -12,7 +12,7 @@ from hintjax.explain import posthoc
 from hintjax.runtime.storage import load_model
 from hintjax.text.ragged import owners
 from tests.models import documents_of, random_model
-from tests.reviews import make_reviews
+from tests.reviews import make_reviews, write_eraser
 
 GOOD, NOISE = 2, 3
 ONE = documents_of([[[GOOD, NOISE], [GOOD, NOISE]]])
@@ -131,15 +131,7 @@ def test_eval_prints_and_draws_every_measure_beside_a_random_ranking(workdir, tm
 
 
 def test_eval_scores_rationales_with_smoothing_from_the_validation_split(workdir, tmp_path, capsys):
-    (tmp_path / "docs").mkdir()
-    for split, seed in (("train", 1), ("val", 2), ("test", 3)):
-        lines = []
-        for number, (text, label) in enumerate(zip(*make_reviews(12, seed), strict=True)):
-            name, first = f"{split}{number}", text.split().index("The")
-            (tmp_path / "docs" / name).write_text(text)
-            evidence = {"docid": name, "start_token": first, "end_token": first + 10}
-            lines.append(json.dumps({"annotation_id": name, "classification": label, "evidences": [[evidence]]}))
-        (tmp_path / f"{split}.jsonl").write_text("\n".join(lines))
+    write_eraser(tmp_path)
     assert main(["eval", f"--workdir={workdir}", f"--data=eraser:{tmp_path}", "--metrics=rationales", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)["rationales"]["methods"]
     assert found["contribution"]["auprc"] > max(0.9, found["random"]["auprc"])

@@ -12,11 +12,15 @@ import json
 import tempfile
 from pathlib import Path
 
+import jax
+import numpy as np
+
 import hintjax
 import hintjax.model
 from hintjax import config
 from hintjax.cli import _COMMANDS, main
-from tests.reviews import write_reviews
+from hintjax.runtime.families import network_of, settings_of
+from tests.reviews import TINY_FLAGS, read_lines, write_eraser, write_reviews
 
 SAVED = Path(__file__).parent / "format-1"
 
@@ -37,6 +41,7 @@ def python_names():
                             yield f"python {module.__name__}.{path}({argument.name}, {where})"
 
 
+_NETWORKS = ("cnn", "lstm", "lstm_attention", "han", "scholar")
 _METHODS = ("fit", "predict", "predict_proba", "explain", "describe_topics", "save")
 
 
@@ -59,21 +64,61 @@ def fields(prefix, value):
             yield from fields(path, item)
 
 
+def printed_json(*command):
+    with contextlib.redirect_stdout(io.StringIO()) as printed:
+        assert main([*command, "--json"]) == 0
+    return json.loads(printed.getvalue())
+
+
+def experiment_fields(folder, reviews):
+    variants = {"linear": {"model.name": "linear"}}
+    grid = {"data": {"set": {"source": str(reviews)}}, "variants": variants, "seeds": [0], "faithfulness": True}
+    (folder / "grid.py").write_text(f"def get_config():\n    return {grid}\n")
+    with contextlib.redirect_stdout(io.StringIO()):
+        main(["compare", f"--config={folder / 'grid.py'}", f"--workdir={folder}"])
+        main(["study", "make", f"--workdir={SAVED / 'linear'}", f"--data={reviews}", f"--out={folder / 'study'}"])
+    for name, file in (("compare", "grid.json"), ("compare-cell", "set/linear-0.json")):
+        yield from fields(name, json.loads((folder / file).read_text()))
+    (folder / "study" / "rater-1" / "sheet.csv").write_text("item,correctness\nitem-1,3\n")
+    scores = printed_json("study", "score", f"--sheets={folder / 'study'}")
+    yield from fields("study", scores | {"models": {"<model>": scores["models"].popitem()[1]}})
+
+
+def workdir_fields(folder, reviews):
+    """Of a new run: those of a saved one cannot change."""
+    with contextlib.redirect_stdout(io.StringIO()):
+        main(["train", f"--data={reviews}", f"--workdir={folder / 'run'}", *TINY_FLAGS, "--config.train.epochs=1"])
+    yield from fields("metrics", json.loads((folder / "run" / "metrics.json").read_text()))
+    yield from fields("history", read_lines(folder / "run" / "history.jsonl"))
+    yield from fields("words", json.loads((folder / "set" / "linear-0" / "words.json").read_text()))
+
+
 def json_fields(folder):
     data, hint = f"--data={write_reviews(folder / 'in.jsonl', 12)}", f"--workdir={SAVED / 'hint'}"
-    measures = ("--metrics=classification,faithfulness,removal,aopc,posthoc", "--methods=contribution")
-    for command in (("eval", hint, data, *measures), ("inspect", data), ("gradcheck", hint)):
-        with contextlib.redirect_stdout(io.StringIO()) as printed:
-            main([*command, "--json"])
-        yield from fields(command[0], json.loads(printed.getvalue()))
+    measures = ("--metrics=classification,topics,faithfulness,removal,aopc,posthoc", "--methods=contribution")
+    marked = (f"--data=eraser:{write_eraser(folder / 'eraser')}", "--metrics=rationales", "--methods=contribution")
+    for command in (("eval", hint, data, *measures), ("eval", hint, *marked), ("inspect", data), ("gradcheck", hint)):
+        yield from fields(command[0], printed_json(*command))
     for command, model in (("predict", "hint"), ("explain", "hint"), ("explain", "bert-vmask"), ("topics", "hint")):
         out = folder / ("out.json" if command == "topics" else "out.jsonl")
         main([command, f"--workdir={SAVED / model}", data, f"--out={out}"])
         yield from fields(command, json.JSONDecoder().raw_decode(out.read_text())[0])
 
 
+def weight_names():
+    """The paths in weights.safetensors, for the networks that have no saved model here."""
+    kinds = {name: config.update(config.recipe(), {"model.name": name}) for name in _NETWORKS}
+    variables = {"params": {"vectors": np.zeros((9, 4))}, "constants": {"word_weights": np.zeros(9)}}
+    for name, settings in (kinds | {"paper": config.recipe("paper")}).items():
+        network = network_of(settings_of(settings, 2, variables))
+        shapes = jax.eval_shape(network.init, jax.random.key(0), hintjax.model.make_batch([[[2]]]))
+        yield from (f"weights {name} {path} {leaf.shape}" for path, leaf in config.flatten(shapes))
+
+
 def surface(folder):
-    names = {*python_names(), *json_fields(folder)}
+    reviews = write_reviews(folder / "reviews.jsonl", 300)
+    names = {*python_names(), *json_fields(folder), *experiment_fields(folder, reviews)}
+    names |= {*workdir_fields(folder, reviews), *weight_names()}
     names |= {f"key {key}" for key, _ in config.flatten(config.recipe().to_dict())}
     for command in _COMMANDS:
         parser = argparse.ArgumentParser()
