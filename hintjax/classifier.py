@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hintjax import config as configuration
+from hintjax.config_files import load_config
 from hintjax.data import Row, split_rows
 from hintjax.errors import InputError
 from hintjax.explain.corpus import check_topics, describe_topics
@@ -118,7 +119,7 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
 
     def _resolve_config(self) -> ConfigDict:
         if self.config is None or isinstance(self.config, str | os.PathLike):
-            config = configuration.load_config(str(self.config) if self.config else None)
+            config = load_config(str(self.config) if self.config else None)
         else:
             config = configuration.from_dict(
                 self.config.to_dict() if isinstance(self.config, ConfigDict) else self.config

@@ -1,11 +1,8 @@
-"""The settings of a run: their defaults, the paper's recipe, config files and `--config.KEY=VALUE` flags."""
+"""The settings of a run: their defaults, the paper's recipe, and the values that each may take."""
 
 import difflib
-import inspect
 import math
-import runpy
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
@@ -130,47 +127,6 @@ def recipe(variant: str | None = None) -> ConfigDict:
         raise InputError(f"There is no variant {variant!r}. Use ':paper', or no variant for the default recipe.")
     config = default_config()
     return update(config, _PAPER) if variant else config
-
-
-def load_config(spec: str | None) -> ConfigDict:
-    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset, or left out."""
-    name, variant = split_spec(spec)
-    if not spec or not name:
-        return recipe(variant)
-    config = run_config_file(spec)
-    if not isinstance(config, ConfigDict):
-        raise InputError(f"The get_config of {name} must return a ConfigDict, such as hintjax.config.recipe().")
-    return from_dict(config.to_dict())
-
-
-def run_config_file(spec: str, subfolder: str = "") -> Any:
-    """What the `get_config` of `FILE[:VARIANT]` returns. A bare name is looked for in `subfolder` of the presets."""
-    name, variant = split_spec(spec)
-    path = Path(name).expanduser()
-    if not path.is_file():
-        package = Path(__file__).parent
-        folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
-        presets = {file.stem: file for file in sorted((folder / subfolder).glob("*.py"))}
-        if name not in presets:
-            raise InputError(f"--config={name}: no such file or preset. The presets are {', '.join(presets)}.")
-        path = presets[name]
-    try:
-        get_config = runpy.run_path(str(path)).get("get_config")
-        if get_config is None:
-            raise InputError(f"{path} must define get_config(variant=None). See configs/yelp.py.")
-        if variant and not inspect.signature(get_config).parameters:
-            raise InputError(f"The get_config of {path} takes no variant, so it has no {variant!r}.")
-        return get_config(variant) if variant else get_config()
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"{path} failed with {type(error).__name__}: {error}") from error
-
-
-def split_spec(spec: str | None) -> tuple[str, str]:
-    """The file and the variant of `FILE[:VARIANT]`; either may be empty."""
-    name, colon, variant = (spec or "").rpartition(":")
-    return (name, variant) if colon and variant.isidentifier() else (spec or "", "")
 
 
 def flatten(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

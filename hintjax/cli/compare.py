@@ -5,7 +5,7 @@ import fnmatch
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags
-from hintjax.config import split_spec
+from hintjax.config_files import split_spec
 from hintjax.errors import InputError
 from hintjax.files import replacing, write_json
 from hintjax.runtime.process import start_jax

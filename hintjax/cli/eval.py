@@ -8,8 +8,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive, reader_options
-from hintjax.data import Corpus, Row, read_corpus
+from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive
+from hintjax.cli.source_flags import read_options
+from hintjax.data import Corpus, Row, corpus_of, read_corpus
 from hintjax.errors import InputError
 from hintjax.files import check_output
 
@@ -87,12 +88,9 @@ def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callab
 
 
 def _own_corpus(args: argparse.Namespace, model: "TrainedModel") -> Corpus:
-    """The run's own splits, cut again from its source with its seed."""
-    config = model.config
-    if not config.data.source:
+    if not model.config.data.source:
         raise InputError("This model was fitted in Python, so it has no test split. Name labelled rows with --data.")
-    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
     try:
-        return read_corpus(config.data.source, reader_options(args, config, model.columns), seed=config.seed, **sizes)
+        return corpus_of(model.config, read_options(args, model.columns))
     except InputError as error:
         raise InputError(f"Cannot read the run's own data again; name labelled rows with --data. {error}") from error

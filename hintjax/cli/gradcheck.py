@@ -6,7 +6,8 @@ import json
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags, open_model
-from hintjax.config import apply_overrides, check, load_config
+from hintjax.config import apply_overrides, check
+from hintjax.config_files import load_config
 from hintjax.runtime.process import start_jax
 
 

@@ -9,13 +9,13 @@ from pathlib import Path
 
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.config import apply_overrides, default_config
-from hintjax.data import ReadOptions
+from hintjax.data import with_limits
 from hintjax.data.inspection import Inspection, inspect_source
 from hintjax.data.loading import describe_classes, describe_columns
 from hintjax.data.wording import counted, quoted
 from hintjax.files import check_output, replacing
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 # JSON allows these in a string, but some programs end a line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
@@ -37,11 +37,8 @@ def run(args: argparse.Namespace) -> None:
     out = args.out and args.out.expanduser()
     if out:
         check_output(out, (".jsonl",), args.data)
-    data = apply_overrides(default_config(), args.overrides).data
-    limits = ReadOptions(
-        max_classes=data.max_classes, max_cell_characters=data.max_cell_characters, max_expansion=data.max_expansion
-    )
-    inspection = inspect_source(args.data, read_options(args, limits))
+    config = apply_overrides(default_config(), args.overrides)
+    inspection = inspect_source(args.data, with_limits(read_options(args), config))
     if out:
         _write_rows(inspection, out)
     if args.json:
@@ -77,4 +74,4 @@ def _write_rows(inspection: Inspection, path: Path) -> None:
                     {} if name == "all" else {"split": name}
                 )
                 file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
-    logger.info("Wrote %s.", path)
+    _log.info("Wrote %s.", path)

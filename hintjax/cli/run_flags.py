@@ -7,11 +7,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from ml_collections import ConfigDict
-
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.config import LIMITS, apply_overrides
-from hintjax.data import ReadOptions, Row, RowStream, stream_rows
+from hintjax.data import Row, RowStream, stream_rows, with_limits
 from hintjax.errors import InputError
 from hintjax.runtime.process import start_jax
 
@@ -64,11 +62,6 @@ def open_model(args: argparse.Namespace) -> "TrainedModel":
     return model
 
 
-def reader_options(args: argparse.Namespace, config: ConfigDict, base: ReadOptions = ReadOptions()) -> ReadOptions:  # noqa: B008
-    limits = {key: config.data[key] for key in ("max_classes", "max_cell_characters", "max_expansion")}
-    return read_options(args, dataclasses.replace(base, **limits))
-
-
 def open_rows(
     args: argparse.Namespace, model: "TrainedModel", labels: Literal["required", "optional", "ignored"]
 ) -> RowStream:
@@ -77,6 +70,7 @@ def open_rows(
         return RowStream(("text",), rows)
     from tqdm import tqdm
 
-    stream = stream_rows(args.data, reader_options(args, model.config), labels=labels, prefer=model.columns)
+    options = with_limits(read_options(args), model.config)
+    stream = stream_rows(args.data, options, labels=labels, prefer=model.columns)
     hidden = True if sys.stdout.isatty() and getattr(args, "out", "") is None else None  # results would break the bar
     return dataclasses.replace(stream, rows=iter(tqdm(stream.rows, unit=" rows", leave=False, disable=hidden, delay=2)))

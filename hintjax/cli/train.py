@@ -4,10 +4,11 @@ import argparse
 import logging
 from pathlib import Path
 
-from hintjax.cli.run_flags import add_device_flags, reader_options
-from hintjax.cli.source_flags import add_source_flags
-from hintjax.config import apply_overrides, check, load_config, split_spec
-from hintjax.data import read_corpus, resolve_source, source_stem
+from hintjax.cli.run_flags import add_device_flags
+from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.config import apply_overrides, check
+from hintjax.config_files import load_config, split_spec
+from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 from hintjax.runtime.process import join_hosts, start_jax
 
@@ -60,9 +61,7 @@ def run(args: argparse.Namespace) -> None:
     from hintjax.report.terminal import printable, summary
 
     pipeline.check(config, workdir, args.overwrite)
-    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
-    corpus = read_corpus(source, reader_options(args, config), seed=config.seed, **sizes)
-    model = pipeline.train(config, corpus, workdir, args.overwrite)
+    model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)
     if model and model.metrics:
         print(summary(model.metrics))
         print(f"Report: {printable(str(workdir / 'report.html'))}")

@@ -12,7 +12,7 @@ from hintjax.data.records import ReadOptions, Request
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _Profiles = dict[str, Profile]
 
@@ -41,7 +41,7 @@ def choose_columns(table: str, columns: tuple[str, ...], head: list[tuple[Any, .
     if not texts:
         texts = [found for name in prefer.text_columns if (found := preferred(name))]
         if texts and (missing := [name for name in prefer.text_columns if not _find(name, texts)]):
-            logger.warning("%s lacks %s, which training read as part of the text.", table, listed(missing))
+            _log.warning("%s lacks %s, which training read as part of the text.", table, listed(missing))
     label = label or preferred(prefer.label_column)
     id_column = id_column or preferred(prefer.id_column)
     texts = texts or [_text_column(table, free(), len(head))]
@@ -100,7 +100,7 @@ def _text_column(table: str, profiles: _Profiles, rows: int) -> str:
         )
     if not named and longest < 15 and len(profiles) > 2:
         message = "%s: taking the text from %s, whose cells are short. If that is wrong, give --text_column."
-        logger.warning(message, table, quoted(candidates[0]))
+        _log.warning(message, table, quoted(candidates[0]))
     return candidates[0]
 
 

@@ -4,8 +4,11 @@ import dataclasses
 import logging
 from typing import Literal
 
+from ml_collections import ConfigDict
+
 from hintjax.data.folders import read_in_turn
 from hintjax.data.labels import check_class_limit, class_counts, warn_of_odd_classes, why_unlearnable
+from hintjax.data.limits import with_limits
 from hintjax.data.loading import describe_classes, describe_columns, load_source, overlap, remembered, usable_rows
 from hintjax.data.records import Corpus, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
@@ -13,7 +16,7 @@ from hintjax.data.splits import hold_out, stratified_sample, text_key
 from hintjax.data.wording import Tally, counted, listed, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _DEFAULTS = ReadOptions()
 
@@ -42,12 +45,12 @@ def read_corpus(
     rows: dict[str, list[Row]] = {}
     for name, split in splits.items():
         stream = split.stream
-        logger.info("Read %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
+        _log.info("Read %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
         if stream.chosen.label_column and split.rows:
-            logger.info("  %s: %s", counted(len(split.rows), "row"), describe_classes(split.rows))
+            _log.info("  %s: %s", counted(len(split.rows), "row"), describe_classes(split.rows))
             rows[name] = split.rows
         elif name in ("dev", "test"):
-            logger.warning("%s has no labels, so it is not used as the %s split.", stream.name, name)
+            _log.warning("%s has no labels, so it is not used as the %s split.", stream.name, name)
     first = splits.get("all") or splits.get("train")
     if first is None:
         raise InputError(f"{source} has a {' and a '.join(splits)} split but no train split. Add one.")
@@ -69,8 +72,14 @@ def read_corpus(
         train, dev, test = hold_out(train, keys, 2, seed)
     elif not dev:
         train, dev = hold_out(train, keys, 1, seed)
-    logger.info("Split into %s train, %s dev and %s test rows.", *(f"{len(part):,}" for part in (train, dev, test)))
+    _log.info("Split into %s train, %s dev and %s test rows.", *(f"{len(part):,}" for part in (train, dev, test)))
     return Corpus(train, dev, test, classes, remembered(chosen))
+
+
+def corpus_of(config: ConfigDict, options: ReadOptions = _DEFAULTS) -> Corpus:
+    """A run's own corpus: its source, under its limits, sampled and cut with its seed."""
+    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
+    return read_corpus(config.data.source, with_limits(options, config), seed=config.seed, **sizes)
 
 
 def split_rows(rows: list[Row], *, seed: int) -> Corpus:
@@ -102,7 +111,7 @@ def stream_rows(
     readers = open_source(source, options)
     request = Request(options, labels, prefer or _DEFAULTS)
     stream = readers["test"](request) if "test" in readers else read_in_turn(list(readers.values()), request)
-    logger.info("Reading %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
+    _log.info("Reading %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
     return dataclasses.replace(stream, rows=usable_rows(stream.rows, {})) if labels == "required" else stream
 
 
@@ -129,7 +138,7 @@ def _sample(rows: list[Row], size: int | None, seed: int, key: str) -> list[Row]
         return rows
     if size < 0:
         raise InputError(f"{key} is {size}. It cannot be negative.")
-    logger.info("Using a stratified sample of %s of %s (%s).", f"{size:,}", counted(len(rows), "row"), key)
+    _log.info("Using a stratified sample of %s of %s (%s).", f"{size:,}", counted(len(rows), "row"), key)
     return stratified_sample(rows, size, seed)
 
 
@@ -141,4 +150,4 @@ def _warn_of_conflicts(rows: list[Row], keys: list[int]) -> None:
             conflicts.add(row.place)
     if conflicts.count:
         message = "Kept %s whose text stands earlier with another label: %s."
-        logger.warning(message, counted(conflicts.count, "row"), conflicts.where())
+        _log.warning(message, counted(conflicts.count, "row"), conflicts.where())

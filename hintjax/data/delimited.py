@@ -17,7 +17,7 @@ from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _HEAD = 200_000
 _FASTTEXT_LABEL = re.compile(r"(?:^|(?<=\s))__label__(\S+)[ \t]?")
@@ -91,7 +91,7 @@ def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
         width = len(cells) or width
         yield number, tuple(cells)
     if literal.count:
-        logger.warning("Quote marks that do not enclose a cell were kept as text: %s.", literal.where())
+        _log.warning("Quote marks that do not enclose a cell were kept as text: %s.", literal.where())
 
 
 def _reread(lines: list[str], dialect: Dialect, width: int) -> tuple[list[str], int]:

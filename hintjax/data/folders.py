@@ -13,7 +13,7 @@ from hintjax.data.tables import TABLE_SUFFIXES, fixed_stream, read_table, table_
 from hintjax.data.wording import Tally, counted, listed
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 SPLIT_NAMES = {
     "train": ("train", "training"),
@@ -91,10 +91,10 @@ def _read_entry(path: Path, request: Request) -> RowStream:
     tables = [file for file in files if table_suffix(file) in TABLE_SUFFIXES and table_suffix(file) != ".txt"]
     if len(classes) > 1 or (classes and not files):
         if len(classes) > 2 and path / _UNLABELLED in classes:
-            logger.info("%s holds unlabelled documents and is not read.", path / _UNLABELLED)
+            _log.info("%s holds unlabelled documents and is not read.", path / _UNLABELLED)
             classes.remove(path / _UNLABELLED)
         if files:
-            logger.info("Files beside the class folders are not read: %s.", listed((file.name for file in files), 5))
+            _log.info("Files beside the class folders are not read: %s.", listed((file.name for file in files), 5))
         documents = ((file, folder.name) for folder in classes for file in _files_below(folder))
         return fixed_stream(_documents(path, documents, request), path.resolve().name, "a folder per class", request)
     if len(tables) == 1:
@@ -135,6 +135,6 @@ def _documents(root: Path, files: Iterator[tuple[Path, str | None]], request: Re
             f"{root} holds no text files.{others} Give --data a table, or a folder of .txt files per class."
         )
     if skipped.count:
-        logger.warning("Skipped %s of another kind than text: %s.", counted(skipped.count, "file"), skipped.where())
+        _log.warning("Skipped %s of another kind than text: %s.", counted(skipped.count, "file"), skipped.where())
     if guessed.count:
-        logger.warning("Not UTF-8, so read as cp1252 (--encoding names another): %s.", guessed.where())
+        _log.warning("Not UTF-8, so read as cp1252 (--encoding names another): %s.", guessed.where())

@@ -12,7 +12,7 @@ from hintjax.data.records import Reader, ReadOptions, Request, Row, RowStream
 from hintjax.data.tables import read_table
 from hintjax.data.wording import counted, listed
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _TABLE = "combined_filtered.csv"
 _SECTIONS = ("business", "culture", "politics", "sport", "technology")
@@ -42,4 +42,4 @@ def _in_the_papers_sections(rows: Iterator[Row]) -> Iterator[Row]:
             others[row.label] += 1
     if others:
         message = "Left out %s of other sections than the paper's five: %s. --label_column=sectionId keeps them."
-        logger.info(message, counted(others.total(), "article"), listed((name for name, _ in others.most_common()), 8))
+        _log.info(message, counted(others.total(), "article"), listed((name for name, _ in others.most_common()), 8))

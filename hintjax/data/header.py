@@ -12,7 +12,7 @@ from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally, counted, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _LOWEST_HEADER = 20
 _Grid = list[list[str]]
@@ -45,7 +45,7 @@ def grid_table(name: str, format: str, records: Iterator[Record], given: tuple[s
     if _has_row_names(len(names), grid[at + 1 :]):
         names = ["", *names]
     if at:
-        logger.info("%s: the header is row %d; what stands above it is not read.", name, number)
+        _log.info("%s: the header is row %d; what stands above it is not read.", name, number)
     return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged))
 
 
@@ -162,8 +162,8 @@ def _body(name: str, records: Iterator[Record], header_row: int, header: list[st
         else:
             yield number, cells
     if empty.count:
-        logger.info("Skipped %s: %s.", counted(empty.count, "empty row"), empty.where())
+        _log.info("Skipped %s: %s.", counted(empty.count, "empty row"), empty.where())
     if repeated.count:
-        logger.warning("Skipped %s of the header: %s.", counted(repeated.count, "repeat"), repeated.where())
+        _log.warning("Skipped %s of the header: %s.", counted(repeated.count, "repeat"), repeated.where())
     if outside.count:
-        logger.warning("Cells to the right of the table are not read: %s.", outside.where())
+        _log.warning("Cells to the right of the table are not read: %s.", outside.where())

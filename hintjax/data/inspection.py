@@ -10,7 +10,7 @@ from hintjax.data.records import ReadOptions, Request
 from hintjax.data.splits import text_key
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -52,9 +52,9 @@ def inspect_source(source: str, options: ReadOptions) -> Inspection:
         return Inspection(splits, {})
     column = first.stream.chosen.label_column
     if column is None:
-        logger.warning("Found no labels, which train and eval need. If there are some, give --label_column.")
+        _log.warning("Found no labels, which train and eval need. If there are some, give --label_column.")
     elif problem := why_unlearnable(first.rows, column):
-        logger.warning("Cannot train on %s: %s", first.stream.name, problem)
+        _log.warning("Cannot train on %s: %s", first.stream.name, problem)
     else:
         check_class_limit(first.rows, options.max_classes)
         warn_of_odd_classes(first.rows)

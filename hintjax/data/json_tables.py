@@ -16,7 +16,7 @@ from hintjax.data.records import Record, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NOT_DATA = re.compile(r"(?:[\s\ufeff]+|(?://|#|```)[^\r\n]*)*")  # space, comment lines and Markdown's code fences
@@ -157,6 +157,6 @@ def _records(pairs: Iterator[Record], keys: list[str], where: str) -> Iterator[R
             continue
         fields = dict(zip(pair[0], pair[1:], strict=True))
         if not warned and (late := [key for key in fields if key not in known and fields[key] is not None]):
-            logger.warning("%s %d: keys that the first rows lack are not read: %s.", where, number, listed(late))
+            _log.warning("%s %d: keys that the first rows lack are not read: %s.", where, number, listed(late))
             warned = True
         yield number, tuple(map(fields.get, keys))

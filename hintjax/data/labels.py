@@ -10,7 +10,7 @@ from hintjax.data.records import Row
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "\\n", "?", "-"}
 _FEW = 3
@@ -42,7 +42,7 @@ def common_spellings(splits: Sequence[Sequence[Row]]) -> dict[str, str]:
     groups = [list(group) for group in spellings.values()]
     if merged := [f"{listed(group[1:])} as {quoted(group[0])}" for group in groups if len(group) > 1]:
         more = f"; and {len(merged) - 10:,} more" if len(merged) > 10 else ""
-        logger.warning("Labels that differ only in spelling are one class: read %s%s.", "; ".join(merged[:10]), more)
+        _log.warning("Labels that differ only in spelling are one class: read %s%s.", "; ".join(merged[:10]), more)
     return {label: group[0] for group in groups for label in group}
 
 
@@ -81,9 +81,9 @@ def check_class_limit(rows: Sequence[Row], max_classes: int) -> None:
 def warn_of_odd_classes(rows: Sequence[Row]) -> None:
     counts = class_counts(rows)
     if missing := [label for label in counts if label_key(label) in _MISSING]:
-        logger.warning("%s counts as a class. If it means that there is no label, empty those cells.", listed(missing))
+        _log.warning("%s counts as a class. If it means that there is no label, empty those cells.", listed(missing))
     if rare := {label for label, count in counts.items() if count < _FEW}:
         places = {row.label: row.place for row in reversed(rows) if row.label in rare}
         shown = "; ".join(f"{quoted(label)} ({places[label]})" for label in sorted(rare)[:5])
         more = f"; and {len(rare) - 5:,} more" if len(rare) > 5 else ""
-        logger.warning("Classes with under %d rows can hardly be learned, and may be typos: %s%s.", _FEW, shown, more)
+        _log.warning("Classes with under %d rows can hardly be learned, and may be typos: %s%s.", _FEW, shown, more)

@@ -1,9 +1,18 @@
 """The refusals that keep a damaged or runaway file from filling the memory."""
 
+import dataclasses
+
+from ml_collections import ConfigDict
+
 from hintjax.data.records import ReadOptions
 from hintjax.errors import InputError
 
 _SMALL_FILE = 4096  # a tiny file's ratio says nothing, so every file counts as at least this many bytes
+
+
+def with_limits(options: ReadOptions, config: ConfigDict) -> ReadOptions:
+    limits = {key: config.data[key] for key in ("max_classes", "max_cell_characters", "max_expansion")}
+    return dataclasses.replace(options, **limits)
 
 
 def cell_too_long(place: str, options: ReadOptions) -> InputError:

@@ -11,7 +11,7 @@ from hintjax.data.sources import open_source
 from hintjax.data.splits import text_key
 from hintjax.data.wording import Tally, counted, listed, quoted
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -69,7 +69,7 @@ def usable_rows(rows: Iterator[Row], set_aside: dict[str, Tally]) -> Iterator[Ro
         else:
             yield row
     for reason, tally in set_aside.items():
-        logger.warning("Set aside %s with %s: %s.", counted(tally.count, "row"), reason, tally.where())
+        _log.warning("Set aside %s with %s: %s.", counted(tally.count, "row"), reason, tally.where())
 
 
 def describe_columns(stream: RowStream) -> str:
@@ -96,5 +96,5 @@ def overlap(train_keys: set[int], rows: list[Row], name: str) -> Tally:
             shared.add(row.place)
     if shared.count:
         message = "The text of %s is also in train, which flatters the %s scores: %s."
-        logger.warning(message, counted(shared.count, f"{name} row"), name, shared.where())
+        _log.warning(message, counted(shared.count, f"{name} row"), name, shared.where())
     return shared

@@ -17,7 +17,7 @@ from hintjax.data.wording import listed
 from hintjax.data.workbooks import workbook_table
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".parquet", *JSON_SUFFIXES)
 _OTHER_FORMATS = {
@@ -69,7 +69,7 @@ def _open_table(path: Path, request: Request) -> Table:
     if not opening.strip():
         raise InputError(f"{path.name} is empty.")
     if file.guessed:
-        logger.warning("%s is not UTF-8; reading it as cp1252. If accents look wrong, give --encoding.", path.name)
+        _log.warning("%s is not UTF-8; reading it as cp1252. If accents look wrong, give --encoding.", path.name)
     if is_json(opening, table_suffix(path)):
         return json_table(file, request.names)
     if table_suffix(path) in JSON_SUFFIXES:
@@ -98,7 +98,7 @@ def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, 
     """The stream of a source that has no columns to choose from."""
     options = request.options
     if options.text_columns or options.label_column or options.id_column:
-        logger.warning("%s has no columns to choose from, so the column flags are not used.", name)
+        _log.warning("%s has no columns to choose from, so the column flags are not used.", name)
     labelled = labelled and request.labels != "ignored"
 
     def with_cells() -> Iterator[Row]:

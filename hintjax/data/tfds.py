@@ -20,7 +20,7 @@ from hintjax.data.records import Reader, Record, Request, RowStream, Table
 from hintjax.data.tables import table_stream
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 _SPLITS = {"train": "train", "validation": "dev", "test": "test"}
 _SECONDS_TO_CONNECT = 10
@@ -100,13 +100,15 @@ def _replaced(module: Any, attribute: str, value: Any) -> Iterator[None]:
 def _prepare(builder: Any, name: str) -> None:
     import tensorflow_datasets as tfds
     from tensorflow_datasets.core.download import downloader, extractor
+    from tensorflow_datasets.core.utils import tqdm_utils
 
-    logger.info("Downloading tfds:%s into %s. This happens once.", name, builder.data_dir)
+    _log.info("Downloading tfds:%s into %s. This happens once.", name, builder.data_dir)
     with contextlib.ExitStack() as stack:
         if importlib.util.find_spec("tensorflow") is None:
             for module in (extractor, sys.modules[type(builder).__module__]):
                 if hasattr(module, "tf"):
                     stack.enter_context(_replaced(module, "tf", _TENSORFLOW_STAND_IN))
+        stack.enter_context(_replaced(tqdm_utils, "_active", sys.stderr.isatty()))  # a log has no use for its bars
         stack.enter_context(_replaced(downloader, "MAX_RETRIES", 2))
         stack.enter_context(_replaced(downloader, "_open_url", functools.partial(_open_promptly, downloader._open_url)))
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # its progress notes are not results

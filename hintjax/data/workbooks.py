@@ -17,7 +17,7 @@ from hintjax.data.records import Record, Request, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 
 def workbook_table(path: Path, request: Request) -> Table:
@@ -86,7 +86,7 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> Any:
             "Choose one with --sheet."
         )
     if others := [sheet.title for sheet, score in zip(visible, scores, strict=True) if score and sheet is not best[0]]:
-        logger.info("%s: reading sheet %s, not %s. --sheet picks another.", name, quoted(best[0].title), listed(others))
+        _log.info("%s: reading sheet %s, not %s. --sheet picks another.", name, quoted(best[0].title), listed(others))
     return best[0]
 
 

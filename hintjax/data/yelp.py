@@ -14,7 +14,7 @@ from hintjax.data.tables import fixed_stream, table_suffix
 from hintjax.data.wording import counted, listed
 from hintjax.errors import InputError
 
-logger = logging.getLogger(__name__)
+_log = logging.getLogger(__name__)
 
 # HINT's Table A1, with the slashes that Yelp writes and the paper's typesetting lost.
 _HEALTH_CATEGORIES = """
@@ -55,7 +55,7 @@ def read_yelp(folder: Path, request: Request) -> RowStream:
                 place = f"{reviews.path.name}, line {number}"
                 yield Row(review.get("review_id", number), as_text(review["text"]), label, place)
         message = "Kept %s of health businesses with 1 or 5 stars. Left out %s with other stars and %s of other trades."
-        logger.info(message, counted(kept, "review"), f"{middling:,}", f"{other:,}")
+        _log.info(message, counted(kept, "review"), f"{middling:,}", f"{other:,}")
 
     return fixed_stream(rows(), reviews.path.name, "Yelp Open Dataset", request)
 

@@ -17,7 +17,8 @@ from ml_collections import ConfigDict
 
 from hintjax import config as configuration
 from hintjax import pipeline
-from hintjax.data import read_corpus, resolve_source, source_stem
+from hintjax.config_files import load_config, run_config_file, split_spec
+from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 from hintjax.evaluation.classification import class_index
 from hintjax.evaluation.measures import Measures, Options
@@ -54,7 +55,7 @@ class Cell(NamedTuple):
 
 
 def load_grid(spec: str) -> Grid:
-    found = configuration.run_config_file(spec, "grids")
+    found = run_config_file(spec, "grids")
     try:
         grid = Grid(**found)
         names = [cell.name for cell in cells(grid)]
@@ -73,9 +74,9 @@ def cells(grid: Grid) -> Iterator[Cell]:
 def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence[str]) -> ConfigDict:
     """A subfolder of `folder` comes before the set's own source. "{data}" in a setting stands for `folder`."""
     settings = {**grid.data[cell.data], **grid.variants[cell.variant]}
-    preset, recipe = configuration.split_spec(grid.data[cell.data].get("config"))
-    recipe = configuration.split_spec(settings.get("config"))[1] or recipe
-    config = configuration.load_config(f"{preset}:{recipe}" if recipe else preset)
+    preset, recipe = split_spec(grid.data[cell.data].get("config"))
+    recipe = split_spec(settings.get("config"))[1] or recipe
+    config = load_config(f"{preset}:{recipe}" if recipe else preset)
     for key, value in settings.items():
         if isinstance(value, str) and "{data}" in value:
             if folder is None:
@@ -117,8 +118,7 @@ def finished(path: Path, config: ConfigDict) -> bool:
 def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: Path) -> None:
     _log.info("Running %s.", cell.name)
     started = time.monotonic()
-    sizes = {"max_documents": config.data.max_documents, "max_test_documents": config.data.max_test_documents}
-    corpus = read_corpus(config.data.source, seed=config.seed, **sizes)
+    corpus = corpus_of(config)
     if not corpus.test:
         raise InputError(f"{cell.data} has no test rows to compare on.")
     model = pipeline.train(config, corpus, workdir)
