@@ -9,13 +9,17 @@ from hintjax.config_files import run_config_file
 
 
 def get_config() -> dict[str, Any]:
-    variants = run_config_file("vmask", "grids")["variants"]
+    grid = run_config_file("vmask", "grids")
+    variants = grid["variants"]
     for name in ("BERT-base", "BERT-l2", "BERT-L2X", "BERT-IBA", "BERT-VMASK"):
         variants[name]["train.epochs"] = 1
     minilm = {"model.encoder": "transformer", "model.pretrained": "sentence-transformers/all-MiniLM-L6-v2"}
     vectors = {"data.vectors": "{data}/vectors/glove.300d.txt.gz"}
     return {
-        "data": dict.fromkeys(("sst1", "sst2", "agnews", "trec", "subj"), vectors),
+        "data": {
+            name: vectors | {key: value for key, value in grid["data"][name].items() if key != "source"}
+            for name in ("sst1", "sst2", "agnews", "trec", "subj")
+        },
         "variants": {**variants, "Linear": {"model.name": "linear"}, "HINT": {}, "HINT with MiniLM": minilm},
         "seeds": range(1),
     }

@@ -21,7 +21,8 @@ def get_config() -> dict[str, Any]:
             "sst2": {},
             "yelp": {"source": "tfds:yelp_polarity_reviews"},
             "agnews": {"source": "tfds:ag_news_subset"},
-            "trec": {"source": "tfds:trec"},
+            # One word, such as "who", often decides a question's class, so hiding words only adds noise.
+            "trec": {"source": "tfds:trec", "model.word_dropout": 0.0},
             "subj": {},
         },
         "variants": {
