@@ -11,13 +11,14 @@ from typing import Any
 from hintjax.errors import InputError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_NEVER = -1  # a transformer's step frees more than the largest threshold that can be given, 2 GiB
 
 
 def keep_freed_memory() -> None:
     """Stops glibc from returning each step's buffers to the kernel, and faulting them in again for the next."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
-        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, 2**31 - 1), (_M_ARENA_MAX, 1)):
+        for option, value in ((_M_MMAP_MAX, 0), (_M_TRIM_THRESHOLD, _NEVER), (_M_ARENA_MAX, 1)):
             libc.mallopt(option, value)
 
 
