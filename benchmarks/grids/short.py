@@ -21,5 +21,5 @@ def get_config() -> dict[str, Any]:
             for name in ("sst1", "sst2", "agnews", "trec", "subj")
         },
         "variants": {**variants, "Linear": {"model.name": "linear"}, "HINT": {}, "HINT with MiniLM": minilm},
-        "seeds": range(1),
+        "seeds": range(3),
     }
