@@ -21,7 +21,9 @@ def classification_metrics(
     from sklearn.metrics import confusion_matrix, precision_recall_fscore_support  # slow to import
 
     predicted, every = probabilities.argmax(-1), np.arange(len(classes))
-    precision, recall, f1, support = precision_recall_fscore_support(labels, predicted, labels=every, zero_division=0)
+    precision, recall, f1, support = precision_recall_fscore_support(
+        labels, predicted, labels=every, average=None, zero_division=0
+    )
     columns = zip(classes, precision.tolist(), recall.tolist(), f1.tolist(), support.tolist(), strict=True)
     return {
         "documents": len(labels),
