@@ -15,6 +15,7 @@ _TITLES = {
     "posthoc": "Post-hoc accuracy, averaged over 1 to 10 kept words",
     "rationales": "Agreement with people's rationales, smoothed and raw",
 }
+_CURVES = {"removal": "Accuracy lost", "aopc": "Fall in probability", "posthoc": "Post-hoc accuracy"}
 _AXES = {"percents": "top words, %", "words": "words"}
 
 
@@ -36,7 +37,7 @@ def _sections(results: dict[str, Any]) -> Iterator[dict[str, Any]]:
         first, axis = next(iter(methods.values())), next((axis for axis in _AXES if axis in found), "")
         charts = [
             line_chart(
-                (field.removesuffix("curve").strip("_") or name).capitalize(),
+                _CURVES[name] if field == "curve" else field.removesuffix("_curve").capitalize(),
                 {method: list(zip(found[axis], one[field], strict=True)) for method, one in methods.items()},
                 _AXES[axis],
             )
@@ -44,7 +45,9 @@ def _sections(results: dict[str, Any]) -> Iterator[dict[str, Any]]:
             if field.endswith("curve")
         ]
         rows = [["", *_cells(first)], *([method, *_cells(one).values()] for method, one in methods.items())]
-        yield {"title": f"{_TITLES[name]} ({found['documents']:,} documents)", "rows": rows, "charts": charts}
+        words = {method: one["first_words"] for method, one in methods.items() if "first_words" in one}
+        title = f"{_TITLES[name]} ({found['documents']:,} documents)"
+        yield {"title": title, "rows": rows, "charts": charts, "words": words}
 
 
 def measure_tables(results: dict[str, Any]) -> list[str]:

@@ -125,7 +125,9 @@ def test_eval_prints_and_draws_every_measure_beside_a_random_ranking(workdir, tm
     assert {"lime", "integrated_gradients"} < set(found["faithfulness"]["methods"])
     assert {"lime", "shapley"} < set(found["aopc"]["methods"])
     assert found["topics"]["methods"]["hint"]["npmi"] > 0
-    assert (tmp_path / "x.html").read_text().count("<figure") == 5
+    page = (tmp_path / "x.html").read_text()
+    assert page.count("<figure") == 5
+    assert ", ".join(found["removal"]["methods"]["topic_words"]["first_words"]) in page
     assert main(["eval", f"--workdir={workdir}", "--metrics=rationales"]) == 2
     assert "eraser:PATH" in capsys.readouterr().err
 
