@@ -55,13 +55,17 @@ def _blind_view(record: dict[str, Any]) -> dict[str, Any]:
     def shade(word: dict[str, Any] | None) -> float:
         return float(np.searchsorted(values, strength(word, label), "right") / len(values)) ** 12 if word else 0.0
 
-    top = max((sentence.get("importance", 0) for sentence in sentences), default=0) or 1
+    def weight(sentence: dict[str, Any]) -> float:
+        """The page has no signs, so a sentence that speaks against the label must not look like one for it."""
+        return max(strength(sentence, label), 0)
+
+    top = max(map(weight, sentences), default=0) or 1
     clouds = {group["topic"]: group["cloud"] for group in document_view(record, None)["topics"]}
     named = {"Main topic": record.get("main_topic"), "Contrasting topic": record.get("contrast_topic")}
     return {
         "label": label,
         "sentences": [
-            {"bar": one.get("importance", 0) / top, "pieces": [(t, shade(w)) for t, w in pieces(record["text"], one)]}
+            {"bar": weight(one) / top, "pieces": [(t, shade(w)) for t, w in pieces(record["text"], one)]}
             for one in sentences
         ],
         "clouds": {title: clouds[topic] for title, topic in named.items() if topic is not None},

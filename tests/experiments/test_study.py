@@ -5,7 +5,9 @@ import re
 
 import pytest
 
+import hintjax
 from hintjax.cli import main
+from hintjax.experiments.study import _blind_view
 
 
 @pytest.fixture
@@ -26,6 +28,13 @@ def test_pages_hide_the_models_shuffle_the_items_and_show_topics_in_stage_two(st
     assert sorted(orders[0]) == sorted(orders[1]) == sorted(json.loads((study / "key.json").read_text()))
     assert not re.search("rival|tiny", first + later)
     assert (first.count("Main topic"), later.count("Main topic")) == (0, 4)
+
+
+def test_a_sentence_against_the_label_gets_no_bar(workdir):
+    (record,) = hintjax.load(workdir).explain(["The waiter was awful. The food was good. We left."])
+    for sentence, push in zip(record["sentences"], (2, -3, 1), strict=True):
+        sentence["contribution"][record["label"]] = push
+    assert [sentence["bar"] for sentence in _blind_view(record)["sentences"]] == [1, 0, 0.5]
 
 
 def test_returned_sheets_give_means_and_kappa(study, capsys):
