@@ -63,7 +63,7 @@ def topic_table(topics: list[dict[str, Any]]) -> str:
         ]
         parts.append(table([[f"What drives {name}", "in documents", "drive"], *rows]))
     every = [[f"{one['topic']:>3} {' '.join(one['words'])}", f"{one['share']:.1%}"] for one in topics]
-    return "\n\n".join([*parts, table([["All topics", "of sentences"], *every])])
+    return "\n\n".join([*parts, table([["All topics", "of the text"], *every])])
 
 
 def table(rows: Sequence[Sequence[Any]]) -> str:
