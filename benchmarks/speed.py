@@ -1,6 +1,8 @@
 """Times training steps and inference on real reviews, in turns with the same model in PyTorch.
 
 python benchmarks/speed.py [--json] [--data=SOURCE]     # needs the bench and demo extras, and an idle machine
+
+Both run on the first GPU, if PyTorch finds one.
 """
 
 import argparse
@@ -16,7 +18,7 @@ import jax
 import numpy as np
 import torch
 from ml_collections import ConfigDict
-from torch_hint import TorchHint
+from torch_hint import DEVICE, TorchHint
 
 from hintjax.config import recipe
 from hintjax.data import read_corpus
@@ -35,12 +37,13 @@ from hintjax.training.loop import step_settings
 
 _STEPS, _PREDICTED, _WIDTH = 16, 1024, 300
 _LAYOUTS = ("packed", "buckets")
+_ON_GPU = DEVICE.type == "cuda"
 
 
-def prepare(source: str) -> tuple[ConfigDict, HintSettings, Any, Split]:
+def prepare(source: str, batch_size: int) -> tuple[ConfigDict, HintSettings, Any, Split]:
     """The default recipe, with random vectors of GloVe's width: their values do not change the time."""
     config = recipe()
-    config.data.vectors = "corpus"
+    config.data.vectors, config.train.batch_size = "corpus", batch_size
     corpus = read_corpus(source, max_documents=4000, max_test_documents=10)
     encoded = encode_corpus(corpus, config, TextReader(config))
     variables = initial_variables(config, encoded.vocabulary, encoded.train.documents, len(corpus.classes))
@@ -62,7 +65,7 @@ def assert_agreement(config: ConfigDict, settings: HintSettings, variables: Any,
     for layout in _LAYOUTS:
         with torch.no_grad():
             scores, torch_loss = TorchHint(config, variables, layout).eval()(documents, labels)
-        differences += [np.abs(scores.numpy() - output.scores).max(), abs(float(torch_loss) - float(loss))]
+        differences += [np.abs(scores.cpu().numpy() - output.scores).max(), abs(float(torch_loss) - float(loss))]
     assert max(differences) < 1e-4, f"The two models disagree by {max(differences)}."
     return float(max(differences))
 
@@ -83,15 +86,18 @@ def arithmetic(settings: HintSettings, documents: Documents, projected_words: in
 
 def peak_rate() -> float:
     """The best rate of a large float32 matrix product, in JAX or PyTorch."""
-    matrix = np.random.default_rng(0).normal(size=(2048, 2048)).astype(np.float32)
-    ours, theirs, product = jax.device_put(matrix), torch.from_numpy(matrix), jax.jit(jax.numpy.matmul)
+    size = 8192 if _ON_GPU else 2048
+    matrix = np.random.default_rng(0).standard_normal((size, size), np.float32)
+    ours, theirs, product = jax.device_put(matrix), torch.from_numpy(matrix).to(DEVICE), jax.jit(jax.numpy.matmul)
     tasks: list[Callable[[], Any]] = [lambda: product(ours, ours).block_until_ready(), lambda: theirs @ theirs]
-    return 2 * 2048**3 / min(seconds(task) for task in tasks for _ in range(4))
+    return 2 * size**3 / min(seconds(task) for task in tasks for _ in range(4))
 
 
 def seconds(task: Callable[[], Any]) -> float:
     started = time.perf_counter()
     task()
+    if _ON_GPU:
+        torch.cuda.synchronize()
     return time.perf_counter() - started
 
 
@@ -132,9 +138,11 @@ def tasks(config: ConfigDict, settings: HintSettings, variables: Any, split: Spl
     return found
 
 
-def measure(source: str, rounds: int) -> dict[str, Any]:
-    config, settings, variables, split = prepare(source)
+def measure(source: str, rounds: int, batch_size: int) -> dict[str, Any]:
+    config, settings, variables, split = prepare(source, batch_size)
+    torch.backends.cudnn.allow_tf32 = False
     difference = assert_agreement(config, settings, variables, split)
+    torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = True  # as JAX trains on a GPU
     timed, peaks = tasks(config, settings, variables, split), []
     times: dict[str, list[float]] = {}
     for _ in range(rounds + 1):  # the first round compiles
@@ -163,11 +171,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", default="demo", metavar="SOURCE")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--batch_size", type=int, default=32, choices=(16, 32, 64, 128))
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
-    start_jax(1)  # its allocator settings hold for PyTorch too
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    start_jax(None if _ON_GPU else 1)  # its allocator settings hold for PyTorch too
+    if _ON_GPU and (jax.default_backend(), jax.device_count()) != ("gpu", 1):
+        parser.error("PyTorch finds a GPU, so JAX must find just one. Add the cuda extra, or set CUDA_VISIBLE_DEVICES.")
     torch.set_num_threads(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-    found = measure(args.data, args.rounds)
+    found = measure(args.data, args.rounds, args.batch_size)
     if args.json:
         print(json.dumps(found, indent=1))
         return

@@ -14,7 +14,12 @@ from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vocabulary import UNKNOWN
 
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _BUCKETS = 6
+
+
+def _tensor(array: np.ndarray) -> Tensor:
+    return torch.as_tensor(array, device=DEVICE)
 
 
 def _segment_sum(values: Tensor, segment: Tensor, count: int) -> Tensor:
@@ -53,7 +58,7 @@ class TorchHint(nn.Module):
         params, constants = variables["params"], variables["constants"]
         self.config, self.layout = config, layout
         self.vectors = nn.Embedding.from_pretrained(torch.tensor(params["vectors"]), freeze=False, sparse=True)
-        self.word_weights, self.topic_vectors = (torch.tensor(constants[k]) for k in ("word_weights", "topic_vectors"))
+        self.word_weights, self.topic_vectors = (_tensor(constants[k]) for k in ("word_weights", "topic_vectors"))
         self.lstms = nn.ModuleList(_lstm(params["context"]["lstm"], name) for name in ("forward", "backward"))
         dense = {f"word_{name}": params["context"][name] for name in ("keys", "query")}
         dense |= {name: params["topic_attention"][name] for name in ("mean", "log_variance")}
@@ -71,6 +76,7 @@ class TorchHint(nn.Module):
         self.encoder, self.decoder = (
             nn.Parameter(torch.tensor(params["autoencoder"][k])) for k in ("encoder", "decoder")
         )
+        self.to(DEVICE)
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         dense = [value for name, value in self.named_parameters() if name != "vectors.weight"]
@@ -83,12 +89,12 @@ class TorchHint(nn.Module):
     def forward(self, documents: Documents, labels: np.ndarray | None = None) -> tuple[Tensor, Tensor | None]:
         """The class scores, and the loss if there are labels."""
         settings, sentences = self.config.model, len(documents.sentence_lengths)
-        tokens = torch.from_numpy(documents.tokens).long()
-        sentence, document = (
-            torch.from_numpy(owners(n)) for n in (documents.sentence_lengths, documents.sentence_counts)
-        )
+        tokens = _tensor(documents.tokens).long()
+        sentence, document = (_tensor(owners(n)) for n in (documents.sentence_lengths, documents.sentence_counts))
 
-        read = tokens.masked_fill(torch.rand(len(tokens)) < settings.word_dropout, UNKNOWN) if self.training else tokens
+        read = tokens
+        if self.training:
+            read = tokens.masked_fill(torch.rand(len(tokens), device=DEVICE) < settings.word_dropout, UNKNOWN)
         distinct, place = read.unique(return_inverse=True)
         vectors = functional.dropout(self.vectors(distinct), settings.vector_dropout, self.training)
         words = self._word_states(vectors, place, documents)
@@ -116,8 +122,8 @@ class TorchHint(nn.Module):
         g = _segment_sum(share[:, None] * own_mixture, owner, len(documents))[owner.unique()]
         discrepancy = torch.linalg.matrix_norm(1 - g[:, :, None] * g[:, None] * gram).sum()
         loss = ((share * by_sentence).sum() + weights.discrepancy * discrepancy) / len(documents)
-        loss += weights.uniqueness * torch.linalg.matrix_norm(gram - torch.eye(len(gram)))
-        return scores, loss + weights.cross_entropy * functional.cross_entropy(scores, torch.from_numpy(labels).long())
+        loss += weights.uniqueness * torch.linalg.matrix_norm(gram - torch.eye(len(gram), device=DEVICE))
+        return scores, loss + weights.cross_entropy * functional.cross_entropy(scores, _tensor(labels).long())
 
     def _topics(self, tokens: Tensor, sentence: Tensor) -> tuple[Tensor, ...]:
         used = self.word_weights[tokens] > 0
@@ -148,14 +154,14 @@ class TorchHint(nn.Module):
                 words = order[np.where(real, starts[group] + steps, 0)]
                 if self.layout == "packed":
                     packed = rnn.PackedSequence(
-                        functional.embedding(place[words[real]], vectors), torch.tensor(real.sum(1))
+                        functional.embedding(place[_tensor(words[real])], vectors), torch.tensor(real.sum(1))
                     )
                     states.append(lstm(packed)[0].data)
                 else:
-                    padded = lstm(functional.embedding(place[torch.from_numpy(words)], vectors))[0]
-                    states.append(padded.flatten(0, 1).index_select(0, torch.from_numpy(np.flatnonzero(real))))
+                    padded = lstm(functional.embedding(place[_tensor(words)], vectors))[0]
+                    states.append(padded.flatten(0, 1).index_select(0, _tensor(np.flatnonzero(real))))
                 read.append(words[real])
-            halves.append(torch.cat(states).index_select(0, torch.from_numpy(np.argsort(np.concatenate(read)))))
+            halves.append(torch.cat(states).index_select(0, _tensor(np.argsort(np.concatenate(read)))))
         return torch.cat(halves, -1)
 
     def _groups(self, lengths: np.ndarray) -> Iterator[np.ndarray]:

@@ -1,4 +1,4 @@
-"""Tests run on two CPU devices, and share one small trained workdir."""
+"""Tests run on two CPU devices, or on HINTJAX_TEST_PLATFORM's, and share one small trained workdir."""
 
 import os
 import subprocess
@@ -15,14 +15,17 @@ from tests.reviews import TINY_FLAGS, write_reviews
 from tests.tiny_bert import write_tiny_bert
 
 ROOT = Path(__file__).parents[1]
+PLATFORM = os.environ.get("HINTJAX_TEST_PLATFORM", "cpu")
 
-os.environ["JAX_PLATFORMS"] = "cpu"
+os.environ["JAX_PLATFORMS"] = PLATFORM
+os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"  # several processes share a GPU
 os.environ["JAX_COMPILATION_CACHE_DIR"] = str(ROOT / ".pytest_cache" / "compiled")
-os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"  # the models are tiny, so compiling takes longer than running
-jax.config.update("jax_disable_most_optimizations", True)
-if jax.__version_info__ < (0, 11):  # XLA aborts on a flag that it does not know
-    os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false"
-jax.config.update("jax_platforms", "cpu")
+if PLATFORM == "cpu":  # the models are tiny, so compiling takes longer than running
+    os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
+    jax.config.update("jax_disable_most_optimizations", True)
+    if jax.__version_info__ < (0, 11):  # XLA aborts on a flag that it does not know
+        os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false"
+jax.config.update("jax_platforms", PLATFORM)
 jax.config.update("jax_num_cpu_devices", 2)
 jax.config.update("jax_compilation_cache_dir", os.environ["JAX_COMPILATION_CACHE_DIR"])
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
