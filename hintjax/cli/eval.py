@@ -64,6 +64,7 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
     if args.out:
         pages.write_page(args.out, measures.measures_page(results))
+        _log.info("Wrote %s.", args.out)
     elif set(args.metrics) & set(_CURVES):
         _log.info("To see the curves drawn, add --out=measures.html.")
 

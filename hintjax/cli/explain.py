@@ -1,12 +1,15 @@
 """`hintjax explain`."""
 
 import argparse
+import logging
 import os
 import sys
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.files import check_output
+
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,3 +33,5 @@ def run(args: argparse.Namespace) -> None:
         pages.write_page(args.out, pages.explanations_page(records, model.topics, model.name))
     else:
         tables.write_json_lines(args.out, records)
+    if args.out:
+        _log.info("Wrote %s.", args.out)

@@ -1,10 +1,13 @@
 """`hintjax predict`."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.files import check_output
+
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,3 +26,5 @@ def run(args: argparse.Namespace) -> None:
         tables.write_csv(args.out, tables.prediction_rows(model, stream))
     else:
         tables.write_json_lines(args.out, tables.prediction_records(model, stream.rows))
+    if args.out:
+        _log.info("Wrote %s.", args.out)

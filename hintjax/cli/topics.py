@@ -1,11 +1,14 @@
 """`hintjax topics`."""
 
 import argparse
+import logging
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.errors import InputError
 from hintjax.files import check_output, write_json
+
+_log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,3 +35,5 @@ def run(args: argparse.Namespace) -> None:
         tables.write_csv(args.out, tables.topic_rows(topics))
     else:
         write_json(args.out, topics)
+    if args.out:
+        _log.info("Wrote %s.", args.out)

@@ -93,6 +93,7 @@ def test_numbers_and_plain_text_stay(cell):
 def test_topics_are_written_in_each_format(workdir, tmp_path, capsys):
     for name in ("t.json", "t.csv", "t.html"):
         assert main(["topics", f"--workdir={workdir}", f"--out={tmp_path / name}"]) == 0
+        assert f"Wrote {tmp_path / name}." in capsys.readouterr().err
     assert main(["topics", f"--workdir={workdir}"]) == 0
     topics, printed = json.loads((tmp_path / "t.json").read_text()), capsys.readouterr().out
     assert sum(topic["share"] for topic in topics) == pytest.approx(1)
