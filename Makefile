@@ -8,7 +8,7 @@ BIN := .venv/bin
 quickstart: install
 	$(BIN)/python train.py --config=configs/quickstart.py
 
-install: $(UV)
+install: $(UV) | $(BIN)/python
 	$(UV) sync --quiet --frozen --inexact --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')" --extra demo $(EXTRAS)
 
 test lint reference: EXTRAS := --extra dev --extra research
@@ -29,3 +29,7 @@ reference: install
 $(UV):
 	$(PYTHON) -m venv .uv
 	.uv/bin/pip install --quiet "uv>=0.8"
+
+# Not left to uv, whose environments have no pip: `pip install` would then reach the system's Python.
+$(BIN)/python:
+	$(PYTHON) -m venv .venv

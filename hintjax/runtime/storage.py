@@ -68,7 +68,9 @@ def save_model(path: Path, model: TrainedModel, finished: bool = True, data: dic
 def read_manifest(path: Path) -> dict[str, Any]:
     if not (path / MANIFEST).is_file():
         problem = f"{path} is not a hintjax workdir: it has no {MANIFEST}" if path.exists() else f"There is no {path}"
-        raise InputError(f"{problem}. Name the folder that `hintjax train` wrote.")
+        near = sorted(str(found.parent) for folder in (path, path.parent) for found in folder.glob(f"*/{MANIFEST}"))
+        examples = f", such as {' or '.join(near[:3])}" if near else ""
+        raise InputError(f"{problem}. Name the folder that `hintjax train` wrote{examples}.")
     manifest = read_json(path / MANIFEST)
     if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
         raise InputError(f"{path / MANIFEST} is damaged: it names no format.")

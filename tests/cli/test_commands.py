@@ -154,3 +154,9 @@ sys.exit(sorted({"jax", "flax", "orbax"} & set(sys.modules)) or 0)
     printed, errors = process.communicate()
     assert process.returncode == 0, errors
     assert "--workdir" in printed
+
+
+def test_a_wrong_workdir_is_answered_with_the_ones_near_it(workdir, capsys):
+    for wrong in (workdir.with_name("typo"), workdir.parent):
+        assert main(["topics", f"--workdir={wrong}"]) == 2
+        assert str(workdir) in capsys.readouterr().err.partition("such as")[2]
