@@ -67,3 +67,6 @@ def join_hosts(coordinator: str | None, hosts: int | None, host_id: int | None, 
         )
     elif any(given):
         raise InputError("Several hosts need all of --coordinator, --hosts and --host_id, or else --cluster.")
+    if jax.process_count() > 1 and jax.default_backend() == "cpu":
+        # Only host 0 keeps compiled code. In JAX 0.12, a step hangs if it loads that while the others compile.
+        jax.config.update("jax_enable_compilation_cache", False)

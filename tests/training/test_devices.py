@@ -16,7 +16,7 @@ def free_address():
 
 
 def finish(*processes):
-    outputs = [process.communicate() for process in processes]
+    outputs = [process.communicate(timeout=300) for process in processes]  # hosts that disagree wait for ever
     assert [process.returncode for process in processes] == [0] * len(processes), outputs
     return outputs
 
