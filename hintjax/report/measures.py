@@ -55,4 +55,7 @@ def measure_tables(results: dict[str, Any]) -> list[str]:
 
 
 def measures_page(results: dict[str, Any]) -> Iterator[str]:
-    return render("measures.html", sections=list(_sections(results)), scores=results if "accuracy" in results else None)
+    sections = list(_sections(results))
+    methods = dict.fromkeys(name for section in sections for chart in section["charts"] for name in chart["lines"])
+    scores = results if "accuracy" in results else None
+    return render("measures.html", sections=sections, methods=list(methods), scores=scores)
