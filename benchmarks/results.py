@@ -13,7 +13,7 @@ from hintjax.experiments.grid import load_grid
 from hintjax.experiments.summary import accuracy_cell, markdown_table, summarise
 
 _HERE = Path(__file__).parent
-_MODELS = {"hint": "HINT", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}
+_MODELS = {"hint": "HINT", "printed": "HINT as printed", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}
 _Results = dict[str, dict[str, Any]]
 
 
