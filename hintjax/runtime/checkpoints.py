@@ -1,10 +1,11 @@
 """Orbax checkpoints. Each holds the latest training state and the best weights so far, so any one can resume a run."""
 
+import asyncio
 import contextlib
 import logging
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Awaitable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,7 +45,7 @@ def save_checkpoint(folder: Path, checkpoint: Checkpoint) -> None:
         if shutil.disk_usage(folder).free < 1.1 * sum(array.nbytes for array in arrays.values()):
             raise OSError("the disk is full")
         with _checkpointer() as checkpointer:
-            items = ocp.args.Composite(state=ocp.args.StandardSave(arrays), progress=ocp.args.JsonSave(record))
+            items = ocp.args.Composite(state=ocp.args.PyTreeSave(arrays), progress=ocp.args.JsonSave(record))
             checkpointer.save(path.resolve(), items, force=True)
     except Exception as error:  # tensorstore reports a failed write as a ValueError
         _remove_unfinished(folder)
@@ -66,7 +67,7 @@ def load_checkpoint(folder: Path) -> Checkpoint | None:
     for step in reversed(steps):
         try:
             with _checkpointer() as checkpointer:
-                items = ocp.args.Composite(state=ocp.args.StandardRestore(), progress=ocp.args.JsonRestore())
+                items = ocp.args.Composite(state=ocp.args.PyTreeRestore(), progress=ocp.args.JsonRestore())
                 restored = checkpointer.restore((folder / str(step)).resolve(), items)
             arrays = {name: np.asarray(array) for name, array in restored["state"].items()}
             if _checksum(arrays) != restored["progress"]["checksum"]:
@@ -82,34 +83,65 @@ def load_checkpoint(folder: Path) -> Checkpoint | None:
     return None
 
 
+class _PatientHandler(ocp.type_handlers.NumpyHandler):
+    """Lets every array's write or read end before it raises the first failure.
+
+    Orbax's own gives up at once. The writes left running then print tracebacks and refill the abandoned folder.
+    """
+
+    async def serialize(self, values: Sequence[np.ndarray], infos: Sequence[Any], args: Any = None) -> list[Any]:
+        writes = []
+        for value, info, arg in zip(values, infos, args or [ocp.SaveArgs()] * len(infos), strict=True):
+            writes += await super().serialize([value], [info], [arg])
+        await _all_ended([asyncio.to_thread(write.result) for write in writes])
+        return writes
+
+    async def deserialize(self, infos: Sequence[Any], args: Any = None) -> list[np.ndarray]:
+        read = super().deserialize
+        pairs = zip(infos, args or [ocp.RestoreArgs()] * len(infos), strict=True)
+        return [array for (array,) in await _all_ended([read([info], [arg]) for info, arg in pairs])]
+
+
+async def _all_ended(tasks: Sequence[Awaitable[Any]]) -> list[Any]:
+    results = await asyncio.gather(*tasks, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
+
+
 @contextlib.contextmanager
 def _checkpointer() -> Iterator[ocp.Checkpointer]:
     host = jax.process_index()
     alone = ocp.options.MultiprocessingOptions(
         primary_host=host, active_processes={host}, barrier_sync_key_prefix="own"
     )
+    # Orbax's warnings are about arrays on devices, and these are NumPy arrays.
+    orbax_log = logging.getLogger("absl")
+    level = orbax_log.level
+    orbax_log.setLevel(logging.CRITICAL)
+    try:
+        with ocp.Checkpointer(_handler(alone), multiprocessing_options=alone) as checkpointer:
+            yield checkpointer
+    finally:
+        orbax_log.setLevel(level)
+
+
+def _handler(alone: ocp.options.MultiprocessingOptions) -> ocp.CompositeCheckpointHandler:
     registry = ocp.handlers.DefaultCheckpointHandlerRegistry()
+    types = ocp.type_handlers.create_type_handler_registry((np.ndarray, _PatientHandler()))
     arrays, record = (
-        ocp.StandardCheckpointHandler(multiprocessing_options=alone),
+        ocp.PyTreeCheckpointHandler(multiprocessing_options=alone, type_handler_registry=types),
         ocp.JsonCheckpointHandler(multiprocessing_options=alone),
     )
     for item, handler, kinds in (
-        ("state", arrays, (ocp.args.StandardSave, ocp.args.StandardRestore)),
+        ("state", arrays, (ocp.args.PyTreeSave, ocp.args.PyTreeRestore)),
         ("progress", record, (ocp.args.JsonSave, ocp.args.JsonRestore)),
     ):
         for kind in kinds:
             registry.add(item, kind, handler)
     options = ocp.CompositeOptions(multiprocessing_options=alone)
-    handler = ocp.CompositeCheckpointHandler(handler_registry=registry, composite_options=options)
-    # Orbax warns that a restore without a target may not suit the devices. These are NumPy arrays, which always do.
-    orbax_log = logging.getLogger("absl")
-    level = orbax_log.level
-    orbax_log.setLevel(logging.CRITICAL)
-    try:
-        with ocp.Checkpointer(handler, multiprocessing_options=alone) as checkpointer:
-            yield checkpointer
-    finally:
-        orbax_log.setLevel(level)
+    return ocp.CompositeCheckpointHandler(handler_registry=registry, composite_options=options)
 
 
 def _checksum(arrays: dict[str, np.ndarray]) -> int:

@@ -4,9 +4,7 @@ import contextlib
 import ctypes
 import os
 import platform
-import sys
 from pathlib import Path
-from typing import Any
 
 from hintjax.errors import InputError
 
@@ -22,16 +20,9 @@ def keep_freed_memory() -> None:
             libc.mallopt(option, value)
 
 
-def _ignore_closed_loop(unraisable: Any) -> None:
-    """After one write of a checkpoint fails, and is reported, the others call back to an orbax that has left."""
-    if str(unraisable.exc_value) != "Event loop is closed":
-        sys.__unraisablehook__(unraisable)
-
-
 def start_jax(cpu_devices: int | None = None) -> None:
     """Call before any device is used. Compiled code is kept between runs; it holds no text."""
     keep_freed_memory()
-    sys.unraisablehook = _ignore_closed_loop
     import jax
 
     if cpu_devices is not None:

@@ -92,6 +92,31 @@ def test_a_full_disk_is_named_and_leaves_the_checkpoint_before(command, workdir,
     assert load_checkpoint(folder).step == 90
 
 
+def test_failed_reads_and_writes_of_many_arrays_leave_nothing_running(tmp_path, spawn):
+    script = """
+import gc, logging, pathlib, resource, sys
+import numpy as np, pytest
+from hintjax.errors import TrainingError
+from hintjax.runtime.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
+logging.getLogger("hintjax.runtime.checkpoints").disabled = True
+folder, rng = pathlib.Path(sys.argv[1]), np.random.default_rng(0)
+arrays = {str(number): rng.random(3000) for number in range(100)}
+for step in (1, 2):
+    save_checkpoint(folder, Checkpoint(step, arrays, {}))
+largest = max((folder / "2").rglob("*"), key=lambda path: path.stat().st_size)
+largest.write_bytes(largest.read_bytes()[:1000])
+resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+for _ in range(4):
+    assert load_checkpoint(folder).step == 1
+    with pytest.raises(TrainingError, match="file too large"):
+        save_checkpoint(folder, Checkpoint(3, arrays, {}))
+    gc.collect()
+"""
+    process = spawn("-B", "-c", script, tmp_path)
+    assert (process.communicate()[1], process.returncode) == ("", 0)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["1", "2"]
+
+
 def test_a_write_that_fails_half_way_leaves_the_checkpoint_before(command, workdir, tmp_path, spawn):
     folder = shutil.copytree(workdir, tmp_path / "run") / "checkpoints"
     flags = [*command, "--config.train.epochs=7", "--cpu_devices=2"]
