@@ -1,3 +1,4 @@
+import os
 import random
 import shutil
 import signal
@@ -29,7 +30,7 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, work
     rng = random.Random(0)
     for mid_save in (True, False, True):
         before = saved_steps(folder)[-1:]
-        process = spawn("-m", "hintjax", *command, "--cpu_devices=2")
+        process = spawn("-m", "hintjax", *command, env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"})
         wait_for(lambda before=before: saved_steps(folder)[-1:] != before, process)
         if mid_save:
             wait_for(lambda: any(folder.glob("*.orbax-checkpoint-tmp*")), process)
