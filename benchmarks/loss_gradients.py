@@ -12,8 +12,8 @@ import jax
 import numpy as np
 import optax
 
+from hintjax.batching.batches import TrainingBatches
 from hintjax.data import read_corpus
-from hintjax.data.batches import TrainingBatches
 from hintjax.runtime.devices import AXIS
 from hintjax.runtime.process import start_jax
 from hintjax.runtime.storage import load_model

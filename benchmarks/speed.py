@@ -20,10 +20,10 @@ import torch
 from ml_collections import ConfigDict
 from torch_hint import DEVICE, TorchHint
 
+from hintjax.batching.batches import TrainingBatches
+from hintjax.batching.packing import pack
 from hintjax.config import recipe
 from hintjax.data import read_corpus
-from hintjax.data.batches import TrainingBatches
-from hintjax.data.packing import pack
 from hintjax.model import Hint, HintSettings, total_loss
 from hintjax.runtime import devices, inference
 from hintjax.runtime.families import settings_of

@@ -5,7 +5,7 @@ import functools
 import jax
 import numpy as np
 
-from hintjax.data.packing import pack
+from hintjax.batching.packing import pack
 from hintjax.model import Hint
 from hintjax.runtime.families import settings_of
 from hintjax.runtime.trained import TrainedModel

@@ -7,7 +7,7 @@ from jaxtyping import Array, Float, Int
 
 from hintjax.baselines.readers import Attention, Read
 from hintjax.baselines.settings import BaselineSettings
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 
 
 class BiGru(nn.Module):

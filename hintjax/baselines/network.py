@@ -10,7 +10,7 @@ from hintjax.baselines.masks import WordMask
 from hintjax.baselines.readers import Cnn, Lstm, Read, first_states
 from hintjax.baselines.scholar import GAIN, Scholar
 from hintjax.baselines.settings import BaselineSettings
-from hintjax.data.packing import NOWHERE, Batch
+from hintjax.batching.packing import NOWHERE, Batch
 from hintjax.model.layers import dropout, word_dropout
 from hintjax.model.transformer import Transformer, word_means
 

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float, Int
 
 from hintjax.baselines.settings import BaselineSettings
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.lstm import BiLSTM
 from hintjax.model.segments import segment_max, segment_mean, segment_softmax, segment_sum
 

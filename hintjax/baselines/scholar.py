@@ -9,7 +9,7 @@ from jaxtyping import Array, Float
 
 from hintjax.baselines.readers import slot_document
 from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.layers import MaskedBatchNorm, dropout
 from hintjax.model.segments import segment_sum
 

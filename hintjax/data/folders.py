@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from hintjax.data.decoding import text_file
+from hintjax.data.formats.decoding import text_file
 from hintjax.data.records import Reader, Request, Row, RowStream
 from hintjax.data.tables import TABLE_SUFFIXES, fixed_stream, read_table, table_suffix
 from hintjax.data.wording import Tally, counted, listed

@@ -4,14 +4,14 @@ import functools
 import re
 from pathlib import Path
 
-from hintjax.data.demo import read_demo
-from hintjax.data.eraser import eraser_readers
+from hintjax.data.datasets.demo import read_demo
+from hintjax.data.datasets.eraser import eraser_readers
+from hintjax.data.datasets.guardian import guardian_readers
+from hintjax.data.datasets.tfds import tfds_readers
+from hintjax.data.datasets.yelp import read_yelp
 from hintjax.data.folders import folder_readers
-from hintjax.data.guardian import guardian_readers
 from hintjax.data.records import Reader, ReadOptions
 from hintjax.data.tables import read_table, table_suffix
-from hintjax.data.tfds import tfds_readers
-from hintjax.data.yelp import read_yelp
 from hintjax.errors import InputError
 
 _KINDS = ("tfds", "yelp", "guardian", "eraser")

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from hintjax.data.cells import as_text, peek
 from hintjax.data.columns import choose_columns
-from hintjax.data.decoding import open_bytes, text_file
-from hintjax.data.delimited import delimited_table, fasttext_table, is_fasttext
-from hintjax.data.json_tables import JSON_SUFFIXES, is_json, json_table
+from hintjax.data.formats.decoding import open_bytes, text_file
+from hintjax.data.formats.delimited import delimited_table, fasttext_table, is_fasttext
+from hintjax.data.formats.json_tables import JSON_SUFFIXES, is_json, json_table
+from hintjax.data.formats.parquet import parquet_table
+from hintjax.data.formats.workbooks import workbook_table
 from hintjax.data.limits import cell_too_long
-from hintjax.data.parquet import parquet_table
 from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
 from hintjax.data.wording import listed
-from hintjax.data.workbooks import workbook_table
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)

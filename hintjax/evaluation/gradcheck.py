@@ -10,7 +10,7 @@ import numpy as np
 from jaxtyping import Array, Float
 from ml_collections import ConfigDict
 
-from hintjax.data.packing import pack
+from hintjax.batching.packing import pack
 from hintjax.errors import InputError
 from hintjax.evaluation import closed_forms
 from hintjax.model import regularisers

@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.contributions import contributions, sentence_scores
 from hintjax.model.hint import Hint
 from hintjax.model.settings import HintSettings

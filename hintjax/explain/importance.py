@@ -9,8 +9,8 @@ from jaxtyping import Float, Int
 from hintjax.baselines import linear
 from hintjax.baselines.network import Baseline
 from hintjax.baselines.settings import BaselineSettings
+from hintjax.batching.packing import Batch
 from hintjax.data import Row
-from hintjax.data.packing import Batch
 from hintjax.errors import InputError
 from hintjax.runtime.inference import Levels
 from hintjax.runtime.trained import Chunk, TrainedModel

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxtyping import Array, Bool, Float
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.errors import needs_extra
 from hintjax.model.segments import segment_sum
 from hintjax.runtime.families import Settings, network_of

@@ -9,8 +9,8 @@ from jaxtyping import Int
 from hintjax.baselines.network import Baseline
 from hintjax.baselines.scholar import GAIN
 from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
+from hintjax.batching.packing import Batch
 from hintjax.data import Row
-from hintjax.data.packing import Batch
 from hintjax.explain.topic_words import WORDS, name_of
 from hintjax.runtime.inference import Levels
 from hintjax.runtime.trained import TrainedModel

@@ -1,6 +1,6 @@
 """HINT's Flax modules and losses, for use in your own loop. Nothing here reads a file or knows of training."""
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.autoencoder import Autoencoder
 from hintjax.model.context import ContextEncoder
 from hintjax.model.graph import DocumentHead, GraphLayer

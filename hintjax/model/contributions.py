@@ -10,7 +10,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.graph import DocumentHead
 from hintjax.model.hint import Output
 from hintjax.model.settings import HintSettings

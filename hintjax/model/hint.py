@@ -5,7 +5,7 @@ import flax.struct
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.autoencoder import Autoencoder, Topics
 from hintjax.model.context import Context, ContextEncoder
 from hintjax.model.graph import DocumentHead

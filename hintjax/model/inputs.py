@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hintjax.data.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
+from hintjax.batching.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
 from hintjax.errors import InputError
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN

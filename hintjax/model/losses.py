@@ -8,7 +8,7 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model import regularisers
 from hintjax.model.hint import Output
 from hintjax.model.segments import segment_sum

@@ -4,7 +4,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float
 
-from hintjax.data.packing import Batch, PieceBatch
+from hintjax.batching.packing import Batch, PieceBatch
 from hintjax.model.layers import dropout
 from hintjax.model.segments import segment_mean
 from hintjax.model.settings import TransformerSettings

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-from hintjax.data.batches import inference_batches
-from hintjax.data.packing import Batch, Layout, lay_out, pack
+from hintjax.batching.batches import inference_batches
+from hintjax.batching.packing import Batch, Layout, lay_out, pack
 from hintjax.runtime.compilation import tuned
 from hintjax.runtime.devices import AXIS
 from hintjax.runtime.families import Settings, as_read_by, network_of

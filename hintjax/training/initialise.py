@@ -15,7 +15,7 @@ from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from hintjax.baselines.settings import SCHOLAR_WORDS
-from hintjax.data.packing import pack
+from hintjax.batching.packing import pack
 from hintjax.model.settings import TransformerSettings
 from hintjax.runtime.devices import to_host
 from hintjax.runtime.families import network_of, settings_of

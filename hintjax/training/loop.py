@@ -15,8 +15,8 @@ from flax import serialization
 from ml_collections import ConfigDict
 
 from hintjax.baselines.settings import BaselineSettings
+from hintjax.batching.batches import TrainingBatches
 from hintjax.config import uses_transformer
-from hintjax.data.batches import TrainingBatches
 from hintjax.errors import InputError, Interrupted, TrainingError
 from hintjax.model.losses import TERMS, TOPIC_TERMS
 from hintjax.runtime import devices

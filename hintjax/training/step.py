@@ -11,7 +11,7 @@ import numpy as np
 import optax
 from jaxtyping import Array, Float, Int
 
-from hintjax.data.packing import Batch
+from hintjax.batching.packing import Batch
 from hintjax.model.losses import LossTerm, total_loss
 from hintjax.runtime.devices import AXIS
 from hintjax.runtime.families import Settings, network_of

@@ -8,7 +8,7 @@ from sklearn.svm import LinearSVC
 from hintjax.baselines import linear, masks
 from hintjax.baselines.han import BiGru
 from hintjax.baselines.readers import Cnn
-from hintjax.data.packing import pack
+from hintjax.batching.packing import pack
 from tests.models import documents_of, random_documents
 
 

@@ -81,7 +81,7 @@ def test_offline_the_message_names_the_ways_out(download_from, closed_port):
 
 
 def test_a_server_that_never_answers_is_given_up_on(download_from, monkeypatch):
-    monkeypatch.setattr("hintjax.data.tfds._SECONDS_TO_CONNECT", 0.1)
+    monkeypatch.setattr("hintjax.data.datasets.tfds._SECONDS_TO_CONNECT", 0.1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         download_from(silent.getsockname()[1])
         with pytest.raises(InputError, match="cannot be reached"):

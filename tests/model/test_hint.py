@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hintjax.data.packing import Shape, lay_out, pack
+from hintjax.batching.packing import Shape, lay_out, pack
 from hintjax.model import BiLSTM, Hint, total_loss
 from hintjax.model.losses import TERMS
 from tests.model import reference

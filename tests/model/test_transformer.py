@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hintjax.batching.packing import NOWHERE, pack
 from hintjax.config import recipe, update
-from hintjax.data.packing import NOWHERE, pack
 from hintjax.model import Transformer
 from hintjax.model.transformer import word_means
 from hintjax.runtime import pretrained

@@ -13,7 +13,7 @@ def main(out, variant, cpu_devices, coordinator=None, host_id=None):
     start_jax(int(cpu_devices))
     if coordinator:
         join_hosts(coordinator, 2, int(host_id), False)
-    from hintjax.data.batches import TrainingBatches
+    from hintjax.batching.batches import TrainingBatches
     from hintjax.runtime import devices
     from hintjax.training import step
     from hintjax.training.loop import step_settings

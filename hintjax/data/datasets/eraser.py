@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from hintjax.data.cells import as_text
-from hintjax.data.decoding import open_bytes
+from hintjax.data.formats.decoding import open_bytes
 from hintjax.data.records import Reader, ReadOptions, Request, Row, RowStream
 from hintjax.data.tables import fixed_stream
 from hintjax.data.wording import quoted

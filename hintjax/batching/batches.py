@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.data.packing import (
+from hintjax.batching.packing import (
     Batch,
     Distinct,
     Layout,

@@ -8,9 +8,9 @@ import logging
 import re
 from collections.abc import Iterator
 
-from hintjax.data.decoding import TextFile
-from hintjax.data.dialects import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
-from hintjax.data.header import grid_table
+from hintjax.data.formats.decoding import TextFile
+from hintjax.data.formats.dialects import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
+from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import cell_too_long
 from hintjax.data.names import is_known
 from hintjax.data.records import Record, Table

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hintjax.data.batches import TrainingBatches, inference_batches
-from hintjax.data.packing import pack
+from hintjax.batching.batches import TrainingBatches, inference_batches
+from hintjax.batching.packing import pack
 from hintjax.text.documents import Documents
 from tests.models import documents_of
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from hintjax.data.cells import peek
-from hintjax.data.decoding import TextFile
-from hintjax.data.header import grid_table
+from hintjax.data.formats.decoding import TextFile
+from hintjax.data.formats.header import grid_table
 from hintjax.data.names import distinct_names
 from hintjax.data.records import Record, Table
 from hintjax.data.wording import listed, quoted

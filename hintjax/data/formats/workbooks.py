@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from hintjax.data.cells import Profile, as_text, is_blank, peek, plain
-from hintjax.data.header import grid_table
+from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import check_expansion
 from hintjax.data.names import TEXT, has_role
 from hintjax.data.records import Record, Request, Table
