@@ -13,12 +13,12 @@ import numpy as np
 import optax
 
 from hintjax.batching.batches import TrainingBatches
+from hintjax.compute.devices import AXIS
+from hintjax.compute.process import start_jax
 from hintjax.data import read_corpus
-from hintjax.runtime.devices import AXIS
-from hintjax.runtime.process import start_jax
-from hintjax.runtime.storage import load_model
 from hintjax.training import step
 from hintjax.training.loop import step_settings
+from hintjax.workdir.storage import load_model
 
 _BATCHES = 8
 

@@ -22,16 +22,16 @@ from torch_hint import DEVICE, TorchHint
 
 from hintjax.batching.batches import TrainingBatches
 from hintjax.batching.packing import pack
+from hintjax.compute import devices, inference
+from hintjax.compute.process import start_jax
 from hintjax.config import recipe
 from hintjax.data import read_corpus
+from hintjax.families.networks import settings_of
+from hintjax.features.corpus import Split, encode_corpus
+from hintjax.features.reading import TextReader
 from hintjax.model import Hint, HintSettings, total_loss
-from hintjax.runtime import devices, inference
-from hintjax.runtime.families import settings_of
-from hintjax.runtime.process import start_jax
-from hintjax.runtime.reading import TextReader
 from hintjax.text.documents import Documents
 from hintjax.training import step
-from hintjax.training.encoding import Split, encode_corpus
 from hintjax.training.initialise import initial_variables
 from hintjax.training.loop import step_settings
 

@@ -20,9 +20,10 @@ from hintjax.data import Row, split_rows
 from hintjax.errors import InputError
 from hintjax.explain.corpus import check_topics, describe_topics
 from hintjax.explain.document import explain
+from hintjax.predictor import TrainedModel
 from hintjax.report.notebook import Explanation, Explanations, Topics
-from hintjax.runtime import storage, workdir
-from hintjax.runtime.trained import TrainedModel
+from hintjax.workdir import ownership as workdir
+from hintjax.workdir import storage
 
 _log = logging.getLogger(__name__)
 _KEYS = {"topics": "model.topics", "vectors": "data.vectors", "epochs": "train.epochs", "seed": "seed"}

@@ -12,20 +12,24 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from hintjax import config as configuration
+from hintjax.compute import devices
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
 from hintjax.explain.corpus import has_topics, tally_for
 from hintjax.explain.importance import global_words
-from hintjax.metrics import classification_metrics
+from hintjax.features import corpus as encoding
+from hintjax.features import pretrained, word_vectors
+from hintjax.features.reading import TextReader
+from hintjax.predictor import TrainedModel
 from hintjax.report.training import HeldOut, training_report
-from hintjax.runtime import devices, pretrained, storage, workdir
-from hintjax.runtime.checkpoints import Checkpoint, load_checkpoint
-from hintjax.runtime.reading import TextReader
-from hintjax.runtime.trained import TrainedModel
+from hintjax.targets.metrics import classification_metrics
 from hintjax.text.documents import Documents
-from hintjax.training import encoding, linear, word_vectors
+from hintjax.training import linear
 from hintjax.training.initialise import initial_variables
 from hintjax.training.loop import Trainer, check_terms, default_epochs
+from hintjax.workdir import ownership as workdir
+from hintjax.workdir import storage
+from hintjax.workdir.checkpoints import Checkpoint, load_checkpoint
 
 _log = logging.getLogger(__name__)
 _PIECE_VALUES = 2_000_000  # words times classes that are analysed at once

@@ -10,7 +10,7 @@ import jax
 import pytest
 
 from hintjax.cli import main
-from hintjax.runtime.hub import HubUnreachableError, pretrained_file
+from hintjax.features.hub import HubUnreachableError, pretrained_file
 from tests.reviews import TINY_FLAGS, write_reviews
 from tests.tiny_bert import write_tiny_bert
 

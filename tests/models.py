@@ -6,9 +6,9 @@ import jax
 import numpy as np
 
 from hintjax.batching.packing import pack
+from hintjax.families.networks import settings_of
 from hintjax.model import Hint
-from hintjax.runtime.families import settings_of
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import Vocabulary
 from tests.reviews import tiny_config

@@ -5,10 +5,10 @@ import fnmatch
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags
+from hintjax.compute.process import start_jax
 from hintjax.config_files import split_spec
 from hintjax.errors import InputError
 from hintjax.files import replacing, write_json
-from hintjax.runtime.process import start_jax
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

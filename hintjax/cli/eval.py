@@ -15,7 +15,7 @@ from hintjax.errors import InputError
 from hintjax.files import check_output
 
 if TYPE_CHECKING:
-    from hintjax.runtime.trained import TrainedModel
+    from hintjax.predictor import TrainedModel
 
 _log = logging.getLogger(__name__)
 _CURVES = ("faithfulness", "removal", "aopc", "posthoc")

@@ -6,9 +6,9 @@ import json
 from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags, open_model
+from hintjax.compute.process import start_jax
 from hintjax.config import apply_overrides, check
 from hintjax.config_files import load_config
-from hintjax.runtime.process import start_jax
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

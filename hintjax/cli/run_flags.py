@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.compute.process import start_jax
 from hintjax.config import LIMITS, apply_overrides
 from hintjax.data import Row, RowStream, stream_rows, with_limits
 from hintjax.errors import InputError
-from hintjax.runtime.process import start_jax
 
 if TYPE_CHECKING:
-    from hintjax.runtime.trained import TrainedModel
+    from hintjax.predictor import TrainedModel
 
 
 def positive(text: str) -> int:
@@ -52,7 +52,7 @@ def add_model_flags(parser: argparse.ArgumentParser, data_help: str, text: bool 
 
 def open_model(args: argparse.Namespace) -> "TrainedModel":
     start_jax(args.cpu_devices)
-    from hintjax.runtime.storage import load_model
+    from hintjax.workdir.storage import load_model
 
     model = load_model(args.workdir.expanduser())
     for flag in args.overrides:

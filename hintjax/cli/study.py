@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags, positive
 from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.compute.process import start_jax
 from hintjax.data import stream_rows
-from hintjax.runtime.process import start_jax
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
     start_jax(getattr(args, "cpu_devices", None))
     from hintjax.experiments import study
     from hintjax.report.terminal import printable, table
-    from hintjax.runtime.storage import load_model
+    from hintjax.workdir.storage import load_model
 
     if args.action == "make":
         models = {str(path): load_model(path.expanduser()) for path in args.workdir}

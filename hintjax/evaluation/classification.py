@@ -8,8 +8,8 @@ import numpy as np
 
 from hintjax.data import Row, match_label, text_key
 from hintjax.errors import InputError
-from hintjax.metrics import classification_metrics
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
+from hintjax.targets.metrics import classification_metrics
 
 _log = logging.getLogger(__name__)
 

@@ -14,7 +14,7 @@ from hintjax.evaluation import coherence, deletion, rationales
 from hintjax.evaluation.classification import class_index
 from hintjax.evaluation.rankings import Rankings, own_methods, supported
 from hintjax.explain.corpus import check_topics
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 
 _log = logging.getLogger(__name__)

@@ -11,7 +11,7 @@ from hintjax.baselines import linear
 from hintjax.explain import posthoc
 from hintjax.explain.analysis import analyse
 from hintjax.explain.importance import has_importances, word_importance
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 
 Ranking = Float[np.ndarray, " words"]

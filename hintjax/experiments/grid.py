@@ -23,9 +23,9 @@ from hintjax.errors import InputError
 from hintjax.evaluation.classification import class_index
 from hintjax.evaluation.measures import Measures, Options
 from hintjax.evaluation.rankings import own_methods
+from hintjax.features.corpus import fingerprints
 from hintjax.files import write_json
-from hintjax.runtime.storage import read_json
-from hintjax.training.encoding import fingerprints
+from hintjax.workdir.storage import read_json
 
 _log = logging.getLogger(__name__)
 _NOT_SETTINGS = ("config", "source", "folder")

@@ -13,11 +13,11 @@ from hintjax.data import ReadOptions, Row, stream_rows
 from hintjax.errors import InputError
 from hintjax.explain.document import explain, strength
 from hintjax.files import write_json
+from hintjax.predictor import TrainedModel
 from hintjax.report.pages import render, write_page
 from hintjax.report.tables import write_csv
 from hintjax.report.views import document_view, pieces
-from hintjax.runtime.storage import read_json
-from hintjax.runtime.trained import TrainedModel
+from hintjax.workdir.storage import read_json
 
 CRITERIA = ("correctness", "faithfulness", "informativeness")
 

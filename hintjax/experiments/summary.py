@@ -9,7 +9,7 @@ import numpy as np
 from scipy import stats
 
 from hintjax.experiments.grid import Grid, cells
-from hintjax.runtime.storage import read_json
+from hintjax.workdir.storage import read_json
 
 _Record = dict[str, Any]
 

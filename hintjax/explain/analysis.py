@@ -7,11 +7,11 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.batching.packing import Batch
+from hintjax.compute.inference import Levels
 from hintjax.model.contributions import contributions, sentence_scores
 from hintjax.model.hint import Hint
 from hintjax.model.settings import HintSettings
-from hintjax.runtime.inference import Levels
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 
 NO_TOPIC = -1

@@ -13,7 +13,7 @@ from hintjax.errors import InputError
 from hintjax.explain import topic_words
 from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
 from hintjax.explain.scholar import ScholarTally
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 
 _log = logging.getLogger(__name__)

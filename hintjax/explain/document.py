@@ -10,7 +10,7 @@ from jaxtyping import Float
 from hintjax.data import Row
 from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
 from hintjax.explain.importance import explain_baseline
-from hintjax.runtime.trained import Chunk, TrainedModel
+from hintjax.predictor import Chunk, TrainedModel
 
 _DECIMALS = 7  # past float32's precision; rounding there halves the size of the JSON
 _GROUP_WORDS = 10

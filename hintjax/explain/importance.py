@@ -10,10 +10,10 @@ from hintjax.baselines import linear
 from hintjax.baselines.network import Baseline
 from hintjax.baselines.settings import BaselineSettings
 from hintjax.batching.packing import Batch
+from hintjax.compute.inference import Levels
 from hintjax.data import Row
 from hintjax.errors import InputError
-from hintjax.runtime.inference import Levels
-from hintjax.runtime.trained import Chunk, TrainedModel
+from hintjax.predictor import Chunk, TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import starts_of
 

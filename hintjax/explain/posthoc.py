@@ -8,11 +8,11 @@ import numpy as np
 from jaxtyping import Array, Bool, Float
 
 from hintjax.batching.packing import Batch
+from hintjax.compute.inference import Levels
 from hintjax.errors import needs_extra
+from hintjax.families.networks import Settings, network_of
 from hintjax.model.segments import segment_sum
-from hintjax.runtime.families import Settings, network_of
-from hintjax.runtime.inference import Levels
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN
 

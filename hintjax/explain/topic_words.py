@@ -6,7 +6,7 @@ from jaxtyping import Float
 
 from hintjax.model.contributions import sentence_scores
 from hintjax.model.regularisers import widen
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.function_words import topic_word_mask
 
 WORDS = 10

@@ -14,7 +14,7 @@ from hintjax.data import Row, RowStream
 from hintjax.explain.document import explain, key_sentence
 from hintjax.explain.importance import has_importances
 from hintjax.files import replacing
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *")

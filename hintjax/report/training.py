@@ -9,10 +9,10 @@ from jaxtyping import Float, Int
 from hintjax.data import Row
 from hintjax.explain.document import explain
 from hintjax.explain.importance import has_importances
+from hintjax.predictor import TrainedModel
 from hintjax.report.charts import line_chart
 from hintjax.report.pages import render
 from hintjax.report.views import document_view
-from hintjax.runtime.trained import TrainedModel
 
 _MATRIX_CLASSES = 25
 _COMFORTABLE = 150, 1500  # characters in an example that shows something and can be read at a glance

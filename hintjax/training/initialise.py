@@ -16,14 +16,14 @@ from threadpoolctl import threadpool_limits
 
 from hintjax.baselines.settings import SCHOLAR_WORDS
 from hintjax.batching.packing import pack
+from hintjax.compute.devices import to_host
+from hintjax.families.networks import network_of, settings_of
+from hintjax.features.pretrained import read_weights
+from hintjax.features.word_vectors import TrainingText, word_vectors
 from hintjax.model.settings import TransformerSettings
-from hintjax.runtime.devices import to_host
-from hintjax.runtime.families import network_of, settings_of
-from hintjax.runtime.pretrained import read_weights
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.vocabulary import PADDING, UNKNOWN, Vocabulary, inverse_document_frequency
-from hintjax.training.word_vectors import TrainingText, word_vectors
 
 _log = logging.getLogger(__name__)
 

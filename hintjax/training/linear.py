@@ -4,9 +4,9 @@ import dataclasses
 
 from hintjax.baselines import linear
 from hintjax.config import from_dict, update
-from hintjax.metrics import fit_temperature
-from hintjax.runtime.trained import TrainedModel
-from hintjax.training.encoding import Split
+from hintjax.features.corpus import Split
+from hintjax.predictor import TrainedModel
+from hintjax.targets.metrics import fit_temperature
 
 
 def fit_linear(like: TrainedModel, train: Split, dev: Split) -> TrainedModel:

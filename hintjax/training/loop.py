@@ -16,17 +16,17 @@ from ml_collections import ConfigDict
 
 from hintjax.baselines.settings import BaselineSettings
 from hintjax.batching.batches import TrainingBatches
+from hintjax.compute import devices
 from hintjax.config import uses_transformer
 from hintjax.errors import InputError, Interrupted, TrainingError
+from hintjax.families.networks import Settings, as_read_by
+from hintjax.features.corpus import Split
 from hintjax.model.losses import TERMS, TOPIC_TERMS
-from hintjax.runtime import devices
-from hintjax.runtime.checkpoints import Checkpoint, save_checkpoint, saved_steps
-from hintjax.runtime.families import Settings, as_read_by
-from hintjax.training.encoding import Split
 from hintjax.training.history import History
 from hintjax.training.signals import deferred_signals
 from hintjax.training.step import Fixed, StepSettings, compiled_step, initial_state, move_toward
 from hintjax.training.validation import validate
+from hintjax.workdir.checkpoints import Checkpoint, save_checkpoint, saved_steps
 
 _log = logging.getLogger(__name__)
 

@@ -12,9 +12,9 @@ import optax
 from jaxtyping import Array, Float, Int
 
 from hintjax.batching.packing import Batch
+from hintjax.compute.devices import AXIS
+from hintjax.families.networks import Settings, network_of
 from hintjax.model.losses import LossTerm, total_loss
-from hintjax.runtime.devices import AXIS
-from hintjax.runtime.families import Settings, network_of
 
 _WARM_UP = 30  # steps over which a pretrained encoder's rate rises, while the new layers find their feet
 _ANNEALED = 0.1

@@ -7,11 +7,11 @@ import numpy as np
 from jaxtyping import Float
 from ml_collections import ConfigDict
 
-from hintjax.metrics import fit_temperature, log_softmax
-from hintjax.runtime import inference
-from hintjax.runtime.devices import sum_over_hosts
-from hintjax.runtime.families import Settings, logits_of
-from hintjax.training.encoding import Split
+from hintjax.compute import inference
+from hintjax.compute.devices import sum_over_hosts
+from hintjax.families.networks import Settings, logits_of
+from hintjax.features.corpus import Split
+from hintjax.targets.metrics import fit_temperature, log_softmax
 
 
 def validate(

@@ -7,7 +7,7 @@ import pytest
 
 import hintjax
 from hintjax.cli import main
-from hintjax.runtime.checkpoints import saved_steps
+from hintjax.workdir.checkpoints import saved_steps
 from tests.reviews import OPINIONS, THEMES, TINY, TINY_FLAGS, make_reviews, read_lines
 
 SMALL = {"model.filters": 8, "model.mask_words": 4, "train.pretrained_learning_rate": 0.005, "train.epochs": 8}

@@ -9,8 +9,8 @@ from hintjax.cli import main
 from hintjax.evaluation import coherence, deletion, rationales
 from hintjax.evaluation.rankings import Rankings
 from hintjax.explain import posthoc
-from hintjax.runtime.storage import load_model
 from hintjax.text.ragged import owners
+from hintjax.workdir.storage import load_model
 from tests.models import documents_of, random_model
 from tests.reviews import make_reviews, write_eraser
 

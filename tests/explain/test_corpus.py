@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from hintjax import predictor as trained
 from hintjax.explain.corpus import describe_topics
 from hintjax.explain.document import explain
 from hintjax.explain.topic_words import name_of
 from hintjax.report.views import ranked_topics
-from hintjax.runtime import trained
-from hintjax.runtime.storage import load_model
+from hintjax.workdir.storage import load_model
 from tests.reviews import OPINIONS, THEMES, make_reviews, rows_of
 
 

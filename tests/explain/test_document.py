@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hintjax.explain.document import explain
-from hintjax.runtime.storage import load_model
+from hintjax.workdir.storage import load_model
 from tests.models import WORDS, random_model
 from tests.reviews import OPINIONS, THEMES, make_reviews, rows_of
 

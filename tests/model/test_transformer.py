@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from hintjax.batching.packing import NOWHERE, pack
 from hintjax.config import recipe, update
+from hintjax.features import pretrained
+from hintjax.features.reading import TextReader
 from hintjax.model import Transformer
 from hintjax.model.transformer import word_means
-from hintjax.runtime import pretrained
-from hintjax.runtime.reading import TextReader
 from hintjax.text.vocabulary import Vocabulary
 from tests.tiny_bert import POSITIONS
 

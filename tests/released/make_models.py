@@ -14,7 +14,7 @@ import numpy as np
 import hintjax
 from hintjax import pipeline
 from hintjax.data import read_corpus
-from hintjax.runtime.storage import FORMAT
+from hintjax.workdir.storage import FORMAT
 from tests.reviews import OPINIONS, THEMES, TINY, make_reviews, tiny_config, write_reviews
 from tests.tiny_bert import write_tiny_bert
 

@@ -19,7 +19,7 @@ import hintjax
 import hintjax.model
 from hintjax import config
 from hintjax.cli import _COMMANDS, main
-from hintjax.runtime.families import network_of, settings_of
+from hintjax.families.networks import network_of, settings_of
 from tests.reviews import TINY_FLAGS, read_lines, write_eraser, write_reviews
 
 SAVED = Path(__file__).parent / "format-1"

@@ -6,7 +6,7 @@ import sys
 import jax
 import numpy as np
 
-from hintjax.runtime.process import join_hosts, start_jax
+from hintjax.compute.process import join_hosts, start_jax
 
 
 def main(out, variant, cpu_devices, coordinator=None, host_id=None):
@@ -14,7 +14,7 @@ def main(out, variant, cpu_devices, coordinator=None, host_id=None):
     if coordinator:
         join_hosts(coordinator, 2, int(host_id), False)
     from hintjax.batching.batches import TrainingBatches
-    from hintjax.runtime import devices
+    from hintjax.compute import devices
     from hintjax.training import step
     from hintjax.training.loop import step_settings
     from tests.models import NO_NOISE, documents_of, random_documents, random_model

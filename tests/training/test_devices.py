@@ -4,8 +4,8 @@ import socket
 import numpy as np
 import pytest
 
-from hintjax.runtime.checkpoints import saved_steps
-from hintjax.runtime.storage import load_model
+from hintjax.workdir.checkpoints import saved_steps
+from hintjax.workdir.storage import load_model
 from tests.reviews import TINY_FLAGS, rows_of
 
 

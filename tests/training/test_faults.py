@@ -8,9 +8,9 @@ import chex
 import pytest
 
 from hintjax.cli import main
-from hintjax.runtime import workdir as workdirs
-from hintjax.runtime.checkpoints import load_checkpoint, saved_steps
-from hintjax.runtime.storage import load_model
+from hintjax.workdir import ownership as workdirs
+from hintjax.workdir.checkpoints import load_checkpoint, saved_steps
+from hintjax.workdir.storage import load_model
 from tests.reviews import TINY_FLAGS
 
 
@@ -98,8 +98,8 @@ def test_failed_reads_and_writes_of_many_arrays_leave_nothing_running(tmp_path, 
 import gc, logging, pathlib, resource, sys
 import numpy as np, pytest
 from hintjax.errors import TrainingError
-from hintjax.runtime.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
-logging.getLogger("hintjax.runtime.checkpoints").disabled = True
+from hintjax.workdir.checkpoints import Checkpoint, load_checkpoint, save_checkpoint
+logging.getLogger("hintjax.workdir.checkpoints").disabled = True
 folder, rng = pathlib.Path(sys.argv[1]), np.random.default_rng(0)
 arrays = {str(number): rng.random(3000) for number in range(100)}
 for step in (1, 2):

@@ -10,9 +10,9 @@ from hintjax import pipeline
 from hintjax.cli import main
 from hintjax.data import split_rows
 from hintjax.model import loss_term, losses
-from hintjax.runtime.checkpoints import load_checkpoint, saved_steps
-from hintjax.runtime.storage import load_model
 from hintjax.training import step
+from hintjax.workdir.checkpoints import load_checkpoint, saved_steps
+from hintjax.workdir.storage import load_model
 from tests.reviews import THEMES, TINY_FLAGS, make_reviews, read_lines, rows_of, tiny_config, write_reviews
 
 

@@ -15,11 +15,11 @@ from ml_collections import ConfigDict
 from tqdm import tqdm
 
 from hintjax import __version__
+from hintjax.compute.devices import is_writer
 from hintjax.data import Corpus, Row
 from hintjax.errors import InputError
+from hintjax.features.reading import TextReader
 from hintjax.files import replacing
-from hintjax.runtime.devices import is_writer
-from hintjax.runtime.reading import TextReader
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
 from hintjax.text.segment import Segments

@@ -5,7 +5,7 @@ from typing import Any
 
 import jax
 
-from hintjax.runtime.families import Settings
+from hintjax.families.networks import Settings
 
 # XLA's YNNPACK kernels repack a matrix at every call, which costs a recurrent network more than they save.
 _RECURRENT_ON_CPU = {"xla_cpu_experimental_ynn_fusion_type": ""}

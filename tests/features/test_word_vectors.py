@@ -7,10 +7,10 @@ import pytest
 
 from hintjax.config import DEFAULT_VECTORS
 from hintjax.errors import InputError
+from hintjax.features.word_vectors import TrainingText, word_vectors
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.segment import segment
 from hintjax.text.vocabulary import build_vocabulary
-from hintjax.training.word_vectors import TrainingText, word_vectors
 from tests.reviews import THEMES, TINY_FLAGS, make_reviews
 
 

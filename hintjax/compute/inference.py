@@ -10,9 +10,9 @@ import numpy as np
 
 from hintjax.batching.batches import inference_batches
 from hintjax.batching.packing import Batch, Layout, lay_out, pack
-from hintjax.runtime.compilation import tuned
-from hintjax.runtime.devices import AXIS
-from hintjax.runtime.families import Settings, as_read_by, network_of
+from hintjax.compute.compilation import tuned
+from hintjax.compute.devices import AXIS
+from hintjax.families.networks import Settings, as_read_by, network_of
 from hintjax.text.documents import Documents
 
 

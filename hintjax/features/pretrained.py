@@ -8,8 +8,8 @@ import safetensors
 from flax import traverse_util
 
 from hintjax.errors import InputError
+from hintjax.features.hub import pretrained_file
 from hintjax.model.settings import TransformerSettings
-from hintjax.runtime.hub import pretrained_file
 
 _LAYER = {
     "query": "attention.self.query",

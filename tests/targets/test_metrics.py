@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from hintjax.metrics import classification_metrics, fit_temperature, log_softmax
+from hintjax.targets.metrics import classification_metrics, fit_temperature, log_softmax
 
 
 def test_a_case_worked_by_hand():

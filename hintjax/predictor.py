@@ -11,13 +11,13 @@ from jaxtyping import Float
 from ml_collections import ConfigDict
 
 from hintjax.baselines import linear
+from hintjax.compute import inference
+from hintjax.compute.devices import on_local_devices
 from hintjax.data import ReadOptions, Row
-from hintjax.metrics import log_softmax
-from hintjax.runtime import inference
-from hintjax.runtime.devices import on_local_devices
-from hintjax.runtime.families import logits_of, settings_of
-from hintjax.runtime.pretrained import Pretrained
-from hintjax.runtime.reading import TextReader
+from hintjax.families.networks import logits_of, settings_of
+from hintjax.features.pretrained import Pretrained
+from hintjax.features.reading import TextReader
+from hintjax.targets.metrics import log_softmax
 from hintjax.text.documents import Documents
 from hintjax.text.segment import Segments
 from hintjax.text.vocabulary import UNKNOWN, Vocabulary

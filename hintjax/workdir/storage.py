@@ -14,10 +14,10 @@ from hintjax import __version__
 from hintjax.config import from_dict, uses_transformer
 from hintjax.data import ReadOptions
 from hintjax.errors import InputError
+from hintjax.features.pretrained import Pretrained
 from hintjax.files import replacing, write_json
 from hintjax.model.settings import TransformerSettings
-from hintjax.runtime.pretrained import Pretrained
-from hintjax.runtime.trained import TrainedModel
+from hintjax.predictor import TrainedModel
 from hintjax.text.vocabulary import Vocabulary
 
 _log = logging.getLogger(__name__)
@@ -128,7 +128,7 @@ def load_model(path: Path) -> TrainedModel:
 
 
 def _from_checkpoint(path: Path, model: TrainedModel) -> TrainedModel:
-    from hintjax.runtime.checkpoints import load_checkpoint  # orbax is slow to import
+    from hintjax.workdir.checkpoints import load_checkpoint  # orbax is slow to import
 
     checkpoint = load_checkpoint(path / "checkpoints")
     if checkpoint is None:

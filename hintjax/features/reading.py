@@ -5,7 +5,7 @@ import zlib
 
 from ml_collections import ConfigDict
 
-from hintjax.runtime.pretrained import Pretrained
+from hintjax.features.pretrained import Pretrained
 from hintjax.text.segment import Reading, Segments, segment
 from hintjax.text.splitter import PieceSplitter
 

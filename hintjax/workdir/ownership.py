@@ -13,7 +13,7 @@ from ml_collections import ConfigDict
 
 from hintjax.config import LIMITS, flatten, from_dict
 from hintjax.errors import InputError
-from hintjax.runtime.storage import MANIFEST, read_json, read_manifest
+from hintjax.workdir.storage import MANIFEST, read_json, read_manifest
 
 _log = logging.getLogger(__name__)
 

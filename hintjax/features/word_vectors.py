@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float, Int
 
 from hintjax.config import DEFAULT_VECTORS
 from hintjax.errors import InputError
-from hintjax.runtime.hub import HubUnreachableError, word_piece_vectors
+from hintjax.features.hub import HubUnreachableError, word_piece_vectors
 from hintjax.text.corpus_vectors import corpus_vectors
 from hintjax.text.documents import Documents
 from hintjax.text.vector_files import read_vector_file

@@ -1,1 +1,0 @@
-"""Devices, workdirs and checkpoints, pretrained weights, and batched inference."""
