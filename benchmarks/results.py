@@ -9,8 +9,8 @@ from typing import Any
 
 import jinja2
 
-from hintjax.experiments.grid import load_grid
-from hintjax.experiments.summary import accuracy_cell, markdown_table, summarise
+from hintjax.research.grid import load_grid
+from hintjax.research.summary import accuracy_cell, markdown_table, summarise
 
 _HERE = Path(__file__).parent
 _MODELS = {"hint": "HINT", "printed": "HINT as printed", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}

@@ -15,7 +15,6 @@ from hintjax import config as configuration
 from hintjax.compute import devices
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
-from hintjax.explain.corpus import has_topics, tally_for
 from hintjax.explain.importance import global_words
 from hintjax.features import corpus as encoding
 from hintjax.features import pretrained, word_vectors
@@ -24,6 +23,7 @@ from hintjax.predictor import TrainedModel
 from hintjax.report.training import HeldOut, training_report
 from hintjax.targets.metrics import classification_metrics
 from hintjax.text.documents import Documents
+from hintjax.topics.describe import has_topics, tally_for
 from hintjax.training import linear
 from hintjax.training.initialise import initial_variables
 from hintjax.training.loop import Trainer, check_terms, default_epochs

@@ -5,7 +5,7 @@ import pytest
 
 from hintjax.cli.train import default_workdir
 from hintjax.config import apply_overrides, check, default_config, flatten
-from hintjax.config_files import load_config
+from hintjax.config.files import load_config
 from hintjax.errors import InputError
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import hintjax
-import hintjax.classifier
+import hintjax.estimators.classifier
 import hintjax.model
 from hintjax import config
 from hintjax.cli import main
@@ -23,7 +23,7 @@ def examples(page):
 
 def test_the_readmes_python_example_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hintjax.classifier, "load_config", lambda _: config.update(config.recipe(), TINY))
+    monkeypatch.setattr(hintjax.estimators.classifier, "load_config", lambda _: config.update(config.recipe(), TINY))
     pd.DataFrame(dict(zip(("text", "label"), make_reviews(300), strict=True))).to_csv("reviews.csv")
     names = {}
     exec(examples("README.md")[0], names)

@@ -5,7 +5,7 @@ hintjax compare --config=benchmarks/grids/long.py --data=FOLDER --out=benchmarks
 
 from typing import Any
 
-from hintjax.config_files import run_config_file
+from hintjax.config.files import run_config_file
 
 GLOVE = "{data}/vectors/glove.300d.txt.gz"
 

@@ -5,7 +5,7 @@ hintjax compare --config=benchmarks/grids/short.py --data=FOLDER --out=benchmark
 
 from typing import Any
 
-from hintjax.config_files import run_config_file
+from hintjax.config.files import run_config_file
 
 
 def get_config() -> dict[str, Any]:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags
 from hintjax.compute.process import start_jax
-from hintjax.config_files import split_spec
+from hintjax.config.files import split_spec
 from hintjax.errors import InputError
 from hintjax.files import replacing, write_json
 
@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     start_jax(args.cpu_devices)
-    from hintjax.experiments import grid, summary
+    from hintjax.research import grid, summary
 
     loaded, name = grid.load_grid(args.config), Path(split_spec(args.config)[0]).stem
     if args.data and not args.data.is_dir():

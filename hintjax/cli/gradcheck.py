@@ -8,7 +8,7 @@ from pathlib import Path
 from hintjax.cli.run_flags import add_device_flags, open_model
 from hintjax.compute.process import start_jax
 from hintjax.config import apply_overrides, check
-from hintjax.config_files import load_config
+from hintjax.config.files import load_config
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from hintjax.evaluation import gradcheck
+    from hintjax.research import gradcheck
 
     if args.workdir:
         model = open_model(args)

@@ -27,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     start_jax(getattr(args, "cpu_devices", None))
-    from hintjax.experiments import study
     from hintjax.report.terminal import printable, table
+    from hintjax.research import study
     from hintjax.workdir.storage import load_model
 
     if args.action == "make":

@@ -20,8 +20,8 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_output(args.out, (".html", ".csv", ".json"), args.data)
     model = open_model(args)
-    from hintjax.explain.corpus import check_topics, describe_topics
     from hintjax.report import pages, tables, terminal
+    from hintjax.topics.describe import check_topics, describe_topics
 
     check_topics(model)
     topics = describe_topics(model, open_rows(args, model, "optional").rows) if args.data else model.topics

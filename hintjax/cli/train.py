@@ -8,7 +8,7 @@ from hintjax.cli.run_flags import add_device_flags
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.compute.process import join_hosts, start_jax
 from hintjax.config import apply_overrides, check
-from hintjax.config_files import load_config, split_spec
+from hintjax.config.files import load_config, split_spec
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from hintjax.errors import InputError, needs_extra
-from hintjax.explain.topic_words import WORDS
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.vocabulary import Vocabulary
+from hintjax.topics.words import WORDS
 
 _SWEEPS = 500
 _Words = list[list[str]]

@@ -13,9 +13,9 @@ from hintjax.errors import InputError
 from hintjax.evaluation import coherence, deletion, rationales
 from hintjax.evaluation.classification import class_index
 from hintjax.evaluation.rankings import Rankings, own_methods, supported
-from hintjax.explain.corpus import check_topics
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
+from hintjax.topics.describe import check_topics
 
 _log = logging.getLogger(__name__)
 _SHOWN_WORDS = 20

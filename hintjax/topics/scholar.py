@@ -12,9 +12,9 @@ from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
 from hintjax.batching.packing import Batch
 from hintjax.compute.inference import Levels
 from hintjax.data import Row
-from hintjax.explain.topic_words import WORDS, name_of
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
+from hintjax.topics.words import WORDS, name_of
 
 _PRESENT = 2  # a document has a topic where its weight is this many times the even share
 

@@ -27,7 +27,7 @@ def run_config_file(spec: str, subfolder: str = "") -> Any:
     name, variant = split_spec(spec)
     path = Path(name).expanduser()
     if not path.is_file():
-        package = Path(__file__).parent
+        package = Path(__file__).parents[1]
         folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
         presets = {file.stem: file for file in sorted((folder / subfolder).glob("*.py"))}
         if name not in presets:

@@ -12,13 +12,13 @@ from ml_collections import ConfigDict
 
 from hintjax.batching.packing import pack
 from hintjax.errors import InputError
-from hintjax.evaluation import closed_forms
 from hintjax.families.networks import settings_of
 from hintjax.model import regularisers
 from hintjax.model.autoencoder import Autoencoder, Topics
 from hintjax.model.hint import Hint
 from hintjax.model.settings import HintSettings
 from hintjax.predictor import TrainedModel
+from hintjax.research import closed_forms
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
 

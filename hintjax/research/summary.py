@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from hintjax.experiments.grid import Grid, cells
+from hintjax.research.grid import Grid, cells
 from hintjax.workdir.storage import read_json
 
 _Record = dict[str, Any]

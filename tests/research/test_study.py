@@ -7,7 +7,7 @@ import pytest
 
 import hintjax
 from hintjax.cli import main
-from hintjax.experiments.study import _blind_view
+from hintjax.research.study import _blind_view
 
 
 @pytest.fixture

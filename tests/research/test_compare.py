@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from hintjax.cli import main
-from hintjax.experiments import grid, summary
+from hintjax.research import grid, summary
 from tests.reviews import TINY
 
 GRIDS = sorted((Path(__file__).parents[2] / "configs" / "grids").glob("*.py"))

@@ -15,13 +15,13 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from hintjax import config as configuration
-from hintjax.config_files import load_config
+from hintjax.config.files import load_config
 from hintjax.data import Row, split_rows
 from hintjax.errors import InputError
-from hintjax.explain.corpus import check_topics, describe_topics
 from hintjax.explain.document import explain
 from hintjax.predictor import TrainedModel
 from hintjax.report.notebook import Explanation, Explanations, Topics
+from hintjax.topics.describe import check_topics, describe_topics
 from hintjax.workdir import ownership as workdir
 from hintjax.workdir import storage
 

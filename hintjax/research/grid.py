@@ -17,7 +17,7 @@ from ml_collections import ConfigDict
 
 from hintjax import config as configuration
 from hintjax import pipeline
-from hintjax.config_files import load_config, run_config_file, split_spec
+from hintjax.config.files import load_config, run_config_file, split_spec
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 from hintjax.evaluation.classification import class_index

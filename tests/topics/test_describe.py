@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from hintjax import predictor as trained
-from hintjax.explain.corpus import describe_topics
 from hintjax.explain.document import explain
-from hintjax.explain.topic_words import name_of
 from hintjax.report.views import ranked_topics
+from hintjax.topics.describe import describe_topics
+from hintjax.topics.words import name_of
 from hintjax.workdir.storage import load_model
 from tests.reviews import OPINIONS, THEMES, make_reviews, rows_of
 

@@ -5,8 +5,8 @@ import jax
 import pytest
 
 from hintjax.cli import main
-from hintjax.evaluation import gradcheck
 from hintjax.model import regularisers
+from hintjax.research import gradcheck
 from tests.models import random_model
 
 

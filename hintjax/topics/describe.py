@@ -10,11 +10,11 @@ from jaxtyping import Float, Int
 
 from hintjax.data import Row, match_label
 from hintjax.errors import InputError
-from hintjax.explain import topic_words
 from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
-from hintjax.explain.scholar import ScholarTally
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
+from hintjax.topics import words as topic_words
+from hintjax.topics.scholar import ScholarTally
 
 _log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""The Python API, as scikit-learn estimators."""

@@ -1,1 +1,0 @@
-"""Experiments over several models: comparison grids and the rating study."""

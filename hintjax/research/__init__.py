@@ -1,0 +1,1 @@
+"""Comparison grids, the rating study and the gradient check."""

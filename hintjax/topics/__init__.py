@@ -1,0 +1,1 @@
+"""The topics of a corpus: mentions, names, edits and statistics."""
