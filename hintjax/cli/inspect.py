@@ -1,6 +1,7 @@
 """`hintjax inspect`: says how a source of data is read. It loads no JAX."""
 
 import argparse
+import dataclasses
 import json
 import logging
 import sys
@@ -9,14 +10,15 @@ from pathlib import Path
 
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.config import apply_overrides, default_config
-from hintjax.data import with_limits
+from hintjax.data import TARGETS, with_limits
 from hintjax.data.inspection import Inspection, inspect_source
-from hintjax.data.loading import describe_classes, describe_columns
+from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
 from hintjax.data.wording import counted, quoted
 from hintjax.files import check_output, replacing
 
 _log = logging.getLogger(__name__)
 
+_HEADINGS = {"class": "classes", "rating": "ratings", "tags": "tags"}
 # JSON allows these in a string, but some programs end a line at them.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
@@ -28,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a table, a folder, demo, tfds:NAME, yelp:DIR, guardian:PATH or eraser:PATH",
     )
+    parser.add_argument("--target", choices=TARGETS, help="what the labels are, as for train (class)")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--out", type=Path, metavar="FILE.jsonl", help="write the rows {id, text, label} as read")
     add_source_flags(parser)
@@ -38,7 +41,8 @@ def run(args: argparse.Namespace) -> None:
     if out:
         check_output(out, (".jsonl",), args.data)
     config = apply_overrides(default_config(), args.overrides)
-    inspection = inspect_source(args.data, with_limits(read_options(args), config))
+    options = with_limits(read_options(args), config)
+    inspection = inspect_source(args.data, dataclasses.replace(options, target=args.target or options.target))
     if out:
         _write_rows(inspection, out)
     if args.json:
@@ -50,28 +54,28 @@ def run(args: argparse.Namespace) -> None:
 
 def _describe(inspection: Inspection) -> Iterator[str]:
     for name, split in inspection.splits.items():
-        stream = split.stream
+        stream, rows = split.stream, inspection.rows(name)
         yield stream.name if name == "all" else f"{name}: {stream.name}"
         yield f"  format     {stream.format}"
         yield f"  columns    {describe_columns(stream)}"
-        yield f"  rows       {len(split.rows):,}"
-        if classes := describe_classes(split.rows, shown=100):
-            yield f"  classes    {classes}"
-        for reason, tally in split.set_aside.items():
-            yield f"  set aside  {counted(tally.count, 'row')} with {reason}: {tally.where()}"
+        yield f"  rows       {len(rows):,}"
+        if labels := describe_labels(rows, shown=100):
+            yield f"  {_HEADINGS[stream.chosen.target]:<10} {labels}"
+        for reason, tally in split.lacking.items():
+            heading = "also kept" if reason == NO_LABEL else "set aside"
+            yield f"  {heading}  {counted(tally.count, 'row')} with {reason}: {tally.where()}"
         if shared := inspection.also_in_train.get(name):
             yield f"  overlap    {counted(shared, 'text')} also in train"
-        if split.rows:
-            yield f"  first      {quoted(split.rows[0].text)}"
+        if rows:
+            yield f"  first      {quoted(rows[0].text)}"
 
 
 def _write_rows(inspection: Inspection, path: Path) -> None:
     # A lone surrogate has no UTF-8 form, and `backslashreplace` writes just the escape that JSON has for it.
     with replacing(path) as temporary, temporary.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        for name, split in inspection.splits.items():
-            for row in split.rows:
-                record = {"id": row.id, "text": row.text, "label": row.label} | (
-                    {} if name == "all" else {"split": name}
-                )
+        for name in inspection.splits:
+            split = {} if name == "all" else {"split": name}
+            for row in inspection.rows(name):
+                record = {"id": row.id, "text": row.text, "label": row.label, **split}
                 file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
     _log.info("Wrote %s.", path)

@@ -20,7 +20,7 @@ _CODE = re.compile(r"https?://\S+|\S+@\S+\.\w+|(?=.*\d)[-\w./#=+:]+", re.ASCII)
 
 
 def plain(value: Any) -> Any:
-    """A typed cell as a value that JSON can hold."""
+    """A typed cell as a date, or as a value that JSON can hold."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
@@ -28,7 +28,9 @@ def plain(value: Any) -> Any:
     if isinstance(value, bytes):
         return value.decode("utf-8", "surrogateescape")
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
-        return str(value.date())
+        return value.date()
+    if isinstance(value, datetime.date):
+        return value
     if isinstance(value, list | tuple):
         return [plain(item) for item in value]
     if isinstance(value, dict):
@@ -46,7 +48,7 @@ def as_text(value: Any) -> str:
         return str(int(value))
     if isinstance(value, list):
         return "\n".join(map(as_text, value))
-    return json.dumps(value, ensure_ascii=False)
+    return str(value) if isinstance(value, datetime.date) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def is_blank(value: Any) -> bool:

@@ -6,8 +6,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hintjax.data.cells import Profile
-from hintjax.data.names import ID, LABEL, TEXT, has_role, is_positional, name_key
+from hintjax.data.cells import Profile, as_text
+from hintjax.data.label_cells import is_tick_box
+from hintjax.data.names import ID, LABEL, RATING, TAGS, TEXT, has_role, is_positional, name_key
+from hintjax.data.ratings import RatingStyle
 from hintjax.data.records import ReadOptions, Request
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
@@ -22,35 +24,70 @@ def choose_columns(table: str, columns: tuple[str, ...], head: list[tuple[Any, .
     options, prefer = request.options, request.prefer
     texts = [_flagged(name, "--text_column", table, columns) for name in options.text_columns]
     id_column = options.id_column and _flagged(options.id_column, "--id_column", table, columns)
-    label = None
-    if options.label_column and request.labels == "ignored":
-        label = _find(options.label_column, columns)
-    elif options.label_column:
-        label = _flagged(options.label_column, "--label_column", table, columns)
-    if label in texts:
-        raise InputError(f"{table}: {quoted(label)} cannot be both --text_column and --label_column.")
+    if options.tag_columns and options.target not in ("tags", "none"):
+        raise InputError(
+            "--label_column is given several times, which only --target=tags can use. Add that, or give one."
+        )
+    if request.labels == "ignored":
+        labels = [found for name in options.label_columns if (found := _find(name, columns))]
+    else:
+        labels = [_flagged(name, "--label_column", table, columns) for name in options.label_columns]
+    if both := set(labels) & set(texts):
+        raise InputError(f"{table}: {listed(both)} cannot be both --text_column and --label_column.")
 
-    profiles = {name: Profile.of(cells[at] for cells in head) for at, name in enumerate(columns)}
+    cells = {name: [row[at] for row in head] for at, name in enumerate(columns)}
+    profiles = {name: Profile.of(column) for name, column in cells.items()}
 
     def free() -> _Profiles:
-        return {name: profile for name, profile in profiles.items() if name not in (*texts, label, id_column)}
+        return {name: profile for name, profile in profiles.items() if name not in (*texts, *labels, id_column)}
 
-    def preferred(name: str | None) -> str | None:
-        return _find(name, list(free())) if name else None
+    def preferred(names: Sequence[str | None]) -> list[str]:
+        """A mere position would mean something else in another file."""
+        found = (_find(name, list(free())) for name in names if name and not is_positional(name))
+        return list(filter(None, found))
 
     if not texts:
-        texts = [found for name in prefer.text_columns if (found := preferred(name))]
+        texts = preferred(prefer.text_columns)
         if texts and (missing := [name for name in prefer.text_columns if not _find(name, texts)]):
             _log.warning("%s lacks %s, which training read as part of the text.", table, listed(missing))
-    label = label or preferred(prefer.label_column)
-    id_column = id_column or preferred(prefer.id_column)
+    if not labels and len(found := preferred(prefer.label_columns)) == len(prefer.label_columns):
+        labels = found
+    id_column = id_column or next(iter(preferred([prefer.id_column])), None)
+    if not labels and options.target == "tags" and len(found := _named(free(), TAGS)) == 1:
+        labels = found  # before the text, for which a long list of tags could pass
     texts = texts or [_text_column(table, free(), len(head))]
     id_column = id_column or _id_column(free(), len(head))
     if request.labels == "ignored":
-        label = None
-    elif label is None:
-        label = _label_column(table, free(), columns, request)
-    return dataclasses.replace(options, text_columns=tuple(texts), label_column=label, id_column=id_column)
+        labels = []
+    elif not labels:
+        fitting = _fitting(free(), cells, options.target)
+        labels = list(filter(None, [_label_column(table, fitting, columns, request)]))
+    ticks = options.target == "tags" and (len(labels) > 1 or any(is_tick_box(cells[name]) for name in labels))
+    return dataclasses.replace(
+        options,
+        text_columns=tuple(texts),
+        label_column=labels[0] if labels and not ticks else None,
+        tag_columns=tuple(dict.fromkeys(labels)) if ticks else (),
+        id_column=id_column,
+        label_separator=options.label_separator or prefer.label_separator,
+    )
+
+
+def _fitting(profiles: _Profiles, cells: dict[str, list[Any]], target: str) -> _Profiles:
+    """The columns whose content suits the target."""
+    if target == "class":
+        return profiles
+    fitting = {}
+    for name, profile in profiles.items():
+        values = [value for cell in cells[name] if (value := as_text(cell).strip())]
+        if target == "rating":
+            fits = sum(RatingStyle().read(value) is not None for value in values) > len(values) / 2
+        else:
+            fits = has_role(name, TAGS) or any(re.search(r"[;\n]|^\[", value) for value in values)
+        if fits:
+            fitting[name] = profile
+    named = _named(fitting, RATING if target == "rating" else TAGS)
+    return {name: fitting[name] for name in named} or fitting or ({} if target == "rating" else profiles)
 
 
 def _find(name: str, columns: Sequence[str]) -> str | None:

@@ -2,15 +2,17 @@
 
 import dataclasses
 import logging
+import math
+from collections.abc import Sequence
 from typing import Literal
 
 from ml_collections import ConfigDict
 
 from hintjax.data.folders import read_in_turn
-from hintjax.data.labels import check_class_limit, class_counts, warn_of_odd_classes, why_unlearnable
+from hintjax.data.labels import check_classes, class_counts, merge_spellings, names_in, why_unlearnable
 from hintjax.data.limits import with_limits
-from hintjax.data.loading import describe_classes, describe_columns, load_source, overlap, remembered, usable_rows
-from hintjax.data.records import Corpus, ReadOptions, Request, Row, RowStream
+from hintjax.data.loading import LoadedRows, describe_columns, describe_labels, load_source, overlap, usable_rows
+from hintjax.data.records import Corpus, Label, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import hold_out, stratified_sample, text_key
 from hintjax.data.wording import Tally, counted, listed, quoted
@@ -32,48 +34,82 @@ def read_corpus(
     """Reads a source for training.
 
     A source's own splits are kept, and a tenth of train becomes dev where it has none. A source without splits is
-    cut 80/10/10. Cuts are seeded and stratified, and keep copies of a text together.
+    cut 80/10/10. Cuts are seeded and stratified, and keep copies of a text together. Without a target,
+    nothing is cut.
 
     Args:
         source: A file, a folder, `demo`, or one of `tfds:NAME`, `yelp:DIR`, `guardian:PATH` and `eraser:PATH`.
-        options: Columns, encoding and limits.
+        options: The target, columns, encoding and limits.
         seed: Decides samples and cuts.
         max_documents: The size of a stratified sample of the training rows, or of all rows, taken before any cut.
+            Unlabelled rows are sampled to that size too.
         max_test_documents: The same for a source's own test split.
     """
-    splits = load_source(source, Request(options, "required"))
-    rows: dict[str, list[Row]] = {}
-    for name, split in splits.items():
-        stream = split.stream
-        _log.info("Read %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
-        if stream.chosen.label_column and split.rows:
-            _log.info("  %s: %s", counted(len(split.rows), "row"), describe_classes(split.rows))
-            rows[name] = split.rows
-        elif name in ("dev", "test"):
-            _log.warning("%s has no labels, so it is not used as the %s split.", stream.name, name)
+    splits = load_source(source, Request(options, "ignored" if options.target == "none" else "required"))
     first = splits.get("all") or splits.get("train")
     if first is None:
         raise InputError(f"{source} has a {' and a '.join(splits)} split but no train split. Add one.")
-    train, chosen = first.rows, first.stream.chosen
-    classes = _classes(train, first.stream.name, chosen.label_column, options.max_classes)
-    for name in ("dev", "test"):
-        _check_known(rows.get(name, []), classes, name)
-    if max_documents is not None and max_documents < len(classes):
-        raise InputError(f"data.max_documents is {max_documents}, fewer than the {len(classes)} classes. Raise it.")
-    train = _sample(train, max_documents, seed, "data.max_documents")
-    test = _sample(rows.get("test", []), max_test_documents, seed, "data.max_test_documents")
-    dev = rows.get("dev", [])
+    columns = tuple(dict.fromkeys(name for split in splits.values() for name in split.columns))
+    rows: dict[str, list[Row]] = {"train": [], "dev": [], "test": []}
+    unlabelled: list[Row] = []
+    for name, split in splits.items():
+        _announce(name, split)
+        for row in _with_columns(split, columns):
+            if row.label is not None or (options.target == "none" and split is first):
+                rows["train" if split is first else name].append(row)
+            else:
+                unlabelled.append(row)
 
+    classes = _classes(rows["train"], first.stream.name, first.stream.chosen)
+    for name in ("dev", "test"):
+        _check_known(rows[name], classes, name)
+    if max_documents is not None and max_documents < max(len(classes), 1):
+        raise InputError(f"data.max_documents is {max_documents}, fewer than the {len(classes)} classes. Raise it.")
+    train, dev = _sample(rows["train"], max_documents, seed, "data.max_documents"), rows["dev"]
+    test = _sample(rows["test"], max_test_documents, seed, "data.max_test_documents")
+    unlabelled = _sample(unlabelled, max_documents, seed, "those without a label; data.max_documents")
+    own_splits = tuple(name for name in ("dev", "test") if rows[name])
+    if options.target != "none":
+        train, dev, test = _cut(train, dev, test, seed, cut_test="all" in splits)
+        _log.info("Split into %s train, %s dev and %s test rows.", *(f"{len(part):,}" for part in (train, dev, test)))
+    return Corpus(train, dev, test, classes, _remembered(first, splits), unlabelled, columns, own_splits)
+
+
+def _announce(name: str, split: LoadedRows) -> None:
+    stream = split.stream
+    _log.info("Read %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
+    if labelled := split.labelled:
+        _log.info("  %s: %s", counted(len(labelled), "row"), describe_labels(labelled))
+    elif name in ("dev", "test") and stream.chosen.target != "none":
+        _log.warning("%s has no labels, so it is not the %s split. Its rows count in the topics.", stream.name, name)
+
+
+def _with_columns(split: LoadedRows, columns: tuple[str, ...]) -> list[Row]:
+    """A split's rows that have a text, with a cell for each of all splits' columns."""
+    rows = split.rows if split.stream.chosen.label_columns else list(usable_rows(split.rows, {}, "none"))
+    if split.columns == columns:
+        return rows
+    cells = (dict(zip(split.columns, row.cells, strict=True)) for row in rows)
+    return [dataclasses.replace(row, cells=tuple(map(own.get, columns))) for row, own in zip(rows, cells, strict=True)]
+
+
+def _remembered(first: LoadedRows, splits: dict[str, LoadedRows]) -> ReadOptions:
+    """What reads the source again. A sheet or an encoding that the splits do not share is worked out anew."""
+    chosen = first.stream.chosen
+    sheets = {split.stream.chosen.sheet for split in splits.values()}
+    encodings = {split.stream.chosen.encoding for split in splits.values()}
+    sheet, encoding = (found.pop() if len(found) == 1 else None for found in (sheets - {None}, encodings - {None}))
+    return dataclasses.replace(chosen, sheet=sheet, encoding=encoding)
+
+
+def _cut(train: list[Row], dev: list[Row], test: list[Row], seed: int, cut_test: bool) -> list[list[Row]]:
     keys = [text_key(row.text) for row in train]
     _warn_of_conflicts(train, keys)
     overlap(set(keys), dev, "dev")
     overlap(set(keys), test, "test")
-    if "all" in splits:
-        train, dev, test = hold_out(train, keys, 2, seed)
-    elif not dev:
-        train, dev = hold_out(train, keys, 1, seed)
-    _log.info("Split into %s train, %s dev and %s test rows.", *(f"{len(part):,}" for part in (train, dev, test)))
-    return Corpus(train, dev, test, classes, remembered(chosen))
+    if cut_test:
+        return hold_out(train, keys, 2, seed)
+    return [train, dev, test] if dev else [*hold_out(train, keys, 1, seed), test]
 
 
 def corpus_of(config: ConfigDict, options: ReadOptions = _DEFAULTS) -> Corpus:
@@ -82,14 +118,30 @@ def corpus_of(config: ConfigDict, options: ReadOptions = _DEFAULTS) -> Corpus:
     return read_corpus(config.data.source, with_limits(options, config), seed=config.seed, **sizes)
 
 
-def split_rows(rows: list[Row], *, seed: int) -> Corpus:
-    """Checks rows that are already in memory, and cuts a tenth for dev. Labels are taken exactly as given."""
-    rows = list(usable_rows(iter(rows), {}))
-    classes = _classes(rows, "Cannot train", None, _DEFAULTS.max_classes)
-    keys = [text_key(row.text) for row in rows]
-    _warn_of_conflicts(rows, keys)
-    train, dev = hold_out(rows, keys, 1, seed)
-    return Corpus(train, dev, [], classes)
+def split_rows(rows: list[Row], *, seed: int, target: str = "class", columns: Sequence[str] = ()) -> Corpus:
+    """Checks rows that are already in memory as a file's are checked, and cuts a tenth for dev.
+
+    A class's name may change to its commonest spelling: see `match_labels`. Rows are numbered from 1.
+    """
+    options = ReadOptions(target=target)
+    tidy = [dataclasses.replace(row, label=_tidy(row.label, target), number=at) for at, row in enumerate(rows, 1)]
+    rows = list(usable_rows(tidy, {}, target))
+    merge_spellings([rows])
+    train = [row for row in rows if row.label is not None or target == "none"]
+    unlabelled = [row for row in rows if row.label is None and target != "none"]
+    classes = _classes(train, "Cannot train", options)
+    train, dev, _ = (train, [], []) if target == "none" else _cut(train, [], [], seed, cut_test=False)
+    return Corpus(train, dev, [], classes, options, unlabelled, tuple(columns))
+
+
+def _tidy(label: Label, target: str) -> Label:
+    if label is None or target == "none":
+        return None
+    if isinstance(label, str):
+        return label if label.strip() else None
+    if isinstance(label, tuple):
+        return tuple(sorted({tag for tag in label if tag.strip()}))
+    return float(label) if math.isfinite(label) else None
 
 
 def stream_rows(
@@ -103,31 +155,38 @@ def stream_rows(
 
     Args:
         source: As for `read_corpus`.
-        options: Columns, encoding and limits.
+        options: The target, columns, encoding and limits.
         labels: "required" sets aside, with a warning, rows that lack a text or a label. The others yield every row:
-            "optional" with labels where their column is clear, and "ignored" without. See also `match_label`.
-        prefer: Column names, such as `Corpus.chosen`, to use where the source has them and no option names another.
+            "optional" with labels where their column is clear, and "ignored" without. See also `match_labels`.
+        prefer: A `Corpus.chosen`, to follow where the source allows and no option says otherwise.
     """
     readers = open_source(source, options)
+    labels = "ignored" if options.target == "none" else labels
     request = Request(options, labels, prefer or _DEFAULTS)
     stream = readers["test"](request) if "test" in readers else read_in_turn(list(readers.values()), request)
     _log.info("Reading %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
-    return dataclasses.replace(stream, rows=usable_rows(stream.rows, {})) if labels == "required" else stream
+    if labels != "required":
+        return stream
+    return dataclasses.replace(stream, rows=usable_rows(stream.rows, {}, options.target, need_label=True))
 
 
-def _classes(rows: list[Row], name: str, column: str | None, max_classes: int) -> tuple[str, ...]:
-    if problem := why_unlearnable(rows, column):
+def _classes(rows: list[Row], name: str, options: ReadOptions) -> tuple[str, ...]:
+    if options.target == "none":
+        if not rows:
+            raise InputError(f"{name}: no row has a text.")
+        return ()
+    if problem := why_unlearnable(rows, options):
         raise InputError(f"{name}: {problem}")
-    check_class_limit(rows, max_classes)
-    warn_of_odd_classes(rows)
-    return tuple(class_counts(rows))
+    check_classes(rows, options)
+    return ("rating",) if options.target == "rating" else tuple(class_counts(rows))
 
 
 def _check_known(rows: list[Row], classes: tuple[str, ...], name: str) -> None:
     known = set(classes)
-    if unknown := [row for row in rows if row.label not in known]:
+    if unknown := [row for row in rows if not known.issuperset(names_in(row.label))]:
+        label = min(set(names_in(unknown[0].label)) - known)
         raise InputError(
-            f"{unknown[0].place}: the label {quoted(str(unknown[0].label))} is not among train's classes "
+            f"{unknown[0].place}: the label {quoted(label)} is not among train's classes "
             f"({listed(classes)}). Correct or remove the {counted(len(unknown), f'{name} row')} with such labels, "
             "or add examples to train."
         )
@@ -143,7 +202,7 @@ def _sample(rows: list[Row], size: int | None, seed: int, key: str) -> list[Row]
 
 
 def _warn_of_conflicts(rows: list[Row], keys: list[int]) -> None:
-    first_label: dict[int, str | None] = {}
+    first_label: dict[int, Label] = {}
     conflicts = Tally()
     for row, key in zip(rows, keys, strict=True):
         if first_label.setdefault(key, row.label) != row.label:

@@ -73,9 +73,12 @@ def read_in_turn(readers: Sequence[Reader], request: Request) -> RowStream:
                 cells = dict(zip(stream.columns, row.cells, strict=True))
                 yield dataclasses.replace(row, cells=tuple(map(cells.get, first.columns)))
 
-    numbered = (dataclasses.replace(row, id=position) for position, row in enumerate(rows(), 1))
+    numbered = (dataclasses.replace(row, number=position) for position, row in enumerate(rows(), 1))
+    if not first.chosen.id_column:
+        numbered = (dataclasses.replace(row, id=row.number) for row in numbered)
+    chosen = dataclasses.replace(first.chosen, sheet=request.options.sheet, encoding=request.options.encoding)
     name = f"{first.name} and {len(readers) - 1} more"
-    return dataclasses.replace(first, rows=rows() if first.chosen.id_column else numbered, name=name)
+    return dataclasses.replace(first, rows=numbered, name=name, chosen=chosen)
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -2,62 +2,91 @@
 
 import dataclasses
 import logging
-from typing import Any
+from typing import TypedDict
 
-from hintjax.data.labels import check_class_limit, class_counts, warn_of_odd_classes, why_unlearnable
-from hintjax.data.loading import Split, load_source, overlap
-from hintjax.data.records import ReadOptions, Request
+from hintjax.data.labels import check_classes, class_counts, why_unlearnable
+from hintjax.data.loading import LoadedRows, load_source, overlap
+from hintjax.data.records import ReadOptions, Request, Row
 from hintjax.data.splits import text_key
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
 
 
+class _Lacking(TypedDict):
+    rows: int
+    first: list[str]
+
+
+class _SplitSummary(TypedDict):
+    name: str
+    format: str
+    columns: tuple[str, ...]
+    text_columns: tuple[str, ...]
+    label_column: str | None
+    tag_columns: tuple[str, ...]
+    id_column: str | None
+    rows: int
+    classes: dict[str, int]
+    set_aside: dict[str, _Lacking]
+    also_in_train: int
+
+
+class Summary(TypedDict):
+    rows: int
+    classes: dict[str, int]
+    splits: dict[str, _SplitSummary]
+
+
 @dataclasses.dataclass(frozen=True)
 class Inspection:
     """The splits by name ("all" for a source without any), and how many rows of each have their text in train."""
 
-    splits: dict[str, Split]
+    splits: dict[str, LoadedRows]
     also_in_train: dict[str, int]
 
-    def summary(self) -> dict[str, Any]:
-        """Everything but the rows, as JSON values."""
-        rows = [row for split in self.splits.values() for row in split.rows]
-        splits = {name: self._split_summary(name) for name in self.splits}
-        return {"rows": len(rows), "classes": class_counts(rows), "splits": splits}
-
-    def _split_summary(self, name: str) -> dict[str, Any]:
+    def rows(self, name: str) -> list[Row]:
+        """A split's labelled rows, or all its rows where it has no column of labels."""
         split = self.splits[name]
-        return {
-            "name": split.stream.name,
-            "format": split.stream.format,
-            "columns": split.stream.columns,
-            "text_columns": split.stream.chosen.text_columns,
-            "label_column": split.stream.chosen.label_column,
-            "id_column": split.stream.chosen.id_column,
-            "rows": len(split.rows),
-            "classes": class_counts(split.rows),
-            "set_aside": {why: {"rows": tally.count, "first": tally.places} for why, tally in split.set_aside.items()},
-            "also_in_train": self.also_in_train.get(name, 0),
-        }
+        return split.labelled if split.stream.chosen.label_columns else split.rows
+
+    def summary(self) -> Summary:
+        rows = [row for name in self.splits for row in self.rows(name)]
+        splits = {name: self._split_summary(name) for name in self.splits}
+        return Summary(rows=len(rows), classes=class_counts(rows), splits=splits)
+
+    def _split_summary(self, name: str) -> _SplitSummary:
+        stream, lacking, rows = self.splits[name].stream, self.splits[name].lacking, self.rows(name)
+        return _SplitSummary(
+            name=stream.name,
+            format=stream.format,
+            columns=stream.columns,
+            text_columns=stream.chosen.text_columns,
+            label_column=stream.chosen.label_column,
+            tag_columns=stream.chosen.tag_columns,
+            id_column=stream.chosen.id_column,
+            rows=len(rows),
+            classes=class_counts(rows),
+            set_aside={why: _Lacking(rows=tally.count, first=tally.places) for why, tally in lacking.items()},
+            also_in_train=self.also_in_train.get(name, 0),
+        )
 
 
 def inspect_source(source: str, options: ReadOptions) -> Inspection:
     """Reads a source as training does, but only warns where the labels are missing or unfit to train on."""
-    splits = load_source(source, Request(options, "expected"))
-    if not any(split.rows for split in splits.values()):
+    splits = load_source(source, Request(options, "ignored" if options.target == "none" else "expected"))
+    if not any(map(Inspection(splits, {}).rows, splits)):
         raise InputError(f"{source}: no row has both a text and a label. Check --text_column and --label_column.")
     first = splits.get("all") or splits.get("train")
-    if first is None:
+    if first is None or options.target == "none":
         return Inspection(splits, {})
-    column = first.stream.chosen.label_column
-    if column is None:
-        _log.warning("Found no labels, which train and eval need. If there are some, give --label_column.")
-    elif problem := why_unlearnable(first.rows, column):
+    chosen = first.stream.chosen
+    if not chosen.label_columns:
+        _log.warning("Found no labels. If there are some, give --label_column; if not, train with --target=none.")
+    elif problem := why_unlearnable(first.labelled, chosen):
         _log.warning("Cannot train on %s: %s", first.stream.name, problem)
     else:
-        check_class_limit(first.rows, options.max_classes)
-        warn_of_odd_classes(first.rows)
+        check_classes(first.labelled, chosen)
     others = {name: split for name, split in splits.items() if split is not first}
-    keys = {text_key(row.text) for row in first.rows} if others else set()
+    keys = {text_key(row.text) for row in first.labelled} if others else set()
     return Inspection(splits, {name: overlap(keys, split.rows, name).count for name, split in others.items()})

@@ -1,91 +1,123 @@
 """Loads every split of a source into memory, and says what it found."""
 
 import dataclasses
+import datetime
+import itertools
 import logging
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 
-from hintjax.data.labels import class_counts, common_spellings
+from hintjax.data.cells import Profile
+from hintjax.data.labels import class_counts, merge_spellings
 from hintjax.data.names import is_positional
-from hintjax.data.records import ReadOptions, Request, Row, RowStream
+from hintjax.data.records import Cell, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import text_key
-from hintjax.data.wording import Tally, counted, listed, quoted
+from hintjax.data.wording import Tally, abridged, counted, listed, quoted
 
 _log = logging.getLogger(__name__)
 
+NO_TEXT, NO_LABEL = "no text", "no label"
+_LONGEST_GROUP = 80  # a column whose cells are longer, on average, is free text
+
 
 @dataclasses.dataclass(frozen=True)
-class Split:
-    """A used-up stream, the rows that were kept of it, without their cells, and those set aside, by reason."""
+class LoadedRows:
+    """A used-up stream, and its rows, whose cells are those of `columns`. `lacking` counts rows by what they lack."""
 
     stream: RowStream
+    columns: tuple[str, ...]
     rows: list[Row]
-    set_aside: dict[str, Tally]
+    lacking: dict[str, Tally]
+
+    @property
+    def labelled(self) -> list[Row]:
+        return [row for row in self.rows if row.label is not None]
 
 
-def load_source(source: str, request: Request) -> dict[str, Split]:
+def load_source(source: str, request: Request) -> dict[str, LoadedRows]:
     """The splits by name, "all" for a source without any, with each class under one spelling.
 
-    A split without labels, such as a competition's test file, keeps all its rows.
+    A split without labels, such as a competition's test file, keeps all its rows. Any other keeps those with a text.
     """
-    splits: dict[str, Split] = {}
+    splits: dict[str, LoadedRows] = {}
+    numbers = itertools.count(1)
     for name, reader in open_source(source, request.options).items():
         stream = reader(request)
-        set_aside: dict[str, Tally] = {}
-        kept = usable_rows(stream.rows, set_aside) if stream.chosen.label_column else stream.rows
-        rows = [Row(row.id, row.text, row.label, row.place, (), row.rationales) for row in kept]
         if not splits:
-            request = _like_the_first(request.options, remembered(stream.chosen))
-        splits[name] = Split(stream, rows, set_aside)
-    spelling = common_spellings([split.rows for split in splits.values()])
-    for split in splits.values():
-        for index, row in enumerate(split.rows):
-            if row.label is not None and spelling[row.label] != row.label:
-                split.rows[index] = dataclasses.replace(row, label=spelling[row.label])
+            request = _like_the_first(request, stream.chosen)
+        splits[name] = _load(stream, numbers)
+    merge_spellings([split.rows for split in splits.values()])
     return splits
 
 
-def _like_the_first(options: ReadOptions, names: ReadOptions) -> Request:
+def _like_the_first(request: Request, chosen: ReadOptions) -> Request:
     """Later splits are read by the first one's column names, and may lack its labels."""
-    if names.label_column is None:
-        return Request(options, "expected", names)
-    return Request(dataclasses.replace(options, label_column=None), "optional", names)
+    if all(map(is_positional, chosen.label_columns)):
+        return Request(request.options, "ignored" if request.labels == "ignored" else "expected", chosen)
+    return Request(dataclasses.replace(request.options, label_column=None, tag_columns=()), "optional", chosen)
 
 
-def remembered(chosen: ReadOptions) -> ReadOptions:
-    """The chosen columns' names. A mere position would mean something else in another file."""
-    label, id_column = (
-        name if name and not is_positional(name) else None for name in (chosen.label_column, chosen.id_column)
-    )
-    return ReadOptions(tuple(name for name in chosen.text_columns if not is_positional(name)), label, id_column)
+def _load(stream: RowStream, numbers: Iterator[int]) -> LoadedRows:
+    head = list(itertools.islice(stream.rows, 200))
+    kept = {}
+    for at, name in enumerate(stream.columns):
+        if name not in stream.chosen.columns:
+            profile = Profile.of(row.cells[at] for row in head)
+            if profile.mean_length <= _LONGEST_GROUP or profile.distinct <= profile.filled / 10:
+                kept[name] = at
+
+    def slimmed(row: Row) -> Row:
+        cells = tuple(_stored(row.cells[at]) for at in kept.values())
+        return Row(row.id, row.text, row.label, row.place, cells, row.rationales, next(numbers))
+
+    lacking: dict[str, Tally] = {}
+    rows = map(slimmed, itertools.chain(head, stream.rows))
+    usable = usable_rows(rows, lacking, stream.chosen.target) if stream.chosen.label_columns else rows
+    return LoadedRows(stream, tuple(kept), list(usable), lacking)
 
 
-def usable_rows(rows: Iterator[Row], set_aside: dict[str, Tally]) -> Iterator[Row]:
-    """The rows that have a text and a label. The others are counted in `set_aside`, and announced at the end."""
+def _stored(cell: Cell) -> Cell:
+    if type(cell) is datetime.date:
+        return datetime.datetime.combine(cell, datetime.time())
+    return sys.intern(cell) if type(cell) is str else cell  # a group's name is kept once, not once a row
+
+
+def usable_rows(rows: Iterable[Row], lacking: dict[str, Tally], target: str, need_label: bool = False) -> Iterator[Row]:
+    """The rows that have a text. Those that lack it or a label are counted in `lacking`, and announced at the end."""
     for row in rows:
-        reason = "no text" if not row.text or row.text.isspace() else "no label" if row.label is None else None
-        if reason:
-            set_aside.setdefault(reason, Tally()).add(row.place)
-        else:
+        if not row.text or row.text.isspace():
+            lacking.setdefault(NO_TEXT, Tally()).add(row.place)
+            continue
+        if row.label is None and target != "none":
+            lacking.setdefault(NO_LABEL, Tally()).add(row.place)
+        if row.label is not None or not need_label:
             yield row
-    for reason, tally in set_aside.items():
-        _log.warning("Set aside %s with %s: %s.", counted(tally.count, "row"), reason, tally.where())
+    for reason, tally in lacking.items():
+        rows_with = f"{counted(tally.count, 'row')} with {reason}"
+        if reason == NO_TEXT or need_label:
+            _log.warning("Set aside %s: %s.", rows_with, tally.where())
+        else:
+            _log.warning("Kept %s for the topics, but not for learning labels: %s.", rows_with, tally.where())
+    if NO_LABEL in lacking and target == "tags":
+        _log.warning("An empty cell means that a row is not tagged yet. Where no tag applies, write none.")
 
 
 def describe_columns(stream: RowStream) -> str:
     chosen = stream.chosen
     roles = [f"text from {' + '.join(map(quoted, chosen.text_columns))}"]
-    roles += [f"label from {quoted(chosen.label_column)}"] if chosen.label_column else []
+    roles += [f"label from {listed(chosen.label_columns)}"] if chosen.label_columns else []
     roles += [f"id from {quoted(chosen.id_column)}"] if chosen.id_column else []
-    used = (*chosen.text_columns, chosen.label_column, chosen.id_column)
-    unused = [name for name in stream.columns if name not in used]
-    return ", ".join(roles) + (f"; not used: {listed(unused, 8)}" if unused else "")
+    others = [name for name in stream.columns if name not in chosen.columns]
+    return ", ".join(roles) + (f"; others: {listed(others, 8)}" if others else "")
 
 
-def describe_classes(rows: list[Row], shown: int = 20) -> str:
-    counts = class_counts(rows)
-    more = f" and {len(counts) - shown:,} more classes" if len(counts) > shown else ""
-    return ", ".join(f"{quoted(label)} {count:,}" for label, count in list(counts.items())[:shown]) + more
+def describe_labels(rows: Sequence[Row], shown: int = 20) -> str:
+    if ratings := [row.label for row in rows if isinstance(row.label, float)]:
+        return f"from {min(ratings):,g} to {max(ratings):,g}, {sum(ratings) / len(ratings):,.2f} on average"
+    counts = [f"{quoted(name)} {count:,}" for name, count in class_counts(rows).items()]
+    untagged = sum(row.label == () for row in rows)
+    return abridged(counts, shown) + (f"; no tag {untagged:,}" if untagged else "")
 
 
 def overlap(train_keys: set[int], rows: list[Row], name: str) -> Tally:

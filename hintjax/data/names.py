@@ -20,6 +20,15 @@ LABEL = (
     re.compile("class|target|y|gold|(?:gold|true|class) label"),
     re.compile(rf"(?!predicted )(?:\w+ )?(?:{_LABEL_WORDS})s?(?: (?:name|text|id|index))?"),
 )
+RATING = (
+    re.compile("(?:overall |star |review |user )?ratings?|stars?"),
+    re.compile(r"(?:\w+ )?(?:rating|star|score|nps|csat|satisfaction|overall|note|bewertung|sterne|puan|评分)s?"),
+)
+TAGS = (
+    re.compile("tags?"),
+    re.compile("labels"),
+    re.compile(r"(?:\w+ )?(?:tags?|labels|topics|categories|aspects|themes|codes|reasons|issues)"),
+)
 ID = (re.compile("id"), re.compile(r"(?:\w+ ){1,2}id|uid|uuid|guid|idx|docid|identifier|id \w+"))
 
 
@@ -38,7 +47,7 @@ def is_known(name: str, given: tuple[str, ...]) -> bool:
     name = name.strip()
     if any(name.casefold() == other.strip().casefold() for other in given if not other.isdigit()):
         return True
-    return not name.endswith((".", "!", ":")) and has_role(name, TEXT + LABEL + ID)
+    return not name.endswith((".", "!", ":")) and has_role(name, TEXT + LABEL + TAGS[:1] + ID)
 
 
 def is_positional(name: str) -> bool:

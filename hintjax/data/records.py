@@ -4,10 +4,24 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
+TARGETS = ("class", "rating", "tags", "none")
+
+Cell = Any
+"""A value as its file holds it: text, a number, a date, a list, or None."""
+
+Label = str | float | tuple[str, ...] | None
+"""A class, a rating, sorted tags, or None for a row that is not labelled."""
+
 
 @dataclasses.dataclass(frozen=True)
 class ReadOptions:
-    """How to read a source. Whatever is left empty is worked out from the source itself."""
+    """How to read a source. Whatever is left empty is worked out from the source itself.
+
+    Attributes:
+        target: What a label is: one of `TARGETS`.
+        label_separator: What stands between the tags in a cell, if not a semicolon.
+        tag_columns: One column of 0 and 1 for each tag, in place of `label_column`.
+    """
 
     text_columns: tuple[str, ...] = ()
     label_column: str | None = None
@@ -17,6 +31,18 @@ class ReadOptions:
     max_classes: int = 1_000
     max_cell_characters: int = 5_000_000
     max_expansion: int = 500
+    target: str = "class"
+    label_separator: str | None = None
+    tag_columns: tuple[str, ...] = ()
+
+    @property
+    def label_columns(self) -> tuple[str, ...]:
+        return (self.label_column,) if self.label_column else self.tag_columns
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Every column that has a role."""
+        return (*self.text_columns, *self.label_columns, *filter(None, [self.id_column]))
 
 
 @dataclasses.dataclass(frozen=True, slots=True)
@@ -28,16 +54,18 @@ class Row:
         text: The text, unchanged.
         label: The label, or None where there is none.
         place: Where a person finds the row, for messages: "reviews.csv, row 12".
-        cells: The row's values, one for each of the stream's columns.
+        cells: The row's values, one for each of the stream's or the corpus's columns.
         rationales: Character spans that people marked as evidence, where the source has them.
+        number: The row's position in its source, from 1, through train, dev and test in turn.
     """
 
     id: Any
     text: str
-    label: str | None
+    label: Label
     place: str
-    cells: tuple[Any, ...] = ()
+    cells: tuple[Cell, ...] = ()
     rationales: tuple[tuple[int, int], ...] = ()
+    number: int = 0
 
 
 @dataclasses.dataclass(frozen=True)
@@ -49,7 +77,7 @@ class RowStream:
         rows: The rows.
         name: What messages call the source.
         format: How it is stored, in words.
-        chosen: The columns that gave the text, the label and the id. `label_column` is None without labels.
+        chosen: The sheet, the encoding, and the columns that gave the text, the label and the id.
     """
 
     columns: tuple[str, ...]
@@ -61,9 +89,15 @@ class RowStream:
 
 @dataclasses.dataclass(frozen=True)
 class Corpus:
-    """Labelled rows, split for training. `test`, and for a handful of rows `dev`, may be empty.
+    """Rows split for training. `test`, and for a handful of rows `dev`, may be empty.
 
-    `chosen` holds the names of the columns that were read, for `stream_rows(..., prefer=chosen)`.
+    Attributes:
+        train: Labelled rows, or all rows where the target is "none".
+        classes: The names of the classes or tags, ("rating",), or ().
+        chosen: How the source was read. As `options` it reads that source again; as `prefer`, any other.
+        unlabelled: Rows that have a text and no label.
+        columns: The table's columns that have no role and are not free text, whose values are each row's `cells`.
+        own_splits: Which of "dev" and "test" the source itself supplied.
     """
 
     train: list[Row]
@@ -71,6 +105,9 @@ class Corpus:
     test: list[Row]
     classes: tuple[str, ...]
     chosen: ReadOptions = ReadOptions()
+    unlabelled: list[Row] = dataclasses.field(default_factory=list)
+    columns: tuple[str, ...] = ()
+    own_splits: tuple[str, ...] = ()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -81,7 +118,7 @@ class Request:
         options: The user's flags and limits.
         labels: "required" fails without one clear label column. "expected" does without any, but fails where
             several could be it. "optional" never fails, and "ignored" does not look.
-        prefer: Column names to use where the table has them.
+        prefer: How training read its table. It is followed where this one allows.
     """
 
     options: ReadOptions
@@ -91,12 +128,11 @@ class Request:
     @property
     def names(self) -> tuple[str, ...]:
         """Every column name that the caller knows of."""
-        both = (self.options, self.prefer)
-        return tuple(name for o in both for name in (*o.text_columns, o.label_column, o.id_column) if name)
+        return self.options.columns + self.prefer.columns
 
 
 Reader = Callable[[Request], RowStream]
-Record = tuple[int, tuple[Any, ...]]
+Record = tuple[int, tuple[Cell, ...]]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -109,6 +145,8 @@ class Table:
         columns: Distinct names, one for each cell of a record.
         records: Each record's number, as a person would find it, and its cells.
         unit: What those numbers count: "row", "line" or "item".
+        sheet: The workbook's sheet that was read.
+        encoding: The text file's encoding.
     """
 
     name: str
@@ -116,3 +154,5 @@ class Table:
     columns: tuple[str, ...]
     records: Iterator[Record]
     unit: str = "row"
+    sheet: str | None = None
+    encoding: str | None = None

@@ -1,5 +1,6 @@
 """Seeded, stratified samples and splits. Rows keep the order that they came in."""
 
+import bisect
 import collections
 import hashlib
 import math
@@ -7,6 +8,7 @@ import random
 import unicodedata
 from collections.abc import Sequence
 
+from hintjax.data.labels import names_in
 from hintjax.data.records import Row
 
 _HELD_OUT_SHARE = 0.1
@@ -18,11 +20,25 @@ def text_key(text: str) -> int:
     return int.from_bytes(hashlib.blake2b(folded.encode("utf-8", "surrogatepass"), digest_size=8).digest(), "big")
 
 
+def _strata(rows: Sequence[Row]) -> list[str]:
+    """What each cut keeps in proportion: a row's class, its rarest tag, or the tenth in which its rating falls."""
+    ratings = sorted(row.label for row in rows if isinstance(row.label, float))
+    bands = min(10, len(ratings) // 5 + 1)
+    counts = collections.Counter(name for row in rows for name in names_in(row.label))
+
+    def stratum(row: Row) -> str:
+        if isinstance(row.label, float):
+            return str(bisect.bisect_left(ratings, row.label) * bands // len(ratings))
+        return min(names_in(row.label), key=counts.__getitem__, default="")
+
+    return list(map(stratum, rows))
+
+
 def stratified_sample(rows: Sequence[Row], size: int, seed: int) -> list[Row]:
     """`size` rows in the classes' proportions, with one of each class if `size` allows."""
     by_class = collections.defaultdict(list)
-    for index, row in enumerate(rows):
-        by_class[row.label].append(index)
+    for index, stratum in enumerate(_strata(rows)):
+        by_class[stratum].append(index)
     generator, ranked = random.Random(seed), []
     for members in by_class.values():
         generator.shuffle(members)
@@ -32,17 +48,19 @@ def stratified_sample(rows: Sequence[Row], size: int, seed: int) -> list[Row]:
 
 
 def hold_out(rows: Sequence[Row], keys: Sequence[int], parts: int, seed: int) -> list[list[Row]]:
-    """The training rows, then `parts` tenths. Rows with one key stay together, and every class stays in training."""
+    """The training rows, then `parts` tenths. Rows with one key stay together, and each class or tag is trained on."""
     copies = collections.Counter(keys)
     order = list(range(len(rows)))
     random.Random(seed).shuffle(order)
     part_of: dict[int, int] = {}
     by_class = collections.defaultdict(list)
+    strata, trained = _strata(rows), set[str]()
     for index in order:
-        label = str(rows[index].label)
-        if label not in by_class:
+        names = {strata[index], *names_in(rows[index].label)}
+        if not names <= trained:
             part_of[keys[index]] = 0
-        by_class[label].append(keys[index])
+            trained |= names
+        by_class[strata[index]].append(keys[index])
 
     for part in range(1, parts + 1):
         owed = 0.0  # carried from class to class, so that many small classes still add up to a tenth

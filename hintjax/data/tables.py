@@ -1,17 +1,19 @@
 """Reads one table file, whatever its format, as rows of documents."""
 
 import dataclasses
+import datetime
 import logging
 from collections.abc import Iterator
 from pathlib import Path
 
 from hintjax.data.cells import as_text, peek
 from hintjax.data.columns import choose_columns
-from hintjax.data.formats.decoding import open_bytes, text_file
+from hintjax.data.formats.decoding import TextFile, open_bytes, text_file
 from hintjax.data.formats.delimited import delimited_table, fasttext_table, is_fasttext
 from hintjax.data.formats.json_tables import JSON_SUFFIXES, is_json, json_table
 from hintjax.data.formats.parquet import parquet_table
 from hintjax.data.formats.workbooks import workbook_table
+from hintjax.data.label_cells import LabelReader
 from hintjax.data.limits import cell_too_long
 from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
 from hintjax.data.wording import listed
@@ -48,7 +50,8 @@ def table_stream(table: Table, request: Request) -> RowStream:
     if not head:
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
     chosen = choose_columns(table.name, table.columns, [cells for _, cells in head], request)
-    return RowStream(table.columns, _rows(table, records, chosen), table.name, table.format, chosen)
+    chosen = dataclasses.replace(chosen, sheet=table.sheet, encoding=table.encoding)
+    return RowStream(table.columns, _rows(table, head, records, chosen), table.name, table.format, chosen)
 
 
 def _open_table(path: Path, request: Request) -> Table:
@@ -65,6 +68,11 @@ def _open_table(path: Path, request: Request) -> Table:
     if magic.startswith(b"PAR1\x15") or (magic.startswith(b"PAR1") and table_suffix(path) == ".parquet"):
         return parquet_table(path, request.options)
     file = text_file(path, request.options)
+    return dataclasses.replace(_text_table(file, request), encoding=file.encoding)
+
+
+def _text_table(file: TextFile, request: Request) -> Table:
+    path = file.path
     opening = file.read(65_536)
     if not opening.strip():
         raise InputError(f"{path.name} is empty.")
@@ -79,35 +87,38 @@ def _open_table(path: Path, request: Request) -> Table:
     return delimited_table(file, table_suffix(path), request.names)
 
 
-def _rows(table: Table, records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:
+def _rows(table: Table, head: list[Record], records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:
     texts = [table.columns.index(name) for name in chosen.text_columns]
-    label_at, id_at = (table.columns.index(name) if name else None for name in (chosen.label_column, chosen.id_column))
+    labels = [table.columns.index(name) for name in chosen.label_columns]
+    id_at = table.columns.index(chosen.id_column) if chosen.id_column else None
+    read_label = LabelReader(chosen, [[cells[at] for at in labels] for _, cells in head])
     for position, (number, cells) in enumerate(records, 1):
         place = f"{table.name}, {table.unit} {number}"
         parts = [as_text(cells[at]) for at in texts]
         if any(isinstance(cell, str) and len(cell) > chosen.max_cell_characters for cell in (*cells, *parts)):
             raise cell_too_long(place, chosen)
-        label = None if label_at is None else cells[label_at]
-        if isinstance(label, list) and len(label) > 1:
-            raise InputError(f"{place} has several labels: {listed(map(as_text, label))}. Give each document one.")
-        text = "\n\n".join(filter(None, parts))
-        yield Row(position if id_at is None else cells[id_at], text, as_text(label).strip() or None, place, cells)
+        label = read_label([cells[at] for at in labels], place)
+        row_id = position if id_at is None else cells[id_at]
+        row_id = str(row_id) if isinstance(row_id, datetime.date) else row_id
+        yield Row(row_id, "\n\n".join(filter(None, parts)), label, place, cells, number=position)
+    read_label.announce()
 
 
 def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, labelled: bool = True) -> RowStream:
     """The stream of a source that has no columns to choose from."""
-    options = request.options
-    if options.text_columns or options.label_column or options.id_column:
+    options, columns = request.options, ("id", "text", "label")
+    if set(options.columns) - set(columns):
         _log.warning("%s has no columns to choose from, so the column flags are not used.", name)
-    labelled = labelled and request.labels != "ignored"
+    label = "label" if labelled and request.labels != "ignored" else None
+    chosen = dataclasses.replace(options, text_columns=("text",), label_column=label, tag_columns=(), id_column="id")
 
     def with_cells() -> Iterator[Row]:
-        for row in rows:
+        read_label = LabelReader(chosen)
+        for position, row in enumerate(rows, 1):
             if len(row.text) > options.max_cell_characters:
                 raise cell_too_long(row.place, options)
-            yield dataclasses.replace(row, label=row.label if labelled else None, cells=(row.id, row.text, row.label))
+            found = read_label([row.label], row.place) if label else None
+            yield dataclasses.replace(row, label=found, cells=(row.id, row.text, row.label), number=position)
+        read_label.announce()
 
-    chosen = dataclasses.replace(
-        options, text_columns=("text",), label_column="label" if labelled else None, id_column="id"
-    )
-    return RowStream(("id", "text", "label"), with_cells(), name, format, chosen)
+    return RowStream(columns, with_cells(), name, format, chosen)

@@ -14,10 +14,14 @@ def quoted(value: str) -> str:
     return repr(value if len(value) <= 60 else value[:57] + "...")
 
 
+def abridged(phrases: Iterable[str], shown: int, between: str = ", ") -> str:
+    phrases = list(phrases)
+    more = f" and {len(phrases) - shown:,} more" if len(phrases) > shown else ""
+    return between.join(phrases[:shown]) + more
+
+
 def listed(values: Iterable[str], shown: int = 12) -> str:
-    values = list(values)
-    more = f" and {len(values) - shown:,} more" if len(values) > shown else ""
-    return ", ".join(map(quoted, values[:shown])) + more
+    return abridged(map(quoted, values), shown)
 
 
 @dataclasses.dataclass

@@ -34,7 +34,7 @@ def test_a_table_is_cut_80_10_10_by_class_and_by_seed(write):
     assert counts(corpus.dev) == counts(corpus.test) == {"a": 5, "b": 15}
     assert sorted(row.id for row in corpus.train + corpus.dev + corpus.test) == list(range(1, 201))
     assert corpus == read_corpus(source) != read_corpus(source, seed=1)
-    assert corpus.chosen == ReadOptions(("text",), "label")
+    assert corpus.chosen == ReadOptions(("text",), "label", encoding="utf-8")
     assert corpus.train[0].cells == ()
 
 
@@ -144,14 +144,21 @@ def test_labels_that_cannot_be_learned_are_refused(labels, message, write):
         read_corpus(write("a.csv", table(labels)), ReadOptions(max_classes=3))
 
 
-def test_positions_are_not_remembered_as_names(write):
-    assert read_corpus(write("a.csv", "a,A fine stay.\nb,A long wait.\na,Kind staff.\n")).chosen == ReadOptions()
+def test_a_position_reads_the_same_file_again_and_is_not_forced_on_another(write):
+    source = write("a.csv", "a,x,A fine stay.\nb,x,A long wait.\na,y,Kind staff.\n")
+    corpus = read_corpus(source, ReadOptions(label_column="2"))
+    assert read_corpus(source, corpus.chosen) == corpus
+    other = write("b.csv", "A fine stay.,x,1\nA long wait.,x,2\nKind staff.,y,3\n")
+    assert next(stream_rows(other, labels="ignored", prefer=corpus.chosen).rows).text == "A fine stay."
 
 
-def test_rows_in_memory_keep_their_labels_exactly():
-    rows = [Row(number, f"Review {number}", ["pos", "Pos"][number % 2], f"text {number}") for number in range(40)]
-    corpus = split_rows(rows, seed=0)
-    assert (corpus.classes, counts(corpus.dev), corpus.test) == (("Pos", "pos"), {"pos": 2, "Pos": 2}, [])
+def test_rows_in_memory_are_checked_as_a_files_are(caplog):
+    labels = ["neg", "NEG", "neg", "pos", "pos", ""] * 10
+    corpus = split_rows([Row(at, f"Review {at}", label, f"text {at}") for at, label in enumerate(labels)], seed=0)
+    assert (corpus.classes, counts(corpus.dev), corpus.test) == (("neg", "pos"), {"neg": 3, "pos": 2}, [])
+    assert [row.number for row in corpus.unlabelled] == list(range(6, 61, 6))
+    assert "'NEG' as 'neg'" in caplog.text
+    assert "10 rows with no label" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -173,7 +173,7 @@ def test_excel_keeps_numbers_and_finds_the_sheet_with_the_documents(tmp_path):
     source = workbook(tmp_path / "a.xlsx", Notes=[["About this export"], ["Made for the spring survey"]], Data=rows)
     read = list(stream_rows(source, labels="required").rows)
     assert [(row.id, row.text, row.label) for row in read] == [(7, "One\r\ntwo", "5"), (8, "42", "1")]
-    assert (read[0].cells[1], read[0].place) == ("2024-03-01", "a.xlsx, sheet 'Data', row 2")
+    assert (read[0].cells[1], read[0].place) == (datetime.date(2024, 3, 1), "a.xlsx, sheet 'Data', row 2")
 
 
 def test_two_sheets_of_documents_need_the_flag(tmp_path):

@@ -36,7 +36,7 @@ def _read(reader: Reader, request: Request) -> RowStream:
 def _in_the_papers_sections(rows: Iterator[Row]) -> Iterator[Row]:
     others: collections.Counter[str] = collections.Counter()
     for row in rows:
-        if row.label is None or row.label.casefold() in _SECTIONS:
+        if not isinstance(row.label, str) or row.label.casefold() in _SECTIONS:
             yield row
         else:
             others[row.label] += 1

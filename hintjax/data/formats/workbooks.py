@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import contextlib
+import dataclasses
 import logging
 import warnings
 import zipfile
@@ -29,7 +30,7 @@ def workbook_table(path: Path, request: Request) -> Table:
     records = _records(path, request)
     _, (title, others) = next(records)
     name = f"{path.name}, sheet {quoted(title)}" if others else path.name
-    return grid_table(name, "Excel", records, request.names, ragged=True)
+    return dataclasses.replace(grid_table(name, "Excel", records, request.names, ragged=True), sheet=title)
 
 
 @contextlib.contextmanager
@@ -80,6 +81,7 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> Any:
         return visible[0]
     scores = [_likeness(sheet, request.names) for sheet in visible]
     best = [sheet for sheet, score in zip(visible, scores, strict=True) if score == max(scores)]
+    best = [sheet for sheet in best if sheet.title == request.prefer.sheet] or best
     if len(best) > 1 and max(scores):
         raise InputError(
             f"{name} has several sheets that could hold the documents: {listed(sheet.title for sheet in best)}. "

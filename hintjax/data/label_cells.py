@@ -1,0 +1,98 @@
+"""Reads a row's label from its cells: a class, a rating or some tags."""
+
+import ast
+import contextlib
+import functools
+import json
+import logging
+import re
+from collections.abc import Sequence
+
+from hintjax.data.cells import as_text, is_blank
+from hintjax.data.labels import label_key
+from hintjax.data.ratings import RatingStyle
+from hintjax.data.records import Cell, Label, ReadOptions
+from hintjax.data.wording import Tally, counted, listed, quoted
+from hintjax.errors import InputError
+
+_log = logging.getLogger(__name__)
+
+_TICKED = {"1", "true", "yes", "y", "x", "✓"}
+_UNTICKED = {"0", "false", "no", "n", ""}
+
+
+def is_tick_box(cells: Sequence[Cell]) -> bool:
+    """Whether a column says yes or no, as 0 and 1 do."""
+    keys = {label_key(as_text(cell)) for cell in cells}
+    return keys <= _TICKED | _UNTICKED and bool(keys & _TICKED)
+
+
+class LabelReader:
+    """Reads the cells of `options.label_columns` by `options.target`. `head` has those of the first rows."""
+
+    def __init__(self, options: ReadOptions, head: Sequence[Sequence[Cell]] = ()) -> None:
+        self._options = options
+        self._unread, self._examples = Tally(), list[str]()
+        is_rated = options.target == "rating" and options.label_column and head
+        style = RatingStyle.of(as_text(cells[0]) for cells in head) if is_rated else RatingStyle()
+        self._read_rating = functools.lru_cache(1024)(style.read)
+
+    def __call__(self, cells: Sequence[Cell], place: str) -> Label:
+        if all(map(is_blank, cells)):
+            return None
+        if self._options.tag_columns:
+            return self._ticked(cells, place)
+        [cell] = cells
+        if self._options.target == "tags":
+            return _tags(cell, self._options.label_separator)
+        if self._options.target == "rating":
+            return self._rating(cell, place)
+        if isinstance(cell, list) and len(cell) > 1:
+            raise InputError(
+                f"{place} has several labels: {listed(map(as_text, cell))}. Give each document one, or --target=tags."
+            )
+        return as_text(cell).strip() or None
+
+    def _rating(self, cell: Cell, place: str) -> float | None:
+        rating = float(cell) if isinstance(cell, float) else self._read_rating(as_text(cell))
+        if rating is None:
+            self._unread.add(place)
+            if len(self._examples) < 10:
+                self._examples.append(as_text(cell).strip())
+        return rating
+
+    def _ticked(self, cells: Sequence[Cell], place: str) -> tuple[str, ...]:
+        tags = []
+        for name, cell in zip(self._options.tag_columns, cells, strict=True):
+            key = label_key(as_text(cell))
+            if key in _TICKED or key == label_key(name):
+                tags.append(name)
+            elif key not in _UNTICKED:
+                raise InputError(f"{place}: the tag column {quoted(name)} holds {quoted(as_text(cell))}. Write 1 or 0.")
+        return tuple(sorted(tags))
+
+    def announce(self) -> None:
+        if self._unread.count:
+            _log.warning(
+                "%s no clear rating on the column's scale, and so no label (%s): %s.",
+                counted(self._unread.count, "row") + (" has" if self._unread.count == 1 else " have"),
+                listed(dict.fromkeys(self._examples)),
+                self._unread.where(),
+            )
+
+
+def _tags(cell: Cell, separator: str | None) -> tuple[str, ...]:
+    if isinstance(cell, str) and cell.strip().startswith("[") and cell.strip().endswith("]"):
+        cell = _written_list(cell.strip())
+    if not isinstance(cell, list):
+        cell = re.split(re.escape(separator) if separator else r"[;\n]", as_text(cell))
+    tags = {as_text(item).strip() for item in cell} - {""}
+    return () if set(map(label_key, tags)) == {"none"} else tuple(sorted(tags))
+
+
+def _written_list(cell: str) -> Cell:
+    """A list as JSON writes it, as Python does, or without any quote marks."""
+    for parse in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return list(parse(cell.replace("' '", "', '")))  # NumPy writes no commas
+    return list(re.split("[,;]", cell[1:-1]))
