@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import mmap
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,3 +44,37 @@ def check_output(path: Path, suffixes: tuple[str, ...], source: str | None = Non
             raise InputError(f"--out={path} is the input file. Choose another name.")
         if read.is_dir() and path.resolve().is_relative_to(read.resolve()):
             raise InputError(f"--out={path} would replace a file in the input folder. Choose another name.")
+
+
+class Blob:
+    """The content of a file that travels with a model.
+
+    One that was opened from disk is mapped, not read: it costs nothing until it is used, and outlives the file.
+
+    Attributes:
+        data: The bytes.
+        origin: The file that it was opened from, which saving may hard-link.
+    """
+
+    def __init__(self, data: bytes | mmap.mmap, origin: Path | None = None) -> None:
+        self.data, self.origin = data, origin
+
+    @classmethod
+    def open(cls, path: Path) -> "Blob":
+        with path.open("rb") as file:
+            empty = not os.fstat(file.fileno()).st_size
+            return cls(b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), path.resolve())
+
+    @classmethod
+    def of_json(cls, value: object) -> "Blob":
+        text = json.dumps(value, indent=1, ensure_ascii=False) + "\n"
+        return cls(text.encode(errors="backslashreplace"))
+
+    def text(self) -> str:
+        return str(self.data, "utf-8")
+
+    def json(self) -> Any:
+        return json.loads(self.text())
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        return Blob, (bytes(self.data),)

@@ -12,7 +12,7 @@ from tests.reviews import OPINIONS
 WIDTH, POSITIONS = 16, 100
 
 
-def write_tiny_bert(folder):
+def write_tiny_bert(folder, layers=1, seed=0):
     whole = ["the", "and", "were", "there", "was", "wait", "##er", *OPINIONS["neg"], *OPINIONS["pos"]]
     letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase), *".,!"]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *whole, *letters]
@@ -23,24 +23,27 @@ def write_tiny_bert(folder):
         "vocab_size": len(pieces),
         "max_position_embeddings": POSITIONS,
         "hidden_size": WIDTH,
-        "num_hidden_layers": 1,
+        "num_hidden_layers": layers,
         "num_attention_heads": 2,
         "intermediate_size": WIDTH,
     }
     (folder / "config.json").write_text(json.dumps(config))
-    rng, layer = np.random.default_rng(0), "encoder.layer.0"
+    rng = np.random.default_rng(seed)
     tables = {"word": len(pieces), "position": POSITIONS, "token_type": 2}
     arrays = {
         f"embeddings.{k}_embeddings.weight": rng.normal(0, 1 if k == "word" else 0.1, (n, WIDTH))
         for k, n in tables.items()
     }
-    for name in ("query", "key", "value", "attention.output", "intermediate", "output"):
-        name = f"attention.self.{name}" if name in ("query", "key", "value") else f"{name}.dense"
-        arrays |= {
-            f"{layer}.{name}.weight": rng.normal(0, 0.2, (WIDTH, WIDTH)),
-            f"{layer}.{name}.bias": np.zeros(WIDTH),
-        }
-    for name in ("embeddings", f"{layer}.attention.output", f"{layer}.output"):
+    norms = ["embeddings"]
+    for layer in (f"encoder.layer.{number}" for number in range(layers)):
+        norms += [f"{layer}.attention.output", f"{layer}.output"]
+        for name in ("query", "key", "value", "attention.output", "intermediate", "output"):
+            name = f"attention.self.{name}" if name in ("query", "key", "value") else f"{name}.dense"
+            arrays |= {
+                f"{layer}.{name}.weight": rng.normal(0, 0.2, (WIDTH, WIDTH)),
+                f"{layer}.{name}.bias": np.zeros(WIDTH),
+            }
+    for name in norms:
         arrays |= {f"{name}.LayerNorm.gamma": np.ones(WIDTH), f"{name}.LayerNorm.beta": np.zeros(WIDTH)}
     safetensors.numpy.save_file({f"bert.{k}": np.float32(v) for k, v in arrays.items()}, folder / "model.safetensors")
     return folder

@@ -1,0 +1,145 @@
+"""Resolves a config's "auto" keys to checkpoints, layers and a precision, and gathers the checkpoints' files."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple, TypedDict
+
+import jax
+from ml_collections import ConfigDict
+
+from hintjax.errors import InputError
+from hintjax.features import hub
+from hintjax.features.frozen_encoder import EncoderRecord
+from hintjax.features.languages import identify
+from hintjax.features.pretrained import read_settings
+from hintjax.files import Blob
+from hintjax.model.settings import TransformerSettings
+
+MANIFEST, TOKENIZER = "encoders/encoders.json", "encoders/tokenizer.json"
+
+_log = logging.getLogger(__name__)
+_TAPPED = {hub.E5: (8,), hub.MINILM: (6,)}  # any other: the last layer, and the one two thirds up
+_PREFIXES = {r"e5-(small|base|large)": "query: "}  # by a pattern in the checkpoint's name
+_MINILM_PIECES = 30_522
+
+
+class Manifest(TypedDict):
+    """encoders.json. The topics read the last tapped layer of the last encoder."""
+
+    precision: str
+    encoders: list[EncoderRecord]
+
+
+class _Checkpoint(NamedTuple):
+    source: str
+    name: str
+    revision: str
+    settings: TransformerSettings
+    config: Blob
+    tokenizer: Blob
+    weights: Blob
+
+
+def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
+    model, reason = config.model, ""
+    source = model.pretrained
+    if source == "auto":
+        languages = identify(texts)
+        source, reason = hub.E5 if languages.english else hub.MULTILINGUAL, f"The text is {languages.wording}. "
+    main = _open(source)
+    topics, topic_reason = _topic_checkpoint(model.topic_encoder, model.pretrained == "auto", main)
+    layers = _tapped(main, model.encoder_layers)
+    chosen = [(main, layers), (topics, [topics.settings.layers])] if topics else [(main, layers)]
+    files, records = {TOKENIZER: main.tokenizer}, []
+    for folder, (checkpoint, tapped) in zip(("encoders/main", "encoders/topics"), chosen, strict=False):
+        files |= {f"{folder}/config.json": checkpoint.config, f"{folder}/model.safetensors": checkpoint.weights}
+        records.append(_record(checkpoint, folder, tapped))
+    precision = fastest_precision() if model.precision == "auto" else model.precision
+    _log.info("%sReading it with %s, in %s. %s", reason or "", _wording(records[0], main), precision, topic_reason)
+    return files | {MANIFEST: Blob.of_json(Manifest(precision=precision, encoders=records))}
+
+
+def fastest_precision() -> str:
+    """bfloat16 on a CPU that multiplies in it, at twice float32's speed. Elsewhere it would gain little or lose."""
+    described = Path("/proc/cpuinfo")
+    native = jax.default_backend() == "cpu" and described.exists() and "avx512_bf16" in described.read_text()
+    return "bfloat16" if native else "float32"
+
+
+def _open(source: str) -> _Checkpoint:
+    exact = hub.resolved(source)
+    config = Blob.open(hub.pretrained_file(exact, "config.json"))
+    settings = read_settings(source, config)  # before the weights are downloaded
+    files = [config, *(Blob.open(hub.pretrained_file(exact, name)) for name in ("tokenizer.json", "model.safetensors"))]
+    if not hub.is_folder(source):
+        name, _, revision = exact.partition("@")
+        return _Checkpoint(source, name, revision, settings, *files)
+    digest = hashlib.sha256()
+    for file in files:
+        digest.update(file.data)
+    # With no origin they are copied, not linked: the folder's owner may write over them.
+    copies = [Blob(file.data) for file in files]
+    return _Checkpoint(source, Path(source).expanduser().resolve().name, digest.hexdigest()[:40], settings, *copies)
+
+
+def _topic_checkpoint(source: str, by_default: bool, main: _Checkpoint) -> tuple[_Checkpoint | None, str]:
+    """A second checkpoint for the topics, or None if they read the main one, and a sentence that says which."""
+    own = "The topics come from the same encoder"
+    if source == "auto" and main.settings.pieces != _MINILM_PIECES:
+        return None, f"{own}."
+    try:
+        topics = _open(hub.MINILM if source == "auto" else source)
+    except hub.HubUnreachableError as error:
+        if by_default or source != "auto":
+            raise
+        return None, f"{own}, for want of a better one: {error}"
+    if (topics.name, topics.revision) == (main.name, main.revision):
+        return None, f"{own}."
+    if _vocabulary(topics) == _vocabulary(main):
+        return topics, f"The topics come from {topics.name}."
+    if source == "auto":
+        return None, f"{own}."
+    raise InputError(
+        f"model.topic_encoder must cut text into the same pieces as {main.name}, and {topics.name} has another "
+        "vocabulary. Leave it at auto, or set model.pretrained to a model of the same family."
+    )
+
+
+def _vocabulary(checkpoint: _Checkpoint) -> object:
+    try:
+        return checkpoint.tokenizer.json()["model"]["vocab"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The tokenizer.json of {checkpoint.name} cannot be read ({error!r}).") from error
+
+
+def _tapped(checkpoint: _Checkpoint, depth: int | None) -> list[int]:
+    layers = checkpoint.settings.layers
+    if depth is not None and not 1 <= depth <= layers:
+        raise InputError(f"model.encoder_layers must be from 1 to {layers} for {checkpoint.name}, not {depth}.")
+    usual = _TAPPED.get(checkpoint.name)
+    if usual and depth in (None, usual[-1]):
+        return list(usual)
+    depth = depth or layers
+    return sorted({round(depth * 2 / 3), depth})
+
+
+def _record(checkpoint: _Checkpoint, folder: str, layers: list[int]) -> EncoderRecord:
+    prefix = next((text for pattern, text in _PREFIXES.items() if re.search(pattern, checkpoint.source)), "")
+    ids = []
+    if prefix:
+        import tokenizers
+
+        tokenizer = tokenizers.Tokenizer.from_str(checkpoint.tokenizer.text())
+        tokenizer.no_padding()
+        ids = tokenizer.encode(prefix.strip(), add_special_tokens=False).ids
+    return EncoderRecord(
+        name=checkpoint.name, revision=checkpoint.revision, folder=folder, layers=layers, prefix=prefix, prefix_ids=ids
+    )
+
+
+def _wording(record: EncoderRecord, checkpoint: _Checkpoint) -> str:
+    depth, layers = record["layers"][-1], checkpoint.settings.layers
+    return record["name"] + (f" ({depth} of its {layers} layers)" if depth < layers else "")

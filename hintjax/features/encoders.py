@@ -1,0 +1,200 @@
+"""The frozen encoders of the `pretrained` recipe: sentences in, vectors out."""
+
+import hashlib
+import itertools
+import json
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import jax
+import numpy as np
+from jax.experimental import multihost_utils
+from jaxtyping import Bool, Float, Int
+from ml_collections import ConfigDict
+
+from hintjax.compute.devices import from_writer, is_writer
+from hintjax.errors import InputError
+from hintjax.features.encoder_cache import Keyed, SentenceCache
+from hintjax.features.encoder_choice import MANIFEST, TOKENIZER, Manifest, choose_files
+from hintjax.features.encoder_progress import progress
+from hintjax.features.frozen_encoder import FrozenEncoder
+from hintjax.files import Blob
+from hintjax.text.documents import Documents
+from hintjax.text.ragged import ranges, starts_of
+
+_ROUND_PIECES = 50_000  # for each host: packed together, and then written to the cache
+_TRIAL_PIECES = 2_000
+_COPIED_ROWS = 8_192
+
+
+class Encoders:
+    """One or two checkpoints that read the same pieces. A vector is their tapped layers, side by side.
+
+    Attributes:
+        files: All that `from_files` needs.
+        manifest: The names, revisions, layers and precision that were chosen.
+        positions: The longest sequence that the splitter may make, marks included.
+        blocks: The columns of each tapped layer of each encoder.
+        topic_columns: The block that the topics read.
+    """
+
+    def __init__(self, files: dict[str, Blob]) -> None:
+        self.files = files
+        self.manifest: Manifest = files[MANIFEST].json()
+        precision = self.manifest["precision"]
+        self._encoders = [FrozenEncoder(record, files, precision) for record in self.manifest["encoders"]]
+        self.positions = min(each.settings.positions - len(each.record["prefix_ids"]) for each in self._encoders)
+        self.blocks = _side_by_side([each.settings.width for each in self._encoders for _ in each.record["layers"]])
+        self.topic_columns = self.blocks[-1]
+        self.width: int = self.blocks[-1].stop
+        self._identity = hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode()).hexdigest()[:16]
+
+    @classmethod
+    def choose(cls, config: ConfigDict, texts: Sequence[str]) -> "Encoders":
+        """Resolves the config for these texts, and says what it chose. Raises `HubUnreachableError`."""
+        return cls(choose_files(config, texts))
+
+    @classmethod
+    def from_files(cls, files: Mapping[str, Blob]) -> "Encoders":
+        """The encoders of a saved model, from among its files. Never asks the hub."""
+        own = {name: file for name, file in files.items() if name.startswith("encoders/")}
+        try:
+            return cls({TOKENIZER: own[TOKENIZER], **own})
+        except (KeyError, TypeError, json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise InputError(
+                f"The model's encoder files are missing or damaged ({error}). Copy the whole workdir again."
+            ) from error
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Blob]]]:
+        return Encoders, (self.files,)
+
+    @property
+    def tokenizer(self) -> str:
+        """The text of tokenizer.json."""
+        return self.files[TOKENIZER].text()
+
+    def sentences(
+        self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False
+    ) -> Float[np.ndarray, "sentences width"]:
+        """Each sentence's mean state, over all of its pieces.
+
+        Args:
+            cache: A folder that keeps each vector from the moment that it is made.
+            across_hosts: Share the work. Every host must make the same call, and gets the whole result. Only host 0
+                uses its cache.
+        """
+        vectors = np.zeros((len(documents.sentence_lengths), self.width), np.float32)
+        if not len(vectors):
+            return vectors
+        shared = across_hosts and jax.process_count() > 1
+        keyed, store = Keyed.of(documents), SentenceCache(cache if is_writer() or not shared else None, self._identity)
+        is_first = keyed.first == np.arange(len(vectors))
+        cached = np.zeros(len(vectors), bool)
+        for rows, found in store.read(keyed.first_of):
+            vectors[rows], cached[rows] = found, True
+        if shared:
+            cached = self._share_cached(keyed, cached, vectors)
+        missing, sizes = np.flatnonzero(is_first & ~cached), _piece_counts(documents)
+        hosts = jax.process_count() if shared else 1
+        with progress(int(sizes[missing].sum()) // hosts, is_writer()) as advance:
+            for rows in _rounds(missing, sizes, hosts):
+                if shared:
+                    vectors[rows] = self._encode_together(documents, rows, advance)
+                else:
+                    vectors[rows] = self._encode(_only(documents, rows), False, advance)
+                store.write([keyed.keys[row] for row in rows], vectors[rows])
+        for rows in _slices(np.flatnonzero(~is_first)):
+            vectors[rows] = vectors[keyed.first[rows]]
+        return vectors
+
+    def words(self, documents: Documents) -> Float[np.ndarray, "words width"]:
+        """Each word's share of its sentence's vector: its own pieces, and an equal part of the prefix and marks."""
+        if not len(documents.tokens):
+            return np.zeros((0, self.width), np.float32)
+        with progress(int(_piece_counts(documents).sum()), is_writer()) as advance:
+            return self._encode(documents, True, advance)
+
+    def seconds_for(self, documents: Documents, cache: Path | None = None) -> float:
+        """About how long `sentences` will take on this host alone, from a timed trial of under a second or so."""
+        if not len(documents.tokens):
+            return 0.0
+        keyed, sizes = Keyed.of(documents), _piece_counts(documents)
+        wanted = keyed.first == np.arange(len(sizes))
+        for _, rows in SentenceCache(cache, self._identity).held(keyed.first_of):
+            wanted[rows[rows >= 0]] = False
+        if not wanted.any():
+            return 0.0
+        shuffled = np.random.default_rng(0).permutation(np.flatnonzero(wanted))
+        enough = np.searchsorted(np.cumsum(sizes[shuffled]), _TRIAL_PIECES * jax.local_device_count()) + 1
+        trial = _only(documents, shuffled[:enough])
+        for _ in range(2):  # the first compiles
+            started = time.perf_counter()
+            self._encode(trial, False, lambda _: None)
+        return (time.perf_counter() - started) * float(sizes[wanted].sum() / max(sizes[shuffled[:enough]].sum(), 1))
+
+    def _encode(
+        self, documents: Documents, by_word: bool, advance: Callable[[float], None]
+    ) -> Float[np.ndarray, "rows width"]:
+        count = len(documents.tokens) if by_word else len(documents.sentence_lengths)
+        vectors = np.zeros((count, self.width), np.float32)
+        costs = np.array([each.record["layers"][-1] * each.settings.width**2 for each in self._encoders])
+        columns = _side_by_side([each.width for each in self._encoders])
+        for encoder, own, share in zip(self._encoders, columns, (costs / costs.sum()).tolist(), strict=True):
+            for pooled in encoder.pool(documents, by_word):
+                vectors[pooled.rows, own] = pooled.vectors
+                advance(share * pooled.pieces)
+        return vectors
+
+    def _encode_together(
+        self, documents: Documents, rows: Int[np.ndarray, " rows"], advance: Callable[[float], None]
+    ) -> Float[np.ndarray, "rows width"]:
+        """The hosts take the sentences in turn."""
+        hosts = jax.process_count()
+        own = self._encode(_only(documents, rows[jax.process_index() :: hosts]), False, advance)
+        padded = np.pad(own, ((0, -(-len(rows) // hosts) - len(own)), (0, 0)))
+        gathered = np.asarray(multihost_utils.process_allgather(padded))
+        return gathered.swapaxes(0, 1).reshape(-1, self.width)[: len(rows)]
+
+    def _share_cached(
+        self, keyed: Keyed, cached: Bool[np.ndarray, " sentences"], vectors: Float[np.ndarray, "sentences width"]
+    ) -> Bool[np.ndarray, " sentences"]:
+        """Gives every host the rows of `vectors` that host 0 found in its cache, and says which they are."""
+        digest = hashlib.sha256(self._identity.encode() + b"".join(keyed.keys)).digest()
+        digests = np.asarray(multihost_utils.process_allgather(np.frombuffer(digest, np.int32)))
+        if (digests != digests[0]).any():
+            raise InputError(
+                "The hosts have different sentences or encoders. Give all the same data and model, and set "
+                "model.precision if their processors differ."
+            )
+        cached = from_writer(cached.astype(np.int32)) > 0
+        for rows in _slices(np.flatnonzero(cached)):
+            vectors[rows] = from_writer(vectors[rows])
+        return cached
+
+
+def _side_by_side(widths: Sequence[int]) -> tuple[slice, ...]:
+    return tuple(itertools.starmap(slice, itertools.pairwise(itertools.accumulate(widths, initial=0))))
+
+
+def _piece_counts(documents: Documents) -> Int[np.ndarray, " sentences"]:
+    assert documents.pieces is not None, "The documents were not cut into pieces."
+    return np.diff(documents.pieces.starts[documents.sentence_starts])
+
+
+def _rounds(rows: Int[np.ndarray, " rows"], sizes: Int[np.ndarray, " sentences"], hosts: int) -> list[np.ndarray]:
+    number = np.cumsum(sizes[rows]) // (_ROUND_PIECES * hosts)
+    return np.split(rows, np.flatnonzero(np.diff(number)) + 1) if len(rows) else []
+
+
+def _slices(rows: Int[np.ndarray, " rows"]) -> list[np.ndarray]:
+    return [rows[start : start + _COPIED_ROWS] for start in range(0, len(rows), _COPIED_ROWS)]
+
+
+def _only(documents: Documents, sentences: Int[np.ndarray, " chosen"]) -> Documents:
+    """These sentences, in this order, as one document."""
+    assert documents.pieces is not None
+    starts = documents.sentence_starts[sentences]
+    lengths = documents.sentence_starts[sentences + 1] - starts
+    words, whole = ranges(starts, lengths), np.array([0, len(sentences)])
+    return Documents(documents.tokens[words], starts_of(lengths), whole, documents.pieces.of_words(words))

@@ -1,0 +1,87 @@
+"""One layer of `Transformer` for weights that never train, written for speed and for repeatable values.
+
+A slot's result must not depend on where its sentence lies in a row, or on what lies beside it: low precision turns
+a last-bit difference into one of 1e-3. So every sum along a row is a float32 matrix product, which adds its terms
+in order, and for which the slots of other sentences are exact zeros.
+"""
+
+from collections.abc import Mapping
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+_HIGHEST = jax.lax.Precision.HIGHEST
+_INT8_LIMIT = 127
+
+LayerParams = Mapping[str, Mapping[str, np.ndarray]]
+
+
+def freeze(params: LayerParams, precision: str) -> LayerParams:
+    """The parameters of `FrozenLayer`, from those of a layer of `Transformer`. Kernels become [outputs, inputs]."""
+    frozen = dict(params)
+    for name, dense in params.items():
+        if "kernel" in dense:
+            frozen[name] = {"bias": dense["bias"], **_in_precision(dense["kernel"].T, precision)}
+    return frozen
+
+
+def _in_precision(kernel: Float[np.ndarray, "outputs inputs"], precision: str) -> dict[str, np.ndarray]:
+    if precision != "int8":
+        return {"kernel": kernel.astype(jnp.dtype(precision), copy=False)}
+    step = np.maximum(np.abs(kernel).max(1), 1e-12) / np.float32(_INT8_LIMIT)
+    return {"kernel": np.rint(kernel / step[:, None]).astype(np.int8), "step": step}
+
+
+class _Dense(nn.Module):
+    """Rounds its inputs to the kernel's type, and adds up in 32 bits. For int8, each slot has a scale of its own."""
+
+    def __call__(self, inputs: Float[Array, "slots inputs"]) -> Float[Array, "slots outputs"]:
+        params = self.variables["params"]
+        kernel, bias = params["kernel"], params["bias"][None]
+        if kernel.dtype == jnp.int8:
+            step = jnp.maximum(jnp.abs(inputs).max(1, keepdims=True), 1e-12) / _INT8_LIMIT
+            rounded = jnp.rint(inputs / step).astype(jnp.int8)
+            sums = jnp.einsum("si,oi->so", rounded, kernel, preferred_element_type=jnp.int32)
+            return sums.astype(jnp.float32) * step * params["step"][None] + bias
+        precision = _HIGHEST if kernel.dtype == jnp.float32 else None
+        rounded = inputs.astype(kernel.dtype)
+        return jnp.einsum("si,oi->so", rounded, kernel, precision=precision, preferred_element_type=jnp.float32) + bias
+
+
+class FrozenLayer(nn.Module):
+    """Takes rows in which sequences lie end to end, and each slot's sequence. Its parameters come from `freeze`."""
+
+    heads: int
+    epsilon: float
+
+    @nn.compact
+    def __call__(
+        self, states: Float[Array, "rows length width"], sequence: Int[Array, "rows length"]
+    ) -> Float[Array, "rows length width"]:
+        flat = states.reshape(-1, states.shape[-1])
+        by_head = (*sequence.shape, self.heads, -1)
+        query, key, value = (_Dense(name=name)(flat).reshape(by_head) for name in ("query", "key", "value"))
+        attended = _attend(query, key, value, sequence).reshape(flat.shape)
+        flat = nn.LayerNorm(self.epsilon, name="attention_norm")(flat + _Dense(name="attended")(attended))
+        hidden = _gelu(_Dense(name="hidden")(flat))
+        flat = nn.LayerNorm(self.epsilon, name="output_norm")(flat + _Dense(name="output")(hidden))
+        return flat.reshape(states.shape)
+
+
+def _gelu(x: Float[Array, "slots units"]) -> Float[Array, "slots units"]:
+    return 0.5 * x * (1 + jax.lax.erf(x * 0.5**0.5))
+
+
+_ByHead = Float[Array, "rows length heads size"]
+
+
+def _attend(query: _ByHead, key: _ByHead, value: _ByHead, sequence: Int[Array, "rows length"]) -> _ByHead:
+    scores = jnp.einsum("rqhd,rkhd->rhqk", query * query.shape[-1] ** -0.5, key, precision=_HIGHEST)
+    scores = jnp.where(sequence[:, None, :, None] == sequence[:, None, None, :], scores, -jnp.inf)
+    weights = jnp.exp(scores - scores.max(-1, keepdims=True))
+    with_ones = jnp.concatenate([value, jnp.ones_like(value[..., :1])], -1)  # the last column sums the weights
+    sums = jnp.einsum("rhqk,rkhd->rqhd", weights, with_ones, precision=_HIGHEST)
+    return sums[..., :-1] / sums[..., -1:]
