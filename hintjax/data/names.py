@@ -34,7 +34,7 @@ ID = (re.compile("id"), re.compile(r"(?:\w+ ){1,2}id|uid|uuid|guid|idx|docid|ide
 
 def name_key(name: str) -> str:
     """Makes one name of "reviewText", "Review text", "review_text" and a second "review_text (2)"."""
-    name = re.sub(r" \(\d+\)$", "", unicodedata.normalize("NFKC", name))
+    name = re.sub(r" \(\d+\)$", "", unicodedata.normalize("NFKC", name[:1_000]))
     return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
 
 

@@ -10,13 +10,14 @@ from collections.abc import Sequence
 
 from hintjax.data.labels import names_in
 from hintjax.data.records import Row
+from hintjax.text.cleaning import stream_safe
 
 _HELD_OUT_SHARE = 0.1
 
 
 def text_key(text: str) -> int:
     """An unsigned 64-bit hash, the same in every process, that ignores case and spacing."""
-    folded = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    folded = " ".join(unicodedata.normalize("NFC", stream_safe(text)).casefold().split())
     return int.from_bytes(hashlib.blake2b(folded.encode("utf-8", "surrogatepass"), digest_size=8).digest(), "big")
 
 

@@ -3,14 +3,17 @@
 import dataclasses
 import itertools
 import unicodedata
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 import regex
-import sentencex
 from jaxtyping import Int
 
 from hintjax.errors import InputError
+from hintjax.text.cleaning import clean, stream_safe
 from hintjax.text.pieces import Pieces
+from hintjax.text.sentences import EMOTICON, starts_by_line, starts_in_cleaned
 
 ROW_LENGTH = 64
 """The slots in one row of a batch. A longer sentence continues as further sentences."""
@@ -19,36 +22,49 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 _LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+"
 _UNSPACED_RUN = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]][[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}]*+"
-_WORD = regex.compile(
-    "("
+_WORDS = (
     r"[a-zA-Z]++(?=[ ,.])"  # the commonest case of the next lines, tried first for speed
     r"|(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?=\p{L}{3})"  # an elided article, so that l'hôpital counts as hôpital
     rf"|{_RUN}(?:(?:['’]|(?<=\d)[.,/:](?=\d)){_RUN})*+"  # didn't, 3.5, 9/10
     rf"|{_UNSPACED_RUN}"
     r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
     r"|[!?！？؟]++"
-    ")",
-    regex.V1,
 )
+_WORD = regex.compile(f"({_WORDS})", regex.V1)
+_WORD_OR_FACE = regex.compile(f"({_WORDS}|(?=[:;=<^-]){EMOTICON})", regex.V1)
 _IS_UNSPACED = regex.compile(_UNSPACED_RUN, regex.V1)
 _BREAK = regex.compile(r"</?(?:br|p|div|li|hr) ?/?>", regex.I)
 _MARKUP = regex.compile(r"</?(?:b|i|u|em|strong|span|ul|ol) ?/?>|&(?:amp|lt|gt|quot|nbsp|#\d{1,6});|[\ud800-\udfff]")
-_LINE = regex.compile(r"[^\n\r\u2028\u2029]+")
 
 
 @dataclasses.dataclass(frozen=True)
 class Reading:
-    """How much of a document is read (`read_*`: the rest is skipped) and may be given (`max_*`: more is refused)."""
+    """How much of a document is read (`read_*`: the rest is skipped) and may be given (`max_*`: more is refused).
+
+    Under `text_rules` 1, which release 0.1.0's models keep, only common markup is blanked. Under 2 the text is cleaned.
+    """
 
     read_sentences: int | None = None
     read_words: int | None = None
     max_words: int = 100_000
     max_sentences: int = 8_000
+    text_rules: int = 1
+
+
+class CleanedSpans(NamedTuple):
+    """The cleaned text, and where the words and sentences stand in it."""
+
+    text: str
+    words: Int[np.ndarray, "words 2"]
+    sentences: Int[np.ndarray, "sentences 2"]
 
 
 @dataclasses.dataclass(frozen=True)
 class Segments:
-    """The words that are read, their offsets, and how they fall into sentences. `unread` counts the other words."""
+    """The words that are read, their offsets, and how they fall into sentences. `unread` counts the other words.
+
+    The spans index the text as given. A word is spelled as it was read: `café`, where its span holds `caf&eacute;`.
+    """
 
     words: list[str]
     word_spans: Int[np.ndarray, "words 2"]
@@ -56,6 +72,7 @@ class Segments:
     sentence_lengths: Int[np.ndarray, " sentences"]
     unread: int
     pieces: Pieces | None = None
+    cleaned: CleanedSpans | None = None
 
 
 def normalise(word: str) -> str:
@@ -64,18 +81,33 @@ def normalise(word: str) -> str:
         word = word[0]
     if word.isascii():
         return word.lower()
-    return unicodedata.normalize("NFKC", word).replace("İ", "i").replace("’", "'").replace("\u00ad", "").lower()
+    word = unicodedata.normalize("NFKC", stream_safe(word))
+    return word.replace("İ", "i").replace("’", "'").replace("\u00ad", "").lower()
 
 
 def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:
     """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words. `place` names the text in an error."""
-    plain = blank_markup(text)
-    words, spans = _words(plain)
+    if reading.text_rules < 2:
+        return _segment(blank_markup(text), _WORD, starts_by_line, reading, place)
+    cleaned = clean(text)
+    found = _segment(cleaned.text, _WORD_OR_FACE, starts_in_cleaned, reading, place)
+    return dataclasses.replace(
+        found,
+        word_spans=cleaned.spans_as_given(found.word_spans),
+        sentence_spans=cleaned.spans_as_given(found.sentence_spans),
+        cleaned=CleanedSpans(cleaned.text, found.word_spans, found.sentence_spans),
+    )
+
+
+def _segment(
+    plain: str, word_pattern: regex.Pattern, sentence_starts: Callable[[str], list[int]], reading: Reading, place: str
+) -> Segments:
+    words, spans = _words(plain, word_pattern)
     _check_limit(len(words), reading.max_words, "words", place)
     firsts: list[int] = []
     counts: list[int] = []
     bounds: list[tuple[int, int]] = []
-    cuts = _sentence_starts(plain)
+    cuts = sentence_starts(plain)
     word_cuts = np.searchsorted(spans[:, 0], cuts).tolist()
     for (start, end), (first, last) in zip(itertools.pairwise(cuts), itertools.pairwise(word_cuts), strict=True):
         if first == last:
@@ -110,8 +142,8 @@ def blank_markup(text: str) -> str:
     return text
 
 
-def _words(text: str) -> tuple[list[str], Int[np.ndarray, "words 2"]]:
-    parts = _WORD.split(text)  # gap, word, gap, ..., gap
+def _words(text: str, pattern: regex.Pattern) -> tuple[list[str], Int[np.ndarray, "words 2"]]:
+    parts = pattern.split(text)  # gap, word, gap, ..., gap
     if not text.isascii() and _IS_UNSPACED.search(text):
         parts = _split_unspaced(parts)
     ends = np.fromiter(map(len, parts), np.int64, len(parts)).cumsum()
@@ -128,16 +160,6 @@ def _split_unspaced(parts: list[str]) -> list[str]:
             result += [word, ""]
         result[-1] = gap
     return result
-
-
-def _sentence_starts(text: str) -> list[int]:
-    """Where sentences start, followed by the text's length. A line break always ends a sentence."""
-    starts = {0, len(text)}
-    for line in _LINE.finditer(text):
-        # The English rules know every script's full stop; only their list of abbreviations is English.
-        found = sentencex.get_sentence_boundaries("en", line[0])
-        starts.update(line.start() + sentence["start_index"] for sentence in found)
-    return sorted(starts)
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

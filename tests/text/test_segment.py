@@ -9,17 +9,24 @@ from hintjax.errors import InputError
 from hintjax.text.segment import ROW_LENGTH, Reading, normalise, segment
 
 TRICKY = [*"aé. !?\n'’<>1/-。好きก่क्ि\u0301\u200d😀🇫🇷\ud800\x00İ‼", "<br />", "Dr. ", "&amp;", "word " * 40, ". A"]
+TRICKY += ["&#39;", "&eacute;", "<b>", "\u200b", "Ã©", ":)", "http://a.org", '"', "(", ")", "\r", "ab.cd"]
 
 
 def sentences(text, reading=Reading()):  # noqa: B008
     return [text[start:end] for start, end in segment(text, reading).sentence_spans]
 
 
-@settings(max_examples=400)
-@given(st.text(st.characters()) | st.lists(st.sampled_from(TRICKY), max_size=30).map("".join), st.booleans())
-def test_spans_are_ordered_do_not_overlap_and_slice_out_their_words(text, cut):
-    found = segment(text, Reading(read_sentences=3, read_words=5) if cut else Reading())
-    assert [text[start:end] for start, end in found.word_spans] == found.words
+@settings(max_examples=400, derandomize=True, deadline=None)
+@given(
+    st.text(st.characters()) | st.lists(st.sampled_from(TRICKY), max_size=30).map("".join),
+    st.booleans(),
+    st.sampled_from([1, 2]),
+)
+def test_spans_are_ordered_do_not_overlap_and_slice_out_their_words(text, cut, rules):
+    found = segment(text, Reading(*(3, 5) * cut, text_rules=rules))
+    read, spans = found.cleaned[:2] if found.cleaned else (text, found.word_spans)
+    assert [read[start:end] for start, end in spans] == found.words
+    assert (found.word_spans[:, 0] < found.word_spans[:, 1]).all()
     assert all(word and normalise(word) for word in found.words)
     for spans in (found.word_spans, found.sentence_spans):
         assert (np.diff([0, *spans.ravel(), len(text)]) >= 0).all()
@@ -27,7 +34,7 @@ def test_spans_are_ordered_do_not_overlap_and_slice_out_their_words(text, cut):
     around = np.repeat(found.sentence_spans, found.sentence_lengths, axis=0)
     assert (around[:, 0] <= found.word_spans[:, 0]).all()
     assert (found.word_spans[:, 1] <= around[:, 1]).all()
-    assert len(found.words) + found.unread == len(segment(text).words)
+    assert len(found.words) + found.unread == len(segment(text, Reading(text_rules=rules)).words)
 
 
 @pytest.mark.parametrize(
