@@ -32,10 +32,12 @@ def main() -> None:
     model = load_model(args.workdir)
     rows = read_corpus(args.data or model.config.data.source, seed=model.config.seed, max_documents=1000).train
     documents = model.vocabulary.encode_all(model.reader(row.text) for row in rows)
-    batches = TrainingBatches(documents, np.array([model.classes.index(row.label) for row in rows]), 32, 0)
-    settings = step_settings(model.config, model.settings)
+    batches = TrainingBatches(documents, np.array([model.target.names.index(row.label) for row in rows]), 32, 0)
+    settings = step_settings(model.config, model.family.settings)
     state = step.initial_state(model.variables, settings)._replace(optimiser={})
-    fixed = step.Fixed(model.variables["constants"], np.ones(len(model.classes), np.float32), jax.random.PRNGKey(0))  # type: ignore[arg-type]
+    fixed = step.Fixed(
+        model.variables["constants"], np.ones(len(model.target.names), np.float32), jax.random.PRNGKey(0)
+    )  # type: ignore[arg-type]
     parts = ("vectors", "context", "head", "topic_attention", "encoder", "decoder")
     print(f"{'':<16}" + "".join(f"{part:>16}" for part in parts))
     for term in settings.terms:

@@ -17,6 +17,7 @@ from typing import Any
 import jax
 import numpy as np
 import torch
+from hintjax.families.networks import settings_of
 from ml_collections import ConfigDict
 from torch_hint import DEVICE, TorchHint
 
@@ -26,7 +27,6 @@ from hintjax.compute import devices, inference
 from hintjax.compute.process import start_jax
 from hintjax.config import recipe
 from hintjax.data import read_corpus
-from hintjax.families.networks import settings_of
 from hintjax.features.corpus import Split, encode_corpus
 from hintjax.features.reading import TextReader
 from hintjax.model import Hint, HintSettings, total_loss

@@ -1,4 +1,4 @@
-"""A trained model, and the one path from texts to probabilities."""
+"""A trained model, and the one path from texts to predictions."""
 
 import dataclasses
 import functools
@@ -10,31 +10,27 @@ import numpy as np
 from jaxtyping import Float
 from ml_collections import ConfigDict
 
-from hintjax.baselines import linear
-from hintjax.compute import inference
-from hintjax.compute.devices import on_local_devices
-from hintjax.data import ReadOptions, Row
-from hintjax.families.networks import logits_of, settings_of
-from hintjax.features.pretrained import Pretrained
+from hintjax.data import Label, ReadOptions, Row, match_labels
+from hintjax.families import family_of
+from hintjax.families.protocol import Family
 from hintjax.features.reading import TextReader
-from hintjax.targets.metrics import log_softmax
+from hintjax.files import Blob
+from hintjax.results import RunMetrics, Topic
+from hintjax.targets import Target
 from hintjax.text.documents import Documents
 from hintjax.text.segment import Segments
 from hintjax.text.vocabulary import UNKNOWN, Vocabulary
 
 _log = logging.getLogger(__name__)
-_CHUNK_WORDS = 200_000
-_CHUNK_VALUES = 2_000_000  # words times classes: an explanation has a number for each pair
 _ROW_COST = 20  # in words, so that a stream of empty rows is cut into chunks too
 
 
 class Chunk(NamedTuple):
-    """Some rows of a stream, segmented and encoded, with each row's warnings."""
+    """Some rows of a stream, segmented and encoded."""
 
     rows: list[Row]
     segments: list[Segments]
     documents: Documents
-    warnings: list[list[str]]
 
 
 @dataclasses.dataclass
@@ -42,90 +38,86 @@ class TrainedModel:
     """Everything that a saved model holds.
 
     Attributes:
-        classes: The classes' names, in the order of the scores.
-        prior: Each class's share of the training documents.
-        temperature: What calibration divides the scores by.
-        columns: The columns that training read, which later files are searched for first.
+        variables: A tree of NumPy arrays.
+        files: The family's own files, such as its encoders, by their path in the workdir.
+        results: What was made with the model, by its path in the workdir: metrics.json, topics.json, report.html,
+            the table of mentions, the edits. Each is read only when it is asked for.
+        columns: How training read its source. Later files are searched for these columns first.
         class_values: The labels as the Python API was given them, where they were not strings.
         trained_on: The `text_key` of each training text, sorted.
-        words: The globally most important words, for models that score a word without its context.
     """
 
     config: ConfigDict
     vocabulary: Vocabulary
-    classes: tuple[str, ...]
-    prior: tuple[float, ...]
+    target: Target
     variables: Any
-    temperature: float = 1.0
+    files: dict[str, Blob] = dataclasses.field(default_factory=dict)
+    results: dict[str, Blob] = dataclasses.field(default_factory=dict)
     columns: ReadOptions = dataclasses.field(default_factory=ReadOptions)
     class_values: list[Any] | None = None
     trained_on: np.ndarray = dataclasses.field(default_factory=lambda: np.zeros(0, np.uint64))
-    topics: list[dict[str, Any]] | None = None
-    metrics: dict[str, Any] | None = None
-    report: str | None = None
-    pretrained: Pretrained | None = None
-    words: list[dict[str, Any]] | None = None
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
-    @property
-    def name(self) -> str:
-        return self.config.model.name
-
     @functools.cached_property
-    def settings(self) -> Any:
-        """The network's settings. The linear model has none."""
-        return settings_of(self.config, len(self.classes), self.variables, self.pretrained and self.pretrained.settings)
+    def family(self) -> Family:
+        return family_of(self.config)(self.config, self.vocabulary, self.target, self.variables, self.files)
 
     @functools.cached_property
     def reader(self) -> TextReader:
-        return TextReader(self.config, self.pretrained)
+        return self.family.reader(self.config, self.files)
 
-    @functools.cached_property
-    def _placed(self) -> Any:
-        return on_local_devices(self.variables)
+    @property
+    def name(self) -> str:
+        """For messages. Ask `family` what the model can do."""
+        return self.config.model.name
 
-    def run(self, function: inference.BatchFunction, documents: Documents) -> inference.Levels:
-        return inference.run(function, self.settings, self._placed, documents)
+    @property
+    def metrics(self) -> RunMetrics | None:
+        return self._result("metrics.json")
 
-    def scores(self, documents: Documents) -> Float[np.ndarray, "documents classes"]:
-        if self.name == "linear":
-            return linear.scores(self.variables, documents)
-        return self.run(inference.batch_scores, documents).documents["scores"]
+    @property
+    def topics(self) -> list[Topic] | None:
+        """As measured on the training table. Look one up by its `topic`, not by its place."""
+        return self._result("topics.json")
 
-    def calibrate(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
-        """Centred across classes and divided by the temperature. It is linear, so parts still add up."""
-        scores = scores.astype(np.float64)
-        return (scores - scores.mean(-1, keepdims=True)) / self.temperature
+    def _result(self, name: str) -> Any:
+        return self.results[name].json() if name in self.results else None
 
-    def softmax(self, scores: Float[np.ndarray, "n classes"]) -> Float[np.ndarray, "n classes"]:
-        """The probabilities that the network's own scores give."""
-        return np.exp(log_softmax(self.calibrate(logits_of(self.config, scores))))
+    def known_label(self, label: Label) -> Label:
+        """A later file's label as the model spells it, or None if the model does not know it."""
+        return match_labels(label, self.target.names)
 
-    def probabilities(
-        self, documents: Documents, scores: Float[np.ndarray, "documents classes"] | None = None
-    ) -> Float[np.ndarray, "documents classes"]:
-        """An empty document gets the class prior. Pass the network's `scores` if they are at hand."""
-        if scores is None:
-            scores = self.scores(documents)
-        return np.where(documents.sentence_counts[:, None] > 0, self.softmax(scores), np.array(self.prior))
+    def link(self, raw: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, "n outputs"]:
+        """The predictions that the family's own scores give."""
+        return self.target.link(self.target.calibrate(self.family.logits(raw)))
 
-    def predict(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Float[np.ndarray, " classes"], list[str]]]:
-        """Each row with its probabilities and warnings, in order, in memory that does not grow with the stream."""
+    def predictions(
+        self, documents: Documents, raw: Float[np.ndarray, "documents outputs"] | None = None
+    ) -> Float[np.ndarray, "documents outputs"]:
+        """Probabilities, or the rating. An empty document gets the prior. Pass the `raw` scores if they are at hand."""
+        if raw is None:
+            raw = self.family.scores(documents)
+        return np.where(documents.sentence_counts[:, None] > 0, self.link(raw), np.array(self.target.prior))
+
+    def predict(self, rows: Iterable[Row]) -> Iterator[tuple[Row, Float[np.ndarray, " outputs"], list[str]]]:
+        """Each row with its prediction and warnings, in order, in memory that does not grow with the stream."""
         for chunk in self.chunks(rows):
-            yield from zip(chunk.rows, self.probabilities(chunk.documents), chunk.warnings, strict=True)
+            yield from zip(chunk.rows, self.predictions(chunk.documents), self.warnings(chunk), strict=True)
+
+    def encode(self, segments: Iterable[Segments]) -> Documents:
+        return self.vocabulary.encode_all(segments, self.reader.spells)
 
     def chunks(self, rows: Iterable[Row]) -> Iterator[Chunk]:
         """Cuts a stream into pieces of bounded size. Warns at its end if the model knew few of its words."""
         words = unknown = 0
         for group in self._groups(rows):
             chunk_rows, segments = map(list, zip(*group, strict=True))
-            documents = self.vocabulary.encode_all(segments)
-            tokens = np.split(documents.tokens, np.cumsum(documents.word_counts)[:-1])
+            documents = self.encode(segments)
             words, unknown = words + len(documents.tokens), unknown + int(np.sum(documents.tokens == UNKNOWN))
-            yield Chunk(chunk_rows, segments, documents, list(map(self._warnings, segments, tokens)))
-        if unknown > words / 2 and not self.pretrained:
+            yield Chunk(chunk_rows, segments, documents)
+        if unknown > words / 2 and not self.reader.reads_pieces:
             _log.warning(
                 "%.0f%% of these words are unknown to the model. Is this the language and the column that it was "
                 "trained on?",
@@ -133,8 +125,7 @@ class TrainedModel:
             )
 
     def _groups(self, rows: Iterable[Row]) -> Iterator[list[tuple[Row, Segments]]]:
-        budget = min(_CHUNK_WORDS, _CHUNK_VALUES // len(self.classes))
-        group, size = [], 0
+        group, size, budget = [], 0, self.family.chunk_words
         for row in rows:
             segments = self.reader(row.text, row.place)
             group.append((row, segments))
@@ -145,18 +136,14 @@ class TrainedModel:
         if group:
             yield group
 
-    def _warnings(self, segments: Segments, tokens: np.ndarray) -> list[str]:
-        if not len(tokens):
-            return ["The text has no words, so the probabilities are the classes' shares in training."]
-        warnings = []
-        unknown = np.count_nonzero(tokens == UNKNOWN)
-        if self.pretrained:
-            pass  # word pieces spell any word
-        elif not self.vocabulary.is_word[tokens].any():
-            warnings.append("The model knows none of these words.")
-        elif unknown > len(tokens) / 2:
-            warnings.append(f"{unknown} of the {len(tokens)} words are unknown to the model.")
+    def warnings(self, chunk: Chunk) -> list[list[str]]:
+        return list(map(self._warnings, chunk.segments, self.family.unfamiliar(chunk.documents)))
+
+    def _warnings(self, segments: Segments, unfamiliar: str | None) -> list[str]:
+        if not segments.words:
+            return [f"The text has no words, so {self.target.prior_in_words}."]
+        warnings = [unfamiliar] if unfamiliar else []
         if segments.unread:
-            total = len(tokens) + segments.unread
+            total = len(segments.words) + segments.unread
             warnings.append(f"{segments.unread} of the {total} words were not read ({self.reader.unread_cause}).")
         return warnings

@@ -6,9 +6,10 @@ import jax
 import numpy as np
 
 from hintjax.batching.packing import pack
-from hintjax.families.networks import settings_of
+from hintjax.families import family_of
 from hintjax.model import Hint
 from hintjax.predictor import TrainedModel
+from hintjax.targets import Calibration, Classes
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import Vocabulary
 from tests.reviews import tiny_config
@@ -27,7 +28,9 @@ def random_model(variant=None, **changes):
     constants = {"word_weights": np.float32([0, 0, 0, *rng.uniform(1, 4, len(WORDS) - 3)])}
     if config.model.topic_vectors != "encoder":
         constants["topic_vectors"] = rng.normal(0, 0.4, (len(WORDS), 6)).astype(np.float32)
-    settings = settings_of(config, 3, {"params": {"vectors": np.zeros((len(WORDS), 10))}, "constants": constants})
+    target = Classes(("a", "b", "c"), (0.5, 0.3, 0.2), Calibration((1.7 if config.train.calibrate else 1.0,)))
+    family = family_of(config)(config, Vocabulary(WORDS), target, None, {})
+    settings = family.settings_for({"params": {"vectors": np.zeros((len(WORDS), 10))}, "constants": constants})
     shapes = jax.eval_shape(Hint(settings).init, jax.random.key(0), pack(documents_of([])))
     variables = {
         "params": jax.tree.map(lambda leaf: np.float32(rng.normal(0, 0.4, leaf.shape)), shapes["params"]),
@@ -36,8 +39,7 @@ def random_model(variant=None, **changes):
         ),
         "constants": constants,
     }
-    temperature = 1.7 if config.train.calibrate else 1.0
-    return TrainedModel(config, Vocabulary(WORDS), ("a", "b", "c"), (0.5, 0.3, 0.2), variables, temperature)
+    return TrainedModel(config, Vocabulary(WORDS), target, variables)
 
 
 def random_documents(count, seed=0, longest=20):

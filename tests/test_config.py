@@ -4,9 +4,10 @@ from pathlib import Path
 import pytest
 
 from hintjax.cli.train import default_workdir
-from hintjax.config import apply_overrides, check, default_config, flatten
+from hintjax.config import apply_overrides, flatten, recipe
 from hintjax.config.files import load_config
 from hintjax.errors import InputError
+from hintjax.pipeline import check
 
 ROOT = Path(__file__).parents[1]
 
@@ -26,7 +27,7 @@ def test_every_preset_loads_by_name_and_by_path_in_both_recipes(preset):
 
 def test_flags_are_parsed_to_their_keys_type():
     flags = ["--config.train.epochs=3", "--config.loss.kl", "2", "--config.train.calibrate=false", "--config.seed=7"]
-    config = apply_overrides(default_config(), flags)
+    config = apply_overrides(recipe(), flags)
     assert (config.train.epochs, config.loss.kl, config.train.calibrate, config.seed) == (3, 2.0, False, 7)
 
 
@@ -46,7 +47,7 @@ def test_flags_are_parsed_to_their_keys_type():
 )
 def test_a_bad_setting_is_named(flag, message):
     with pytest.raises(InputError, match=message):
-        check(apply_overrides(default_config(), [flag]))
+        check(apply_overrides(recipe(), [flag]))
 
 
 def test_a_broken_config_file_is_named(tmp_path):
@@ -67,4 +68,4 @@ def test_the_default_workdir_names_the_preset_the_variant_and_the_data():
 
 def test_the_manual_lists_every_key():
     listed = set(re.findall(r"`([a-z_.]+)`", (ROOT / "docs" / "commands.md").read_text()))
-    assert not {key for key, _ in flatten(default_config().to_dict())} - listed
+    assert not {key for key, _ in flatten(recipe().to_dict())} - listed

@@ -1,12 +1,12 @@
-"""TF-IDF of words and word pairs, with a linear support vector machine. Its variables are plain arrays."""
+"""TF-IDF of words and word pairs, with the target's linear model. Its variables are plain arrays."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Float, Int
+from jaxtyping import Float
 
+from hintjax.targets import Labels, Target
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vocabulary import UNKNOWN
@@ -14,25 +14,15 @@ from hintjax.text.vocabulary import UNKNOWN
 _PAIR = 2**31  # a word's key is its id; a pair's is the first id times this, plus the second
 
 
-def fit(
-    documents: Documents, labels: Int[np.ndarray, " documents"], classes: int, balanced: bool, seed: int
-) -> dict[str, Any]:
+def fit(documents: Documents, labels: Labels, target: Target, balanced: bool, seed: int) -> Any:
     """Keeps every known word, and the pairs that occur more than once."""
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
     keys, counts = np.unique(_occurrences(documents)[0], return_counts=True)
-    keys = keys[(counts > 1) | (keys < _PAIR)]
-    holding = np.bincount(_counts(documents, keys)[0].indices, minlength=len(keys))
+    keys = keys[(counts > 1) | (keys < _PAIR)] if len(keys) else np.zeros(1, np.int64)
+    counted = _counts(documents, keys)[0]
+    holding = np.bincount(counted.indices, minlength=len(keys))
     constants = {"keys": keys, "idf": (np.log((1 + len(documents)) / (1 + holding)) + 1).astype(np.float32)}
-    weights, bias = np.zeros((len(keys), classes), np.float32), np.full(classes, -1, np.float32)
-    if len(np.unique(labels)) > 1:
-        machine = LinearSVC(class_weight="balanced" if balanced else None, dual=True, random_state=seed)
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            machine.fit(_tfidf(_counts(documents, keys)[0], constants["idf"]), labels)
-        sides = np.array([-0.5, 0.5]) if len(machine.classes_) == 2 else 1
-        weights[:, machine.classes_], bias[machine.classes_] = machine.coef_.T * sides, machine.intercept_ * sides
-    return {"params": {"weights": weights, "bias": bias}, "constants": constants}
+    weights, bias = target.fit_linear(_tfidf(counted, constants["idf"]), labels, balanced, seed)
+    return {"params": {"weights": weights.astype(np.float32), "bias": bias.astype(np.float32)}, "constants": constants}
 
 
 def scores(variables: Any, documents: Documents) -> Float[np.ndarray, "documents classes"]:

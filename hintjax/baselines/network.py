@@ -5,16 +5,13 @@ import flax.struct
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.baselines.han import Han
 from hintjax.baselines.masks import WordMask
-from hintjax.baselines.readers import Cnn, Lstm, Read, first_states
+from hintjax.baselines.readers import Read, first_states
 from hintjax.baselines.scholar import GAIN, Scholar
 from hintjax.baselines.settings import BaselineSettings
 from hintjax.batching.packing import NOWHERE, Batch
 from hintjax.model.layers import dropout, word_dropout
 from hintjax.model.transformer import Transformer, word_means
-
-_READERS = {"cnn": Cnn, "lstm": Lstm, "lstm_attention": Lstm, "han": Han}
 
 
 @flax.struct.dataclass
@@ -46,13 +43,15 @@ class Baseline(nn.Module):
         if vectors is None:
             vectors = jnp.asarray(table)[batch.vector_rows]
         classify = nn.Dense(settings.classes, kernel_init=nn.initializers.normal(0.02), name="classes")
-        if settings.name == "scholar":
-            theta, reconstruction, kl = Scholar(settings, self.axis_name, name="scholar")(vectors, batch, train)
-            return BaselineOutput(classify(GAIN * theta), {"reconstruction": reconstruction, "kl": kl}, mixture=theta)
+        return self._classify(classify, vectors, batch, train)
+
+    @nn.nowrap
+    def _classify(
+        self, classify: nn.Module, vectors: Float[Array, "words width"], batch: Batch, train: bool
+    ) -> BaselineOutput:
         read, terms = self._read(vectors, batch, train)
-        return BaselineOutput(
-            classify(dropout(read.features, settings.sentence_dropout, train)), terms, read.importance
-        )
+        features = dropout(read.features, self.settings.sentence_dropout, train)
+        return BaselineOutput(classify(features), terms, read.importance)
 
     @nn.nowrap
     def _read(self, vectors: Float[Array, "words width"], batch: Batch, train: bool) -> tuple[Read, dict[str, Array]]:
@@ -75,8 +74,20 @@ class Baseline(nn.Module):
             transformer = Transformer(settings.transformer, settings.dtype, name="transformer")
             read = first_states(transformer(inputs[slots], pieces, train), batch)
         else:
-            read = _READERS[settings.name](settings, name="reader")(inputs, slots, batch)
+            assert settings.reader is not None
+            read = settings.reader(settings, name="reader")(inputs, slots, batch)
         if masked is None:
             return read, {}
         importance = masked.importance if pieces is None else word_means(masked.importance, batch)
         return read._replace(importance=importance), {"mask": masked.penalty}
+
+
+class ScholarNetwork(Baseline):
+    """Classifies a document's mixture of topics."""
+
+    @nn.nowrap
+    def _classify(
+        self, classify: nn.Module, vectors: Float[Array, "words width"], batch: Batch, train: bool
+    ) -> BaselineOutput:
+        theta, reconstruction, kl = Scholar(self.settings, self.axis_name, name="scholar")(vectors, batch, train)
+        return BaselineOutput(classify(GAIN * theta), {"reconstruction": reconstruction, "kl": kl}, mixture=theta)

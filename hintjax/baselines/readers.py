@@ -80,7 +80,7 @@ class Lstm(nn.Module):
     ) -> Read:
         settings, document = self.settings, slot_document(batch)
         states = BiLSTM(settings.lstm_units, settings.dtype, name="lstm")(vectors, slot_word, document)
-        if settings.name == "lstm_attention":
+        if settings.pooling == "attention":
             return Read(*Attention(settings.attention_units, name="attention")(states, document, len(batch.labels)))
         return Read((segment_max if settings.pooling == "max" else segment_mean)(states, document, len(batch.labels)))
 

@@ -9,7 +9,7 @@ SCHOLAR_WORDS = 5_000
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class BaselineSettings:
-    name: str
+    reader: type | None = None  # the module that reads a document; None for a transformer, and for Scholar
     mask: str
     vocabulary: int  # the rows of the table of vectors: words, or for BERT pieces
     vector_width: int
@@ -18,17 +18,10 @@ class BaselineSettings:
     lstm_units: int
     attention_units: int
     filters: int
-    pooling: str
+    pooling: str  # "max", "mean" or "attention"
     mask_words: int
     word_dropout: float
     vector_dropout: float
     sentence_dropout: float
     dtype: str
     transformer: TransformerSettings | None = None
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        """The loss terms that the model adds to the cross-entropy."""
-        if self.name == "scholar":
-            return ("reconstruction", "kl")
-        return ("mask",) if self.mask in ("vmask", "iba") else ()

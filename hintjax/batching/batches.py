@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from hintjax.batching.packing import (
     Batch,
@@ -32,10 +32,17 @@ class TrainingBatches:
     """The batch of any training step. Its documents depend on the seed and the step alone, not on the devices."""
 
     def __init__(
-        self, documents: Documents, labels: Int[np.ndarray, " documents"], batch_size: int, seed: int, devices: int = 1
+        self,
+        documents: Documents,
+        labels: Int[np.ndarray, " documents"],
+        batch_size: int,
+        seed: int,
+        devices: int = 1,
+        targets: Float[np.ndarray, "documents outputs"] | None = None,
     ) -> None:
         self._documents, self._labels, self._lengths = documents, labels, documents.word_counts
         self._batch_size, self._seed, self._devices = min(batch_size, len(documents)), seed, devices
+        self._targets = targets
         self._epoch = functools.lru_cache(2)(self._deal_epoch)
         self.steps_per_epoch = math.ceil(len(documents) / self._batch_size)
         needs = [self._plan(step)[-1] for step in range(min(16, len(documents) // self._batch_size))]
@@ -53,7 +60,13 @@ class TrainingBatches:
         shape = Shape(*np.ceil(self._lowest * scale).astype(int).tolist())
         shape = shape._replace(documents=math.ceil(self._batch_size / self._devices))
         chosen = range(self._devices) if devices is None else devices
-        return stack([fill(layouts[device], distinct, self._labels[shares[device]], shape) for device in chosen])
+        return stack([self._fill(shares[device], layouts[device], distinct, shape) for device in chosen])
+
+    def _fill(self, share: Int[np.ndarray, " share"], layout: Layout, distinct: Distinct, shape: Shape) -> Batch:
+        batch = fill(layout, distinct, self._labels[share], shape)
+        if self._targets is None:
+            return batch
+        return batch._replace(targets=np.pad(self._targets[share], ((0, shape.documents - len(share)), (0, 0))))
 
     def _deal_epoch(self, epoch: int) -> Int[np.ndarray, " documents"]:
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self._lengths))

@@ -1,10 +1,11 @@
 """Lays whole sentences end to end in rows, so that a batch is nearly free of padding."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import jax
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Float, Int
 
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
@@ -12,6 +13,7 @@ from hintjax.text.ragged import owners, ranges, starts_of
 from hintjax.text.segment import ROW_LENGTH
 from hintjax.text.vocabulary import PADDING, UNKNOWN
 
+_Batch = TypeVar("_Batch")
 NOWHERE = 2**30  # an index past any array: reads there are clamped, and writes dropped
 
 
@@ -43,6 +45,7 @@ class Batch(NamedTuple):
         sentence_document: Each sentence's document; the number of documents for padding.
         labels: Each document's class; -1 for padding.
         pieces: For models with a transformer.
+        targets: Where labels are not classes, what the scores should be; `labels` is then 0 or -1.
     """
 
     words: Int[np.ndarray, "*devices words"]
@@ -51,6 +54,7 @@ class Batch(NamedTuple):
     sentence_document: Int[np.ndarray, "*devices sentences"]
     labels: Int[np.ndarray, "*devices documents"]
     pieces: PieceBatch | None = None
+    targets: Float[np.ndarray, "*devices documents outputs"] | None = None
 
     @property
     def vector_rows(self) -> Int[np.ndarray, "*devices distinct"]:
@@ -69,7 +73,7 @@ class Shape(NamedTuple):
     piece_ids: int = 1
 
 
-class Grid(NamedTuple):
+class Placement(NamedTuple):
     """Where the elements of some sequences go: for each element, its position and its row."""
 
     position: Int[np.ndarray, " elements"]
@@ -80,8 +84,8 @@ class Grid(NamedTuple):
 
 class Layout(NamedTuple):
     documents: Documents
-    words: Grid
-    pieces: Grid | None
+    words: Placement
+    pieces: Placement | None
 
 
 class Distinct(NamedTuple):
@@ -91,17 +95,17 @@ class Distinct(NamedTuple):
 
 def lay_out(shares: Sequence[Documents]) -> list[Layout]:
     """One layout for each device's share. Rows are of one length, which is a power of two and holds any sentence."""
-    words = _grids([share.sentence_lengths for share in shares])
+    words = _placements([share.sentence_lengths for share in shares])
     lengths = [np.diff(s.pieces.starts[s.sentence_starts]) + 2 for s in shares if s.pieces is not None]
-    return list(map(Layout, shares, words, _grids(lengths) if lengths else [None] * len(shares)))
+    return list(map(Layout, shares, words, _placements(lengths) if lengths else [None] * len(shares)))
 
 
-def _grids(shares: Sequence[Int[np.ndarray, " sequences"]]) -> list[Grid]:
+def _placements(shares: Sequence[Int[np.ndarray, " sequences"]]) -> list[Placement]:
     length = power_of_two(max(int(lengths.max(initial=ROW_LENGTH)) for lengths in shares))
     return [_best_fit(lengths, length) for lengths in shares]
 
 
-def _best_fit(lengths: Int[np.ndarray, " sequences"], row_length: int) -> Grid:
+def _best_fit(lengths: Int[np.ndarray, " sequences"], row_length: int) -> Placement:
     """Best-fit decreasing: each sequence, longest first, joins the fullest row that has room for it."""
     order = np.argsort(-lengths, kind="stable")
     rows_by_room: dict[int, list[int]] = {}
@@ -120,7 +124,7 @@ def _best_fit(lengths: Int[np.ndarray, " sequences"], row_length: int) -> Grid:
         rooms |= 1 << (room - length)
     placed = np.zeros((len(lengths), 2), np.int64)
     placed[order] = np.array(places, np.int64).reshape(-1, 2)
-    return Grid(ranges(placed[:, 1], lengths), np.repeat(placed[:, 0], lengths), rows, row_length)
+    return Placement(ranges(placed[:, 1], lengths), np.repeat(placed[:, 0], lengths), rows, row_length)
 
 
 def distinct_ids(layouts: Sequence[Layout]) -> Distinct:
@@ -133,8 +137,8 @@ def distinct_ids(layouts: Sequence[Layout]) -> Distinct:
 def needed_shape(layouts: Sequence[Layout], distinct: Distinct) -> Shape:
     """The smallest shape that holds each of `layouts`."""
 
-    def slots(grid: Grid | None) -> int:
-        return grid.rows * grid.length if grid else 0
+    def slots(placement: Placement | None) -> int:
+        return placement.rows * placement.length if placement else 0
 
     sizes = [
         (slots(words), len(documents.sentence_starts) - 1, len(documents), slots(pieces))
@@ -145,16 +149,16 @@ def needed_shape(layouts: Sequence[Layout], distinct: Distinct) -> Shape:
 
 
 def fill(layout: Layout, distinct: Distinct, labels: Int[np.ndarray, " real"], shape: Shape) -> Batch:
-    documents, grid = layout.documents, layout.words
-    slot_word = _spread(np.searchsorted(distinct.words, documents.tokens), grid, shape.slots, 0)
+    documents, placement = layout.documents, layout.words
+    slot_word = _spread(np.searchsorted(distinct.words, documents.tokens), placement, shape.slots, 0)
     pieces = None
     if documents.pieces is not None and layout.pieces is not None:
-        word_slots = grid.position * slot_word.shape[1] + grid.row
+        word_slots = placement.position * slot_word.shape[1] + placement.row
         pieces = _fill_pieces(documents.pieces, documents.sentence_starts, word_slots, layout.pieces, distinct, shape)
     return Batch(
         words=_pad(distinct.words, shape.words, PADDING),
         slot_word=slot_word,
-        slot_sentence=_spread(owners(documents.sentence_lengths), grid, shape.slots, shape.sentences),
+        slot_sentence=_spread(owners(documents.sentence_lengths), placement, shape.slots, shape.sentences),
         sentence_document=_pad(owners(documents.sentence_counts), shape.sentences, shape.documents),
         labels=_pad(labels, shape.documents, -1),
         pieces=pieces,
@@ -162,7 +166,12 @@ def fill(layout: Layout, distinct: Distinct, labels: Int[np.ndarray, " real"], s
 
 
 def _fill_pieces(
-    pieces: Pieces, sentence_starts: np.ndarray, word_slots: np.ndarray, grid: Grid, distinct: Distinct, shape: Shape
+    pieces: Pieces,
+    sentence_starts: np.ndarray,
+    word_slots: np.ndarray,
+    placement: Placement,
+    distinct: Distinct,
+    shape: Shape,
 ) -> PieceBatch:
     lengths = np.diff(pieces.starts[sentence_starts]) + 2
     edges = starts_of(lengths)
@@ -177,7 +186,7 @@ def _fill_pieces(
         (owners(lengths), shape.sentences),
         (word, NOWHERE),
     )
-    slots = (_spread(values, grid, shape.piece_slots, padding).T for values, padding in columns)
+    slots = (_spread(values, placement, shape.piece_slots, padding).T for values, padding in columns)
     return PieceBatch(_pad(distinct.pieces, shape.piece_ids, NOWHERE), *slots)
 
 
@@ -189,20 +198,18 @@ def pack(documents: Documents, labels: Int[np.ndarray, " real"] | None = None, s
     return fill(layouts[0], distinct, labels, shape or needed_shape(layouts, distinct))
 
 
-def stack(batches: Sequence[Batch]) -> Batch:
+def stack(batches: Sequence[_Batch]) -> _Batch:
     """Adds the leading axis of devices."""
-    *arrays, pieces = zip(*batches, strict=True)
-    stacked = None if pieces[0] is None else PieceBatch(*map(np.stack, zip(*pieces, strict=True)))
-    return Batch._make([*map(np.stack, arrays), stacked])
+    return jax.tree.map(lambda *arrays: np.stack(arrays), *batches)
 
 
 def power_of_two(size: int) -> int:
     return 1 << (size - 1).bit_length()
 
 
-def _spread(values: np.ndarray, grid: Grid, slots: int, padding: int) -> Int[np.ndarray, "length rows"]:
-    spread = np.full((grid.length, -(-slots // grid.length)), padding, np.int32)
-    spread[grid.position, grid.row] = values
+def _spread(values: np.ndarray, placement: Placement, slots: int, padding: int) -> Int[np.ndarray, "length rows"]:
+    spread = np.full((placement.length, -(-slots // placement.length)), padding, np.int32)
+    spread[placement.position, placement.row] = values
     return spread
 
 

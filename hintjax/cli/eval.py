@@ -28,6 +28,7 @@ _METHODS = (
     "integrated_gradients",
     "lime",
     "shapley",
+    "deletion",
 )
 
 
@@ -52,13 +53,13 @@ def run(args: argparse.Namespace) -> None:
         check_output(args.out, (".html",), args.data)
     model = open_model(args)
     from hintjax.evaluation.classification import evaluate
-    from hintjax.report import measures, pages, terminal
+    from hintjax.report import measures, pages, summary
 
     own_corpus = functools.cache(lambda: _own_corpus(args, model))
     results: dict[str, Any] = {}
     if "classification" in args.metrics:
         results = evaluate(model, open_rows(args, model, "required").rows if args.data else own_corpus().test)
-    printed = [terminal.classification_table(results)] if results else []
+    printed = [summary.evaluation(results)] if results else []
     if set(args.metrics) != {"classification"}:
         results |= _measure(args, model, own_corpus)
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hintjax.cli.run_flags import add_device_flags, open_model
 from hintjax.compute.process import start_jax
-from hintjax.config import apply_overrides, check
+from hintjax.config import apply_overrides, check_values
 from hintjax.config.files import load_config
 
 
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         start_jax(args.cpu_devices)
         config = apply_overrides(load_config(args.config), args.overrides)
-        check(config)
+        check_values(config)
         probe = gradcheck.make_probe(*gradcheck.random_model(config), config.seed)
     checks, gap = gradcheck.check_gradients(probe), gradcheck.equation_14_gap(probe)
     passed = all(one.passed for one in checks)

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hintjax.cli.source_flags import add_source_flags, read_options
-from hintjax.config import apply_overrides, default_config
+from hintjax.config import apply_overrides, recipe
 from hintjax.data import TARGETS, with_limits
 from hintjax.data.inspection import Inspection, inspect_source
 from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
@@ -40,7 +40,7 @@ def run(args: argparse.Namespace) -> None:
     out = args.out and args.out.expanduser()
     if out:
         check_output(out, (".jsonl",), args.data)
-    config = apply_overrides(default_config(), args.overrides)
+    config = apply_overrides(recipe(), args.overrides)
     options = with_limits(read_options(args), config)
     inspection = inspect_source(args.data, dataclasses.replace(options, target=args.target or options.target))
     if out:

@@ -19,12 +19,13 @@ def run(args: argparse.Namespace) -> None:
     if args.out:
         check_output(args.out, (".jsonl", ".csv"), args.data)
     model = open_model(args)
+    from hintjax.explain.document import predictions
     from hintjax.report import tables
 
     stream = open_rows(args, model, "ignored")
     if args.out and args.out.suffix.lower() == ".csv":
         tables.write_csv(args.out, tables.prediction_rows(model, stream))
     else:
-        tables.write_json_lines(args.out, tables.prediction_records(model, stream.rows))
+        tables.write_json_lines(args.out, (record for _, record in predictions(model, stream.rows)))
     if args.out:
         _log.info("Wrote %s.", args.out)

@@ -7,8 +7,8 @@ from pathlib import Path
 from hintjax.cli.run_flags import add_device_flags
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.compute.process import join_hosts, start_jax
-from hintjax.config import apply_overrides, check
-from hintjax.config.files import load_config, split_spec
+from hintjax.config import check_values
+from hintjax.config.files import config_of, split_spec
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 
@@ -40,8 +40,8 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = apply_overrides(load_config(args.config), args.overrides)
-    check(config)
+    config = config_of(args.config, args.overrides)
+    check_values(config)
     source = args.data or config.data.source
     if not source:
         raise InputError("There is nothing to train on. Give --data=FILE, or try --config=quickstart.")
@@ -58,7 +58,8 @@ def run(args: argparse.Namespace) -> None:
     start_jax(args.cpu_devices)
     join_hosts(args.coordinator, args.hosts, args.host_id, args.cluster)
     from hintjax import pipeline
-    from hintjax.report.terminal import printable, summary
+    from hintjax.report.summary import summary
+    from hintjax.report.terminal import printable
 
     pipeline.check(config, workdir, args.overwrite)
     model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)

@@ -5,15 +5,13 @@ from typing import Any
 
 import jax
 
-from hintjax.families.networks import Settings
-
 # XLA's YNNPACK kernels repack a matrix at every call, which costs a recurrent network more than they save.
 _RECURRENT_ON_CPU = {"xla_cpu_experimental_ynn_fusion_type": ""}
 
 
-def tuned(function: Any, settings: Settings) -> Callable[..., Any]:
+def tuned(function: Any, recurrent: bool) -> Callable[..., Any]:
     """Like `function`, it compiles once for each shape of its arguments."""
-    if settings.transformer or jax.default_backend() != "cpu":
+    if not recurrent or jax.default_backend() != "cpu":
         return function
     compiled: dict[Any, Any] = {}
 

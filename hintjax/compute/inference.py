@@ -12,7 +12,6 @@ from hintjax.batching.batches import inference_batches
 from hintjax.batching.packing import Batch, Layout, lay_out, pack
 from hintjax.compute.compilation import tuned
 from hintjax.compute.devices import AXIS
-from hintjax.families.networks import Settings, as_read_by, network_of
 from hintjax.text.documents import Documents
 
 
@@ -25,17 +24,12 @@ class Levels(NamedTuple):
 
 
 BatchFunction = Callable[[Any, Any, Batch], Levels]
+"""Of a Flax module, its variables and one device's batch."""
 
 
-def batch_scores(settings: Settings, variables: Any, batch: Batch) -> Levels:
-    output: Any = network_of(settings).apply(variables, batch)
-    return Levels({"scores": output.scores}, {}, {})
-
-
-def run(function: BatchFunction, settings: Settings, variables: Any, documents: Documents) -> Levels:
+def run(function: BatchFunction, network: Any, variables: Any, documents: Documents) -> Levels:
     """`variables` should be on the devices already (`on_local_devices`), or each batch copies them there."""
-    compiled, devices = _compiled(function, settings), jax.local_device_count()
-    documents = as_read_by(settings, documents)
+    compiled, devices = _compiled(function, network), jax.local_device_count()
     parts: list[Levels] = []
     running: collections.deque[tuple[Levels, list[Layout]]] = collections.deque()
     for batch, layouts in inference_batches(documents, devices):
@@ -45,7 +39,7 @@ def run(function: BatchFunction, settings: Settings, variables: Any, documents: 
     if running:
         parts += _unpack(*running.popleft())
     else:
-        shapes = jax.eval_shape(functools.partial(function, settings), variables, pack(documents))
+        shapes = jax.eval_shape(functools.partial(function, network), variables, pack(documents))
         parts += _unpack(
             jax.tree.map(lambda leaf: np.zeros((1, *leaf.shape), leaf.dtype), shapes), lay_out([documents])
         )
@@ -53,9 +47,9 @@ def run(function: BatchFunction, settings: Settings, variables: Any, documents: 
 
 
 @functools.lru_cache(maxsize=16)
-def _compiled(function: BatchFunction, settings: Settings) -> Callable[[Any, Batch], Levels]:
-    mapped = jax.pmap(functools.partial(function, settings), AXIS, in_axes=(None, 0), devices=jax.local_devices())
-    return tuned(mapped, settings)
+def _compiled(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Levels]:
+    mapped = jax.pmap(functools.partial(function, network), AXIS, in_axes=(None, 0), devices=jax.local_devices())
+    return tuned(mapped, recurrent=not network.settings.transformer)
 
 
 def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:

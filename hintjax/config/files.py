@@ -2,24 +2,33 @@
 
 import inspect
 import runpy
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
-from hintjax.config import from_dict, recipe
+from hintjax.config.keys import apply_overrides, flag_keys, from_dict, recipe
+from hintjax.config.recipes import RECIPES, implied_recipe
 from hintjax.errors import InputError
 
 
 def load_config(spec: str | None) -> ConfigDict:
-    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset, or left out."""
+    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset or a recipe, or left out."""
     name, variant = split_spec(spec)
     if not spec or not name:
         return recipe(variant)
+    if name in RECIPES and not variant and not Path(name).is_file():
+        return recipe(name)
     config = run_config_file(spec)
     if not isinstance(config, ConfigDict):
         raise InputError(f"The get_config of {name} must return a ConfigDict, such as hintjax.config.recipe().")
     return from_dict(config.to_dict())
+
+
+def config_of(spec: str | None, flags: Sequence[str]) -> ConfigDict:
+    """The config of a command line. With no `--config`, the keys that it sets decide the recipe."""
+    return apply_overrides(load_config(spec or implied_recipe(flag_keys(flags))), flags)
 
 
 def run_config_file(spec: str, subfolder: str = "") -> Any:
@@ -31,7 +40,8 @@ def run_config_file(spec: str, subfolder: str = "") -> Any:
         folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
         presets = {file.stem: file for file in sorted((folder / subfolder).glob("*.py"))}
         if name not in presets:
-            raise InputError(f"--config={name}: no such file or preset. The presets are {', '.join(presets)}.")
+            names = ", ".join([*presets, *(() if subfolder else RECIPES)])
+            raise InputError(f"--config={name}: no such file or preset. The presets are {names}.")
         path = presets[name]
     try:
         get_config = runpy.run_path(str(path)).get("get_config")

@@ -20,7 +20,7 @@ from hintjax.data import Row, split_rows
 from hintjax.errors import InputError
 from hintjax.explain.document import explain
 from hintjax.predictor import TrainedModel
-from hintjax.report.notebook import Explanation, Explanations, Topics
+from hintjax.report.notebook import Explanation, Explanations, TopicList
 from hintjax.topics.describe import check_topics, describe_topics
 from hintjax.workdir import ownership as workdir
 from hintjax.workdir import storage
@@ -87,22 +87,22 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
         model = self._fitted()
         records = [record for _, record in explain(model, _rows(X))]
         if model.class_values is not None:
-            value = dict(zip(model.classes, model.class_values, strict=True))
+            value = dict(zip(model.target.names, model.class_values, strict=True))
             for record in records:
                 for part in (record, *record["sentences"], *record.get("topics", ())):
                     if "label" in part:
                         part["label"] = value[part["label"]]
         return Explanations(Explanation(record, model.topics) for record in records)
 
-    def describe_topics(self, X: Iterable[str] | None = None, y: Iterable[Any] | None = None) -> Topics:
+    def describe_topics(self, X: Iterable[str] | None = None, y: Iterable[Any] | None = None) -> TopicList:
         """One dictionary for each topic, measured on the training texts, or on `X`. Without `y`, by predicted class."""
         model = self._fitted()
         check_topics(model)
         if X is not None:
-            return Topics(describe_topics(model, _rows(X) if y is None else _labelled(_rows(X), y)[0]))
+            return TopicList(describe_topics(model, _rows(X) if y is None else _labelled(_rows(X), y)[0]))
         if model.topics is None:
             raise InputError("This run has not finished, so its topics are not described. Pass some texts.")
-        return Topics(model.topics)
+        return TopicList(model.topics)
 
     def save(self, path: str | os.PathLike, *, overwrite: bool = False) -> None:
         """Writes a workdir that `hintjax.load` and every command can open."""
@@ -131,7 +131,9 @@ class HintClassifier(ClassifierMixin, BaseEstimator):
 
     def _adopt(self, model: TrainedModel) -> Self:
         self._model = model
-        self.classes_ = np.array(model.classes, object) if model.class_values is None else np.array(model.class_values)
+        self.classes_ = (
+            np.array(model.target.names, object) if model.class_values is None else np.array(model.class_values)
+        )
         self.metrics_ = model.metrics
         return self
 

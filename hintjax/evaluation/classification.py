@@ -2,40 +2,46 @@
 
 import logging
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 
-from hintjax.data import Row, match_label, text_key
+from hintjax.data import Label, Row, text_key
 from hintjax.errors import InputError
 from hintjax.predictor import TrainedModel
-from hintjax.targets.metrics import classification_metrics
+from hintjax.targets.metrics import Metrics
 
 _log = logging.getLogger(__name__)
 
 
-def evaluate(model: TrainedModel, rows: Iterable[Row]) -> dict[str, Any]:
+def evaluate(model: TrainedModel, rows: Iterable[Row]) -> Metrics:
     """Counts every row exactly once, and warns about those that the model was trained on."""
-    labels: list[int] = []
+    check_predicts(model)
+    labels: list[Label] = []
     keys: list[int] = []
 
     def checked() -> Iterator[Row]:
         for row in rows:
-            labels.append(class_index(model, row))
+            labels.append(label_of(model, row))
             keys.append(text_key(row.text))
             yield row
 
-    probabilities = np.array([found for _, found, _ in model.predict(checked())])
+    predictions = np.array([found for _, found, _ in model.predict(checked())])
     if not labels:
         raise InputError("There are no labelled rows to evaluate. Name some with --data.")
     if seen := int(np.isin(np.array(keys, np.uint64), model.trained_on).sum()):
         _log.warning("The model was trained on %d of these %d rows, which flatters its scores.", seen, len(labels))
-    return classification_metrics(probabilities, np.array(labels), model.classes)
+    return model.target.metrics(predictions, model.target.encode(labels))
 
 
-def class_index(model: TrainedModel, row: Row) -> int:
-    name = row.label if row.label in model.classes else match_label(row.label or "", model.classes)
-    if name is None:
-        known = ", ".join(map(repr, model.classes[:10])) + (", ..." if len(model.classes) > 10 else "")
+def check_predicts(model: TrainedModel) -> None:
+    if not model.target.names:
+        raise InputError("This model was trained with --target=none, so it has topics and no predictions to judge.")
+
+
+def label_of(model: TrainedModel, row: Row) -> Label:
+    """The row's label as the model spells it."""
+    if (label := model.known_label(row.label)) is None:
+        names = model.target.names
+        known = ", ".join(map(repr, names[:10])) + (", ..." if len(names) > 10 else "")
         raise InputError(f"{row.place} has the label {row.label!r}, but the model's classes are {known}.")
-    return model.classes.index(name)
+    return label

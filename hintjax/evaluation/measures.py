@@ -11,8 +11,8 @@ import numpy as np
 from hintjax.data import Row
 from hintjax.errors import InputError
 from hintjax.evaluation import coherence, deletion, rationales
-from hintjax.evaluation.classification import class_index
-from hintjax.evaluation.rankings import Rankings, own_methods, supported
+from hintjax.evaluation.classification import check_predicts, label_of
+from hintjax.evaluation.rankings import Rankings, supported
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.topics.describe import check_topics
@@ -44,7 +44,7 @@ class Measures:
         _, rankings = self._sampled(self._count(200))
 
         def measure(method: str) -> dict[str, Any]:
-            found = deletion.faithfulness(self._model.probabilities, rankings.documents, rankings[method])
+            found = deletion.faithfulness(self._model.predictions, rankings.documents, rankings[method])
             return {**found, "seconds_per_document": rankings.seconds[method]}
 
         return self._table(rankings, ("integrated_gradients", "lime"), measure, percents=deletion.PERCENTS)
@@ -53,7 +53,7 @@ class Measures:
         (_, rankings), top = self._sampled(self._count(200)), self._options.top_words
 
         def measure(method: str) -> dict[str, Any]:
-            return deletion.aopc(self._model.probabilities, rankings.documents, rankings[method], top)
+            return deletion.aopc(self._model.predictions, rankings.documents, rankings[method], top)
 
         return self._table(rankings, ("lime", "shapley"), measure, words=range(top + 1))
 
@@ -61,16 +61,16 @@ class Measures:
         _, rankings = self._sampled(self._count(2000))
 
         def measure(method: str) -> dict[str, Any]:
-            return deletion.posthoc_accuracy(self._model.probabilities, rankings.documents, rankings[method])
+            return deletion.posthoc_accuracy(self._model.predictions, rankings.documents, rankings[method])
 
         return self._table(rankings, (), measure, words=deletion.KEPT_WORDS)
 
     def removal(self) -> dict[str, Any]:
         model, (rows, rankings) = self._model, self._sampled(self._count(2000))
-        labels = np.array([class_index(model, row) for row in rows])
+        labels = model.target.encode([label_of(model, row) for row in rows])
 
         def removing(order: np.ndarray) -> dict[str, Any]:
-            found = deletion.removal(model.probabilities, rankings.documents, labels, order)
+            found = deletion.removal(model.predictions, rankings.documents, labels, order)
             return {**found, "first_words": [model.vocabulary.words[word] for word in order[:_SHOWN_WORDS]]}
 
         def measure(method: str) -> dict[str, Any]:
@@ -129,7 +129,7 @@ class Measures:
     def _table(
         self, rankings: Rankings, outside: tuple[str, ...], measure: Callable[[str], dict[str, Any]], **axes: Any
     ) -> dict[str, Any]:
-        wanted = self._options.methods or (*own_methods(self._model), *outside)
+        wanted = self._options.methods or (*self._model.family.methods, *outside)
         methods = supported(self._model, list(dict.fromkeys([*wanted, "random"])))
         if lacking := [method for method in self._options.methods if method not in methods]:
             raise InputError(f"--methods: a {self._model.name} model has no {lacking[0]}.")
@@ -148,10 +148,13 @@ class Measures:
         return rows, self._rank(rows)
 
     def _rank(self, rows: Sequence[Row]) -> Rankings:
+        check_predicts(self._model)
+        if not self._model.target.has_one_class:
+            raise InputError("The measures of word rankings follow a predicted class, so they need --target=class.")
         return Rankings(self._model, self._encode(rows), self._options.samples, self._model.config.seed)
 
     def _encode(self, rows: Sequence[Row]) -> Documents:
-        return self._model.vocabulary.encode_all(self._model.reader(row.text, row.place) for row in rows)
+        return self._model.encode(self._model.reader(row.text, row.place) for row in rows)
 
     def _marked(self, rows: Sequence[Row]) -> np.ndarray:
         spans = (self._model.reader(row.text, row.place).word_spans for row in rows)

@@ -5,27 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 from jaxtyping import Float
-from tqdm import tqdm
 
-from hintjax.baselines import linear
 from hintjax.explain import posthoc
 from hintjax.explain.analysis import analyse
-from hintjax.explain.importance import has_importances, word_importance
 from hintjax.predictor import TrainedModel
+from hintjax.progress import Bar
 from hintjax.text.documents import Documents
 
 Ranking = Float[np.ndarray, " words"]
-
-
-def own_methods(model: TrainedModel) -> tuple[str, ...]:
-    if model.name == "hint":
-        return ("contribution", "label_attention", "topic_attention")
-    return ("contribution",) if model.name == "linear" else ("importance",) * has_importances(model)
+_BY_DOCUMENT = {"lime": posthoc.lime, "shapley": posthoc.shapley, "deletion": posthoc.deletion}
 
 
 def supported(model: TrainedModel, methods: Sequence[str]) -> list[str]:
-    outside = ("lime", "shapley", "random") + ("integrated_gradients",) * (model.name != "linear")
-    return [method for method in methods if method in (*own_methods(model), *outside)]
+    known = {*model.family.methods, *_BY_DOCUMENT, "random"}
+    if model.family.integrated_gradients:
+        known.add("integrated_gradients")
+    return [method for method in methods if method in known]
 
 
 class Rankings:
@@ -36,14 +31,13 @@ class Rankings:
 
     def __init__(self, model: TrainedModel, documents: Documents, samples: int = 1000, seed: int = 0) -> None:
         self.model, self.documents, self._samples, self._seed = model, documents, samples, seed
-        self.probabilities = model.probabilities(documents)
-        self.predicted = self.probabilities.argmax(-1)
+        self.predicted = model.predictions(documents).argmax(-1)
         self.seconds: dict[str, float] = {}
         self._found: dict[str, Ranking] = {}
 
     def __getitem__(self, method: str) -> Ranking:
         if method not in self._found:
-            if method in own_methods(self.model):
+            if method in self.model.family.methods:
                 self._compute(method)  # the first run compiles, which would be most of so small a cost
             started = time.perf_counter()
             self._found[method] = self._compute(method)
@@ -54,22 +48,25 @@ class Rankings:
         model, documents = self.model, self.documents
         if method == "random":
             return np.random.default_rng(self._seed).random(len(documents.tokens))
-        if method == "importance":
-            return word_importance(model, documents)
         if method == "integrated_gradients":
-            return posthoc.integrated_gradients(model, documents)
-        if method in ("lime", "shapley"):
-            numbers = tqdm(np.flatnonzero(documents.word_counts), method, unit=" documents", leave=False, disable=None)
-            sample = getattr(posthoc, method)
-            parts = [
-                sample(model, documents.select(number[None]), int(self.predicted[number]), self._samples, self._seed)
-                for number in numbers
-            ]
-            return np.concatenate([np.zeros(0), *parts])
-        if model.name == "linear":
-            by_class = model.calibrate(linear.contributions(model.variables, documents))
-        elif method == "contribution":
-            by_class = analyse(model, documents).word_contribution
-        else:
-            return getattr(analyse(model, documents), method)
-        return by_class[np.arange(len(by_class)), np.repeat(self.predicted, documents.word_counts)]
+            return model.family.integrated_gradients(documents)
+        if method in _BY_DOCUMENT:
+            return self._sampled(method)
+        return np.concatenate([self._own(method, numbers) for numbers in documents.pieces_of(model.family.chunk_words)])
+
+    def _own(self, method: str, numbers: np.ndarray) -> Ranking:
+        documents = self.documents.select(numbers)
+        parts = analyse(self.model, documents).parts
+        if method != "contribution":
+            return getattr(parts, method)
+        assert parts.words is not None
+        return parts.words[np.arange(len(parts.words)), np.repeat(self.predicted[numbers], documents.word_counts)]
+
+    def _sampled(self, method: str) -> Ranking:
+        found, numbers = [np.zeros(0)], np.flatnonzero(self.documents.word_counts)
+        with Bar(method, len(numbers), "documents") as bar:
+            for number in numbers:
+                document, predicted = self.documents.select(number[None]), int(self.predicted[number])
+                found.append(_BY_DOCUMENT[method](self.model, document, predicted, self._samples, self._seed))
+                bar.advance()
+        return np.concatenate(found)

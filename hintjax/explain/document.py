@@ -1,135 +1,148 @@
 """One document's explanation by words, sentences and topics (HINT §4). docs/explanations.md describes the fields."""
 
+import collections
 import itertools
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from hintjax.data import Row
-from hintjax.explain.analysis import NO_TOPIC, Analysis, analyse
-from hintjax.explain.importance import explain_baseline
+from hintjax.explain.analysis import analyse
+from hintjax.explain.records import Explained, Prediction, Sentence, TopicGroup, Word
+from hintjax.families.protocol import NO_TOPIC
 from hintjax.predictor import Chunk, TrainedModel
+from hintjax.topic_map import TopicMap
 
 _DECIMALS = 7  # past float32's precision; rounding there halves the size of the JSON
 _GROUP_WORDS = 10
 
 
-def explain(model: TrainedModel, rows: Iterable[Row], words: bool = True) -> Iterator[tuple[Row, dict[str, Any]]]:
-    """Each row with its explanation, in order. Without `words`, sentences and topics list none, which is faster."""
-    if model.name != "hint":
-        yield from explain_baseline(model, rows)
+def predictions(model: TrainedModel, rows: Iterable[Row]) -> Iterator[tuple[Row, Prediction]]:
+    """Each row with its prediction, in order. A model that predicts nothing gives each row's topics."""
+    if model.target.names:
+        for row, found, warnings in model.predict(rows):
+            yield row, cast(Prediction, {"id": row.id, **model.target.outcomes(found[None])[0], "warnings": warnings})
         return
-    decoder = np.asarray(model.variables["params"]["autoencoder"]["decoder"])
-    decoder = decoder / np.linalg.norm(decoder, axis=1, keepdims=True)
-    similarity = decoder @ decoder.T
+    for row, record in explain(model, rows, words=False):
+        topics = [group["topic"] for group in record["topics"] if group["topic"] is not None]
+        yield row, {"id": row.id, "main_topic": record["main_topic"], "topics": topics, "warnings": record["warnings"]}
+
+
+def explain(model: TrainedModel, rows: Iterable[Row], words: bool = True) -> Iterator[tuple[Row, Explained]]:
+    """Each row with its explanation, in order. Without `words`, sentences and topics list none, which is faster.
+
+    A record leaves out the fields that the model has nothing for.
+    """
+    topic_map = TopicMap.of(model) if model.family.has_sentence_topics else None
     for chunk in model.chunks(rows):
-        analysis = analyse(model, chunk.documents)
+        explainer = _Explainer(model, chunk, topic_map, words)
         for index, row in enumerate(chunk.rows):
-            yield row, _explanation(model, chunk, analysis, index, similarity, words)
+            yield row, explainer.record(index)
 
 
-def _explanation(
-    model: TrainedModel,
-    chunk: Chunk,
-    analysis: Analysis,
-    index: int,
-    similarity: Float[np.ndarray, "topics topics"],
-    with_words: bool,
-) -> dict[str, Any]:
-    classes, row, segments = model.classes, chunk.rows[index], chunk.segments[index]
-    own = slice(*chunk.documents.document_starts[index : index + 2])
-    word_edges = chunk.documents.sentence_starts[own.start : own.stop + 1]
-    own_words = slice(word_edges[0], word_edges[-1])
-    ranges = list(itertools.pairwise((word_edges - word_edges[0]).tolist()))
+class _Explainer:
+    """Turns one chunk's flat arrays into records."""
 
-    def by_class(values: Float[np.ndarray, "n classes"]) -> list[dict[str, float]]:
-        return [dict(zip(classes, line, strict=False)) for line in values.tolist()]
+    def __init__(self, model: TrainedModel, chunk: Chunk, topic_map: TopicMap | None, with_words: bool) -> None:
+        self._model, self._chunk, self._topic_map, self._with_words = model, chunk, topic_map, with_words
+        self._predictions, self._parts = analyse(model, chunk.documents, with_words)
+        self._warnings = model.warnings(chunk)
+        self._by_output = model.target.by_output
+        if topic_map and self._parts.topics:
+            self._topics = topic_map.assign(self._parts.topics)
+            self._alone = model.link(self._parts.topics.scores)
 
-    words: list[dict[str, Any]] = []
-    if with_words:
-        words = [
-            {"start": start, "end": end, "label_attention": alpha, "topic_attention": beta, "contribution": parts}
-            for (start, end), alpha, beta, parts in zip(
-                segments.word_spans.tolist(),
-                _rounded(analysis.label_attention[own_words]).tolist(),
-                _rounded(analysis.topic_attention[own_words]).tolist(),
-                by_class(_rounded(analysis.word_contribution[own_words])),
-                strict=True,
-            )
+    def record(self, index: int) -> Explained:
+        parts, row, one = self._parts, self._chunk.rows[index], slice(index, index + 1)
+        record = {"id": row.id, "text": row.text, **self._model.target.outcomes(self._predictions[one])[0]}
+        record["scores"] = self._by_output(parts.scores[one])[0]
+        if parts.base is not None:
+            record["base"] = self._by_output(parts.base[one])[0]
+        own = slice(*self._chunk.documents.document_starts[index : index + 2])
+        sentences = self._sentences(index, own)
+        record |= {"warnings": self._warnings[index], "sentences": sentences}
+        if self._topic_map:
+            groups = self._add_topics(index, own, sentences)
+            record |= {"topics": groups, **_main_and_contrast(groups, self._topic_map)}
+        return cast(Explained, record)
+
+    def _sentences(self, index: int, own: slice) -> list[Sentence]:
+        parts, segments = self._parts, self._chunk.segments[index]
+        edges = self._chunk.documents.sentence_starts[own.start : own.stop + 1]
+        words = self._words(segments.word_spans, slice(edges[0], edges[-1])) if self._with_words else []
+        ranges = itertools.pairwise((edges - edges[0]).tolist())
+        sentences: list[Sentence] = [
+            {"start": start, "end": end, "words": words[first:last]}
+            for (start, end), (first, last) in zip(segments.sentence_spans.tolist(), ranges, strict=True)
         ]
+        if parts.sentences is not None:
+            for sentence, contribution in zip(sentences, self._by_output(parts.sentences[own]), strict=True):
+                sentence["contribution"] = contribution
+        elif parts.importance is not None and self._model.family.weighs_sentences:
+            for sentence, (first, last) in zip(sentences, itertools.pairwise(edges), strict=True):
+                sentence["importance"] = float(parts.importance[first:last].sum())
+        return sentences
 
-    predicted = int(analysis.probabilities[index].argmax())
-    contribution, probabilities = analysis.sentence_contribution[own], analysis.sentence_probabilities[own]
-    size = np.abs(contribution[:, predicted]) + 1e-12
-    importance = size / size.sum()
-    topics = analysis.sentence_topic[own].tolist()
-    columns = (
-        segments.sentence_spans.tolist(),
-        topics,
-        probabilities.argmax(-1).tolist(),
-        by_class(probabilities),
-        importance.tolist(),
-        by_class(contribution),
-        ranges,
-    )
-    sentences = [
-        {
-            "start": start,
-            "end": end,
-            "topic": None if topic == NO_TOPIC else topic,
-            "label": classes[label],
-            "probabilities": alone,
-            "importance": share,
-            "contribution": parts,
-            "words": words[first:last],
-        }
-        for (start, end), topic, label, alone, share, parts, (first, last) in zip(*columns, strict=True)
-    ]
+    def _words(self, spans: Int[np.ndarray, "words 2"], own: slice) -> list[Word]:
+        columns: dict[str, list[Any]] = {"start": spans[:, 0].tolist(), "end": spans[:, 1].tolist()}
+        for field in ("label_attention", "topic_attention", "importance"):
+            if (values := getattr(self._parts, field)) is not None:
+                columns[field] = _rounded(values[own]).tolist()
+        if self._parts.words is not None:
+            columns["contribution"] = self._by_output(_rounded(self._parts.words[own]))
+        return [cast(Word, dict(zip(columns, line, strict=True))) for line in zip(*columns.values(), strict=True)]
 
-    members: dict[int, list[int]] = {}
-    for number, topic in enumerate(topics):
-        members.setdefault(topic, []).append(number)
-    groups: list[dict[str, Any]] = []
-    for topic, numbers in members.items():
-        total = contribution[numbers].sum(0)
-        groups.append(
-            {
-                "topic": None if topic == NO_TOPIC else topic,
-                "words": _topic_words(row.text, [sentences[number] for number in numbers]),
+    def _add_topics(self, index: int, own: slice, sentences: list[Sentence]) -> list[TopicGroup]:
+        """Gives each sentence its topic, outcome and importance, and returns the topics, weightiest first."""
+        assert self._parts.sentences is not None
+        target, contribution = self._model.target, self._parts.sentences[own]
+        size = np.full(len(sentences), 1e-12)
+        if target.names:
+            size += np.abs(contribution[:, self._predictions[index].argmax()])
+        importance = size / size.sum()
+
+        members = collections.defaultdict(list)
+        alone = target.outcomes(self._alone[own])
+        for number, topic in enumerate(self._topics[own].tolist()):
+            members[None if topic == NO_TOPIC else topic].append(number)
+            sentences[number].update(cast(Sentence, alone[number]))
+            sentences[number]["topic"] = None if topic == NO_TOPIC else topic
+            sentences[number]["importance"] = float(importance[number])
+
+        groups: list[TopicGroup] = []
+        for topic, numbers in members.items():
+            total = contribution[numbers].sum(0)
+            group: TopicGroup = {
+                "topic": topic,
+                "words": _topic_words(self._chunk.rows[index].text, [sentences[number] for number in numbers]),
                 "sentences": numbers,
                 "weight": float(importance[numbers].sum()),
-                "label": classes[total.argmax()],
-                "contribution": by_class(total[None])[0],
+                "contribution": self._by_output(total[None])[0],
             }
-        )
-    groups.sort(key=lambda group: -group["weight"])
-
-    # Appendix A: the topic of most sentences (the weightier on a tie), and the document's topic least like it.
-    named = [group["topic"] for group in groups if group["topic"] is not None]
-    main = max(named, key=lambda topic: len(members[topic]), default=None)
-    contrast = min((topic for topic in named if topic != main), key=lambda topic: similarity[main, topic], default=None)
-    return {
-        "id": row.id,
-        "text": row.text,
-        "label": classes[predicted],
-        "probabilities": by_class(analysis.probabilities[index, None])[0],
-        "scores": by_class(analysis.scores[index, None])[0],
-        "base": by_class(analysis.base[index, None])[0],
-        "warnings": chunk.warnings[index],
-        "sentences": sentences,
-        "topics": groups,
-        "main_topic": main,
-        "contrast_topic": contrast,
-    }
+            if len(target.names) > 1:
+                group["label"] = target.names[total.argmax()]
+            groups.append(group)
+        return sorted(groups, key=lambda group: -group["weight"])
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def _main_and_contrast(groups: list[TopicGroup], topic_map: TopicMap) -> dict[str, int | None]:
+    """Appendix A: the topic of most sentences (the weightier on a tie), and the document's topic least like it."""
+    sizes = {group["topic"]: len(group["sentences"]) for group in groups if group["topic"] is not None}
+    if not sizes:
+        return {"main_topic": None, "contrast_topic": None}
+    main = topic_map.main(sizes)
+    others = [topic for topic in sizes if topic != main]
+    contrast = min(others, key=lambda topic: topic_map.similarity(main, topic), default=None)
+    return {"main_topic": main, "contrast_topic": contrast}
+
+
+def _rounded(values: Float[np.ndarray, "*shape"]) -> Float[np.ndarray, "*shape"]:
     return values.astype(np.float64).round(_DECIMALS)
 
 
-def _topic_words(text: str, sentences: list[dict[str, Any]]) -> list[str]:
+def _topic_words(text: str, sentences: list[Sentence]) -> list[str]:
     """The words of these sentences that the topic attention weighs most, in lower case."""
     weights: dict[str, float] = {}
     for sentence in sentences:
@@ -138,16 +151,3 @@ def _topic_words(text: str, sentences: list[dict[str, Any]]) -> list[str]:
                 form = text[word["start"] : word["end"]].lower()
                 weights[form] = weights.get(form, 0) + word["topic_attention"]
     return sorted(weights, key=weights.__getitem__, reverse=True)[:_GROUP_WORDS]
-
-
-def strength(part: dict[str, Any], label: str) -> float:
-    """A word's or sentence's contribution to `label`, or its importance where the model gives no sign."""
-    return part["contribution"][label] if "contribution" in part else part.get("importance", 0.0)
-
-
-def key_sentence(explanation: dict[str, Any]) -> str:
-    """The sentence that speaks most for the predicted label."""
-    label = explanation["label"]
-    weighed = [one for one in explanation["sentences"] if "contribution" in one or "importance" in one]
-    best = max(weighed, key=lambda sentence: strength(sentence, label), default=None)
-    return explanation["text"][best["start"] : best["end"]] if best else ""

@@ -1,51 +1,14 @@
-"""Rankings of words that work from outside a model: integrated gradients, LIME and sampled Shapley values."""
+"""Rankings of words that work from outside a model: LIME, sampled Shapley values, and deleting each word."""
 
-from typing import Any
-
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Bool, Float
 
-from hintjax.batching.packing import Batch
-from hintjax.compute.inference import Levels
 from hintjax.errors import needs_extra
-from hintjax.families.networks import Settings, network_of
-from hintjax.model.segments import segment_sum
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN
 
-_GRADIENT_STEPS = 16
 _WORDS_AT_ONCE = 500_000
-
-
-def _integrate(settings: Settings, variables: Any, batch: Batch) -> Levels:
-    network: Any = network_of(settings)
-    predicted = network.apply(variables, batch).scores.argmax(-1)
-    # Each slot gets a vector of its own, so that two uses of one word have separate gradients.
-    slots = batch.pieces.slot_id if batch.pieces else batch.slot_word
-    rows, own = batch.vector_rows[slots.ravel()], np.arange(slots.size).reshape(slots.shape)
-    if batch.pieces:
-        apart = batch._replace(pieces=batch.pieces._replace(ids=rows, slot_id=own))
-    else:
-        apart = batch._replace(words=rows, slot_word=own)
-    vectors = variables["params"]["vectors"][rows]
-
-    def margin(vectors: Float[Array, "slots width"]) -> Float[Array, ""]:
-        scores = network.apply(variables, apart, False, vectors).scores
-        return jnp.sum(jnp.take_along_axis(scores, predicted[:, None], -1)[:, 0] - scores.mean(-1))
-
-    shares = (jnp.arange(_GRADIENT_STEPS) + 0.5) / _GRADIENT_STEPS
-    parts = jax.lax.map(lambda share: jnp.sum(jax.grad(margin)(share * vectors) * vectors, -1), shares).mean(0)
-    if batch.pieces:
-        parts = segment_sum(parts, batch.pieces.word.ravel(), batch.slot_word.size)
-    return Levels({}, {}, {"gradients": parts.reshape(batch.slot_word.shape)})
-
-
-def integrated_gradients(model: TrainedModel, documents: Documents) -> Float[np.ndarray, " words"]:
-    """Of the predicted class's centred score, along the line from zero vectors, by the midpoint rule in 16 steps."""
-    return model.run(_integrate, documents).words["gradients"]
 
 
 def _variants(
@@ -54,7 +17,7 @@ def _variants(
     """The probabilities of one document under each choice of words to keep."""
     parts = np.array_split(keep, min(keep.size // _WORDS_AT_ONCE + 1, len(keep)))
     copies = (document.select(np.zeros(len(part), int)).keep_words(part.ravel()) for part in parts)
-    return np.concatenate(list(map(model.probabilities, copies)))
+    return np.concatenate(list(map(model.predictions, copies)))
 
 
 def lime(model: TrainedModel, document: Documents, target: int, samples: int, seed: int) -> Float[np.ndarray, " words"]:
@@ -86,3 +49,12 @@ def shapley(
     keep = places[:, None, :] < np.arange(words + 1)[None, :, None]
     gains = np.diff(_variants(model, document, keep.reshape(-1, words))[:, target].reshape(orders, -1))
     return np.take_along_axis(gains, places, 1).mean(0)
+
+
+def deletion(
+    model: TrainedModel, document: Documents, target: int, samples: int, seed: int
+) -> Float[np.ndarray, " words"]:
+    """The fall in p(target) when each word in turn is deleted. Nothing is sampled."""
+    words = len(document.tokens)
+    found = _variants(model, document, ~np.eye(words + 1, words, dtype=bool))[:, target]
+    return found[-1] - found[:-1]

@@ -1,1 +1,35 @@
-"""The kinds of model."""
+"""The kinds of model. No code outside this package asks which one it has.
+
+To add one, write a file with a subclass of `Family`, and name it in `_FAMILIES`.
+"""
+
+import pkgutil
+
+from ml_collections import ConfigDict
+
+from hintjax.errors import InputError
+from hintjax.families.protocol import Family
+
+_FAMILIES = {
+    "hint": "hint:HintFamily",
+    "cnn": "baselines:CnnFamily",
+    "lstm": "baselines:LstmFamily",
+    "lstm_attention": "baselines:LstmAttentionFamily",
+    "han": "baselines:HanFamily",
+    "scholar": "scholar:ScholarFamily",
+    "bert": "baselines:BertFamily",
+    "linear": "linear:LinearFamily",
+}
+
+
+def family_of(config: ConfigDict) -> type[Family]:
+    name = config.model.name
+    if name not in _FAMILIES:
+        raise InputError(f"model.name must be {' or '.join(_FAMILIES)}, not {name!r}.")
+    if config.model.encoder != "lstm" and name != "hint":
+        raise InputError(
+            f"model.encoder is HINT's, and model.name is {name}. A baseline goes with --config=lstm; "
+            "for plain BERT, name bert."
+        )
+    place = "frozen_hint:FrozenHintFamily" if config.model.encoder == "frozen" else _FAMILIES[name]
+    return pkgutil.resolve_name(f"{__name__}.{place}")

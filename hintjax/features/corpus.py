@@ -1,18 +1,18 @@
 """Turns a corpus into word ids, and keeps the result in the workdir for the next run."""
 
 import contextlib
+import dataclasses
 import hashlib
 import json
 import logging
 import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Int
 from ml_collections import ConfigDict
-from tqdm import tqdm
 
 from hintjax import __version__
 from hintjax.compute.devices import is_writer
@@ -20,33 +20,62 @@ from hintjax.data import Corpus, Row
 from hintjax.errors import InputError
 from hintjax.features.reading import TextReader
 from hintjax.files import replacing
+from hintjax.progress import Bar
+from hintjax.targets import Labels, Target
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
 from hintjax.text.segment import Segments
 from hintjax.text.vocabulary import UNKNOWN, Vocabulary, build_vocabulary
 
 _log = logging.getLogger(__name__)
-SPLITS = ("train", "dev", "test")
+PARTS = ("train", "dev", "test", "unlabelled")
 _WORD_ARRAYS = ("tokens", "sentence_starts", "document_starts")
 _PIECE_ARRAYS = ("ids", "inside", "counts", "marks")
 
 
-class Split(NamedTuple):
+class Examples(NamedTuple):
     documents: Documents
-    labels: Int[np.ndarray, " documents"]
+    labels: Labels
 
 
-class Encoded(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Features:
+    """Every row of a corpus, encoded. The rows that the model learns from come first.
+
+    Attributes:
+        spans: Where each sentence starts and ends in its row's text.
+        parts: The numbers of the documents of "train", "dev", "test" and "unlabelled".
+        learned: How many documents the model learns from.
+        columns: The names of each row's cells.
+    """
+
     vocabulary: Vocabulary
-    train: Split
-    dev: Split
-    test: Split
+    rows: list[Row]
+    documents: Documents
+    spans: Int[np.ndarray, "sentences 2"]
+    labels: Labels
+    parts: dict[str, Int[np.ndarray, " part"]]
+    learned: int
+    columns: tuple[str, ...] = ()
+
+    def examples(self, part: str) -> Examples:
+        return self.chosen(self.parts[part])
+
+    def chosen(self, documents: Int[np.ndarray, " chosen"]) -> Examples:
+        return Examples(self.documents.select(documents), self.labels[documents])
+
+
+class _Read(NamedTuple):
+    vocabulary: Vocabulary
+    documents: Documents
+    spans: Int[np.ndarray, "sentences 2"]
+    unread: int
 
 
 def fingerprints(corpus: Corpus) -> dict[str, str]:
-    """For each split, its size and a digest of its texts and labels."""
+    """For each part, its size and a digest of its texts and labels."""
     found = {}
-    for name in SPLITS:
+    for name in PARTS:
         digest, rows = hashlib.sha256(), getattr(corpus, name)
         for row in rows:
             digest.update(f"{len(row.text)} {row.text}{row.label}\n".encode(errors="surrogatepass"))
@@ -54,21 +83,35 @@ def fingerprints(corpus: Corpus) -> dict[str, str]:
     return found
 
 
-def encode_corpus(corpus: Corpus, config: ConfigDict, reader: TextReader, cache: Path | None = None) -> Encoded:
-    key = repr((__version__, fingerprints(corpus), reader.identity, config.data.vocabulary))
-    cached = _read_cache(cache, key) if cache else None
-    vocabulary, documents, unread = cached or _encode(corpus, reader, config.data.vocabulary)
-    if cache and not cached and is_writer():
-        _write_cache(cache, key, vocabulary, documents, unread)
-    if not vocabulary.is_word.any():
+def encode_corpus(
+    corpus: Corpus,
+    config: ConfigDict,
+    target: Target,
+    reader: TextReader,
+    learned_parts: Sequence[str] = ("train",),
+    cache: Path | None = None,
+) -> Features:
+    """The vocabulary is that of `learned_parts`."""
+    rows: list[Row] = []
+    parts = {}
+    for name in sorted(PARTS, key=lambda name: name not in learned_parts):
+        parts[name] = len(rows) + np.arange(len(getattr(corpus, name)))
+        rows += getattr(corpus, name)
+    learned = sum(len(parts[name]) for name in learned_parts)
+
+    key = repr((__version__, fingerprints(corpus), learned_parts, reader.identity, config.data.vocabulary))
+    path = cache / "tokens.npz" if cache and not reader.spells else None
+    cached = _read_cache(path, key) if path else None
+    read = cached or _read(rows, learned, reader, config.data.vocabulary)
+    if path and not cached and is_writer():
+        _write_cache(path, key, read)
+    if not read.vocabulary.is_word.any():
         raise InputError("The training texts hold no words. Check the text column with `hintjax inspect`.")
-    read = sum(len(split.tokens) for split in documents)
-    if unread:
-        share = 100 * unread / (read + unread)
+    if read.unread:
+        share = 100 * read.unread / (len(read.documents.tokens) + read.unread)
         _log.warning("%.2g%% of the words are not read (%s).", share, reader.unread_cause)
-    index = {name: number for number, name in enumerate(corpus.classes)}
-    labels = [np.array([index[row.label] for row in getattr(corpus, name)], np.int32) for name in SPLITS]
-    return Encoded(vocabulary, *map(Split, documents, labels))
+    labels = target.encode([row.label for row in rows])
+    return Features(read.vocabulary, rows, read.documents, read.spans, labels, parts, learned, corpus.columns)
 
 
 def without_unknown_sentences(documents: Documents, max_unknown_share: float) -> Documents:
@@ -81,41 +124,37 @@ def without_unknown_sentences(documents: Documents, max_unknown_share: float) ->
     return documents.keep_sentences(keep)
 
 
-def _encode(corpus: Corpus, reader: TextReader, size: int) -> tuple[Vocabulary, list[Documents], int]:
-    unread = 0
-    total = sum(len(getattr(corpus, name)) for name in SPLITS)
-    with tqdm(total=total, desc="Reading", unit=" documents", leave=False, disable=None, delay=1) as bar:
+def _read(rows: Sequence[Row], learned: int, reader: TextReader, size: int) -> _Read:
+    unread, spans = 0, [np.zeros((0, 2), np.int64)]
 
-        def segments(rows: Sequence[Row]) -> Iterator[Segments]:
-            nonlocal unread
+    def segments() -> Iterator[Segments]:
+        nonlocal unread
+        with Bar("Reading", len(rows), "documents") as bar:
             for row in rows:
                 found = reader(row.text, row.place)
                 unread += found.unread
-                bar.update()
+                spans.append(found.sentence_spans)
+                bar.advance()
                 yield found
 
-        vocabulary, train = build_vocabulary(segments(corpus.train), size)
-        documents = [train, vocabulary.encode_all(segments(corpus.dev)), vocabulary.encode_all(segments(corpus.test))]
-    return vocabulary, documents, unread
+    vocabulary, documents = build_vocabulary(segments(), size, learned, reader.spells)
+    return _Read(vocabulary, documents, np.concatenate(spans), unread)
 
 
-def _write_cache(path: Path, key: str, vocabulary: Vocabulary, documents: list[Documents], unread: int) -> None:
-    arrays: dict[str, Any] = {}
-    for name, split in zip(SPLITS, documents, strict=True):
-        arrays |= {f"{name}.{field}": getattr(split, field) for field in _WORD_ARRAYS}
-        arrays |= {f"{name}.{field}": getattr(split.pieces, field) for field in _PIECE_ARRAYS if split.pieces}
-    about = json.dumps({"key": key, "words": vocabulary.words, "unread": unread}).encode()
+def _write_cache(path: Path, key: str, read: _Read) -> None:
+    arrays = {field: getattr(read.documents, field) for field in _WORD_ARRAYS}
+    if read.documents.pieces:
+        arrays |= {field: getattr(read.documents.pieces, field) for field in _PIECE_ARRAYS}
+    about = json.dumps({"key": key, "words": read.vocabulary.words, "unread": read.unread}).encode()
     with replacing(path) as temporary, temporary.open("wb") as file:
-        np.savez(file, about=np.frombuffer(about, np.uint8), **arrays)
+        np.savez(file, about=np.frombuffer(about, np.uint8), spans=read.spans, **arrays)
 
 
-def _read_cache(path: Path, key: str) -> tuple[Vocabulary, list[Documents], int] | None:
+def _read_cache(path: Path, key: str) -> _Read | None:
     with contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(path) as arrays:
         about = json.loads(arrays["about"].tobytes())
         if about["key"] == key:
-            documents = []
-            for name in SPLITS:
-                pieces = Pieces(*(arrays[f"{name}.{f}"] for f in _PIECE_ARRAYS)) if f"{name}.ids" in arrays else None
-                documents.append(Documents(**{f: arrays[f"{name}.{f}"] for f in _WORD_ARRAYS}, pieces=pieces))
-            return Vocabulary(tuple(about["words"])), documents, about["unread"]
+            pieces = Pieces(*(arrays[field] for field in _PIECE_ARRAYS)) if "ids" in arrays else None
+            documents = Documents(**{field: arrays[field] for field in _WORD_ARRAYS}, pieces=pieces)
+            return _Read(Vocabulary(tuple(about["words"])), documents, arrays["spans"], about["unread"])
     return None

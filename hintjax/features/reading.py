@@ -5,24 +5,38 @@ import zlib
 
 from ml_collections import ConfigDict
 
-from hintjax.features.pretrained import Pretrained
 from hintjax.text.segment import Reading, Segments, segment
 from hintjax.text.splitter import PieceSplitter
 
 
 class TextReader:
-    """`unread_cause` says why some words may not have been read. Readers of equal `identity` give equal results."""
+    """Readers of equal `identity` give equal results.
 
-    def __init__(self, config: ConfigDict, pretrained: Pretrained | None = None) -> None:
+    Args:
+        tokenizer: The text of a transformer's tokenizer.json.
+        positions: The most pieces that it reads of a sentence, or with `whole_documents` of a document.
+        spells: Whether the model reads the spelling of words outside its vocabulary too.
+
+    Attributes:
+        unread_cause: Why some words may not have been read.
+    """
+
+    def __init__(
+        self,
+        config: ConfigDict,
+        tokenizer: str | None = None,
+        positions: int = 0,
+        whole_documents: bool = False,
+        spells: bool = False,
+    ) -> None:
         self._reading = Reading(**{field.name: config.data[field.name] for field in dataclasses.fields(Reading)})
-        self._splitter = None
+        self._splitter = PieceSplitter(tokenizer, positions, whole_documents) if tokenizer else None
         causes = ["data.read_sentences, read_words"] if self._reading.read_sentences or self._reading.read_words else []
-        if pretrained:
-            whole, positions = config.model.name == "bert", pretrained.settings.positions
-            self._splitter = PieceSplitter(pretrained.tokenizer, positions, whole)
-            causes.append(f"the transformer reads {positions} word pieces of a {'document' if whole else 'sentence'}")
-        self.unread_cause = "; ".join(causes)
-        self.identity = (self._reading, self.unread_cause, pretrained and zlib.crc32(pretrained.tokenizer.encode()))
+        if tokenizer:
+            unit = "document" if whole_documents else "sentence"
+            causes.append(f"the transformer reads {positions} word pieces of a {unit}")
+        self.unread_cause, self.spells, self.reads_pieces = "; ".join(causes), spells, bool(tokenizer)
+        self.identity = (self._reading, self.unread_cause, spells, tokenizer and zlib.crc32(tokenizer.encode()))
 
     def __call__(self, text: str, place: str = "the text") -> Segments:
         segments = segment(text, self._reading, place)

@@ -1,16 +1,16 @@
 """Resolves `data.vectors` and `model.topic_vectors` to a table with a row for each word of the vocabulary."""
 
 import logging
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from hintjax.config import DEFAULT_VECTORS
+from hintjax.config.recipes import DEFAULT_VECTORS
 from hintjax.errors import InputError
 from hintjax.features.hub import HubUnreachableError, word_piece_vectors
-from hintjax.text.corpus_vectors import corpus_vectors
 from hintjax.text.documents import Documents
 from hintjax.text.vector_files import read_vector_file
 from hintjax.text.vocabulary import PADDING, Vocabulary
@@ -21,6 +21,7 @@ _ENCODER_WIDTH, _TOPIC_WIDTH = 200, 128
 _ENTRY_SIZE = 0.35  # about GloVe's; every table is scaled to it, so that one learning rate suits all
 _SMALL_CORPUS = 100_000  # words; below this, co-occurrence says less than pretrained vectors do
 _LEAST_COVERAGE = 0.5
+_CO_OCCURRENCE_WORDS = 8_000_000
 _Table = Float[np.ndarray, "vocabulary width"]
 
 
@@ -31,6 +32,14 @@ class TrainingText(NamedTuple):
     documents: Documents
     counts: Int[np.ndarray, " vocabulary"]
     topic_words: Bool[np.ndarray, " vocabulary"]
+
+
+def training_text(vocabulary: Vocabulary, documents: Documents, seed: int) -> TrainingText:
+    from hintjax.text.function_words import topic_word_mask  # scikit-learn is slow to import
+
+    counts = np.bincount(documents.tokens, minlength=len(vocabulary))
+    sample = documents.sample(_CO_OCCURRENCE_WORDS, seed)
+    return TrainingText(vocabulary, sample, counts, topic_word_mask(vocabulary, counts))
 
 
 def check_source(source: str) -> None:
@@ -63,6 +72,8 @@ def word_vectors(encoder_source: str, topic_source: str, text: TrainingText, see
 
 
 def _learned(text: TrainingText, context: Bool[np.ndarray, " vocabulary"], width: int, seed: int) -> _Table:
+    from hintjax.text.corpus_vectors import corpus_vectors  # scikit-learn is slow to import
+
     return corpus_vectors(text.documents, context, width, seed)
 
 
@@ -83,9 +94,7 @@ def _pretrained(source: str, text: TrainingText) -> _Table | None:
     else:
         parts = {part for word in words for split in _contractions(word) for part in split}
         found, width = read_vector_file(Path(source).expanduser(), parts.union(words))
-        for word in set(words).difference(found):
-            if split := next((split for split in _contractions(word) if all(part in found for part in split)), None):
-                found[word] = np.mean([found[part] for part in split], axis=0)
+        found |= _joined(words, found)
         whole = set(found)
     # Function words are left out of the count: short ones match by chance in any language.
     weights = text.counts * (text.topic_words if text.topic_words.any() else text.vocabulary.is_word)
@@ -101,6 +110,16 @@ def _pretrained(source: str, text: TrainingText) -> _Table | None:
     _log.info("Word vectors: %s, which has %.0f%% of the text's content words.", source, 100 * coverage)
     missing = np.zeros(width, np.float32)
     return np.stack([found.get(word, missing) for word in words])
+
+
+def _joined(words: Sequence[str], found: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Vectors for the missing words that are made of two which the file has."""
+    joined = {}
+    for word in words:
+        splits = [split for split in _contractions(word) if all(part in found for part in split)]
+        if splits and word not in found:
+            joined[word] = np.mean([found[part] for part in splits[0]], axis=0)
+    return joined
 
 
 def _contractions(word: str) -> list[tuple[str, str]]:

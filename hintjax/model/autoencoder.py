@@ -12,7 +12,7 @@ from hintjax.model.segments import unit
 from hintjax.model.settings import HintSettings
 
 
-class Topics(NamedTuple):
+class TopicCode(NamedTuple):
     """The paper's z, r' and W'. A sentence with no topic word has a mixture of zeros."""
 
     mixture: Float[Array, "sentences topics"]
@@ -32,7 +32,7 @@ class Autoencoder(nn.Module):
     @nn.compact
     def __call__(
         self, attended: Float[Array, "sentences width"], has_topic: Bool[Array, " sentences"], train: bool = False
-    ) -> Topics:
+    ) -> TopicCode:
         settings, printed = self.settings, self.settings.topic_form == "printed"
         shape = (settings.topics, attended.shape[1])
         encoder = self.param("encoder", nn.initializers.glorot_uniform(), shape)
@@ -46,4 +46,4 @@ class Autoencoder(nn.Module):
         if printed:
             bias = self.param("decoder_bias", nn.initializers.zeros, shape[1:])
             reconstruction = jnp.tanh(reconstruction + bias[None])
-        return Topics(mixture, reconstruction, decoder)
+        return TopicCode(mixture, reconstruction, decoder)

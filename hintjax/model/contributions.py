@@ -4,6 +4,7 @@ With the attention weights and edges held fixed, the head is piecewise linear in
 score therefore equals gradient times value, summed over the biLSTM's states and the biases (Euler's theorem).
 """
 
+import dataclasses
 from typing import Any, NamedTuple
 
 import jax
@@ -17,9 +18,10 @@ from hintjax.model.settings import HintSettings
 
 
 class Contributions(NamedTuple):
-    """A document's words plus its `base`, the biases' share, give its scores. Nothing here is centred or calibrated."""
+    """A document's words, or its sentences, and its `base`, the biases' share, add up to its raw scores."""
 
     words: Float[Array, "length rows classes"]
+    sentences: Float[Array, "sentences classes"]
     base: Float[Array, "documents classes"]
 
 
@@ -29,7 +31,8 @@ def contributions(settings: HintSettings, head_params: Any, output: Output, batc
 
     def scores(params: Any, states: Float[Array, "sentences states"]) -> Any:
         inputs = (states, output.topics.mixture, jnp.asarray(batch.sentence_document), len(batch.labels))
-        return DocumentHead(settings).apply({"params": params}, *inputs, hold_attention=True)
+        head = DocumentHead(dataclasses.replace(settings, classes=len(params["classes"]["bias"])))
+        return head.apply({"params": params}, *inputs, hold_attention=True)
 
     def only_biases(path: tuple, value: Array) -> Array:
         return value if path[-1].key == "bias" else jnp.zeros_like(value)
@@ -37,16 +40,27 @@ def contributions(settings: HintSettings, head_params: Any, output: Output, batc
     biases = jax.tree.map_with_path(only_biases, head_params)
     _, base = jax.jvp(lambda params: scores(params, context.sentence_states), (head_params,), (biases,))
 
-    # Documents do not meet, so one backward pass for each class serves the whole batch.
-    _, pull_back = jax.vjp(lambda states: scores(head_params, states), context.sentence_states)
+    # Documents do not meet, so one backward pass serves the whole batch. There is one for each class, or, if those are
+    # more, for each input of the last layer.
+    kernel, passed = head_params["classes"]["kernel"], head_params
+    by_input = kernel.shape[0] < kernel.shape[1]
+    if by_input:
+        passed = {**head_params, "classes": {"kernel": jnp.eye(len(kernel)), "bias": jnp.zeros(len(kernel))}}
+    found, pull_back = jax.vjp(lambda states: scores(passed, states), context.sentence_states)
     sentence = jnp.minimum(batch.slot_sentence, len(batch.sentence_document) - 1)
 
-    def share_out(one_class: Float[Array, " classes"]) -> Float[Array, "length rows"]:
-        (slope,) = pull_back(jnp.broadcast_to(one_class, base.shape))
-        return context.label_attention * jnp.sum(slope[sentence] * context.word_states, axis=-1)
+    def share_out(
+        one_output: Float[Array, " outputs"],
+    ) -> tuple[Float[Array, "length rows"], Float[Array, " sentences"]]:
+        (slope,) = pull_back(jnp.broadcast_to(one_output, found.shape))
+        by_word = context.label_attention * jnp.sum(slope[sentence] * context.word_states, axis=-1)
+        return by_word, jnp.sum(slope * context.sentence_states, axis=-1)
 
-    words = jax.lax.map(share_out, jnp.eye(settings.classes, dtype=base.dtype))
-    return Contributions(jnp.moveaxis(words, 0, -1), base)
+    shares = jax.lax.map(share_out, jnp.eye(found.shape[1], dtype=base.dtype))
+    words, sentences = (jnp.moveaxis(part, 0, -1) for part in shares)
+    return (
+        Contributions(words @ kernel, sentences @ kernel, base) if by_input else Contributions(words, sentences, base)
+    )
 
 
 def sentence_scores(

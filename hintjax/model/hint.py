@@ -6,7 +6,7 @@ import jax.numpy as jnp
 from jaxtyping import Array, Float
 
 from hintjax.batching.packing import Batch
-from hintjax.model.autoencoder import Autoencoder, Topics
+from hintjax.model.autoencoder import Autoencoder, TopicCode
 from hintjax.model.context import Context, ContextEncoder
 from hintjax.model.graph import DocumentHead
 from hintjax.model.settings import HintSettings
@@ -21,7 +21,7 @@ class Output:
     logits: Float[Array, "documents classes"]
     context: Context
     topic_words: TopicWords
-    topics: Topics
+    topics: TopicCode
     printed: bool = flax.struct.field(pytree_node=False)
 
 

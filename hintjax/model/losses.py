@@ -14,6 +14,7 @@ from hintjax.model.hint import Output
 from hintjax.model.segments import segment_sum
 
 LossTerm = Callable[[Output, Batch], Float[Array, " documents"]]
+LabelLoss = Callable[[Float[Array, "documents outputs"], Float[Array, "documents outputs"]], Float[Array, " documents"]]
 TERMS: dict[str, LossTerm] = {}
 
 
@@ -103,17 +104,23 @@ def total_loss(
     weights: Mapping[str, float | Float[Array, ""]],
     class_weights: Float[Array, " classes"] | None = None,
     axis_name: str | None = None,
+    *,
+    label_loss: LabelLoss | None = None,
 ) -> tuple[Float[Array, ""], dict[str, Float[Array, ""]]]:
     """The weighted sum of the terms, and each unweighted term whose weight is not zero.
 
     A term is its sum over this device's real documents, divided by the number on all devices. So `psum`, not
     `pmean`, of these values and of their gradients gives the whole batch's.
-    A baseline's `output.terms` holds terms of its own.
+    A baseline's `output.terms` holds terms of its own. Where the batch has `targets`, `label_loss` of the logits and
+    those is the term "cross_entropy"; it is zero for a document whose targets are NaN.
     """
     real = jnp.asarray(batch.labels) >= 0
     count = real.sum(dtype=output.logits.dtype)
     count = jnp.maximum(jax.lax.psum(count, axis_name) if axis_name else count, 1)
-    own = getattr(output, "terms", {})
+    own = dict(getattr(output, "terms", {}))
+    if batch.targets is not None and label_loss:
+        labelled = ~jnp.isnan(batch.targets).any(-1)
+        own["cross_entropy"] = jnp.where(labelled, label_loss(output.logits, jnp.nan_to_num(batch.targets)), 0)
     wanted = [name for name, weight in weights.items() if isinstance(weight, jax.Array) or weight]
     values = {name: own[name] if name in own else TERMS[name](output, batch) for name in wanted}
     if class_weights is not None and "cross_entropy" in values:

@@ -25,6 +25,6 @@ class Explanations(list[Explanation]):
         return "".join(render("notebook.html", documents=documents, total=len(self), topics=None))
 
 
-class Topics(list[dict[str, Any]]):
+class TopicList(list[dict[str, Any]]):
     def _repr_html_(self) -> str:
         return "".join(render("notebook.html", documents=None, topics=self))

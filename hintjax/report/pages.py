@@ -9,7 +9,7 @@ from typing import Any
 import jinja2
 
 from hintjax import __version__
-from hintjax.explain.document import strength
+from hintjax.explain.records import strength
 from hintjax.files import replacing
 from hintjax.report.views import document_view, ranked_topics
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import orjson
 
-from hintjax.data import Row, RowStream
-from hintjax.explain.document import explain, key_sentence
-from hintjax.explain.importance import has_importances
+from hintjax.data import RowStream
+from hintjax.explain.document import explain, predictions
+from hintjax.explain.records import key_sentence
 from hintjax.files import replacing
 from hintjax.predictor import TrainedModel
 
@@ -20,31 +20,24 @@ _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 _NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *")
 
 
-def prediction_records(model: TrainedModel, rows: Iterable[Row]) -> Iterator[dict[str, Any]]:
-    return (_prediction(model, *result) for result in model.predict(rows))
-
-
-def _prediction(model: TrainedModel, row: Row, probabilities: Any, warnings: Any) -> dict[str, Any]:
-    by_class = dict(zip(model.classes, probabilities.tolist(), strict=True))
-    label = model.classes[probabilities.argmax()]
-    return {"id": row.id, "label": label, "probabilities": by_class, "warnings": warnings}
-
-
 def prediction_rows(model: TrainedModel, stream: RowStream) -> Iterator[Sequence[Any]]:
     """A header, then the input's cells followed by the model's."""
-    added = ["predicted_label", *(f"p_{name}" for name in model.classes), "main_topic", "key_sentence", "warnings"]
+    added = ["predicted_label", *(f"p_{name}" for name in model.target.names), "main_topic", "key_sentence", "warnings"]
     yield [*(f"input_{name}" if name in added else name for name in stream.columns), *added]
-    if has_importances(model):
-        records = explain(model, stream.rows, words=False)
-    else:
-        records = (
-            (row, {**_prediction(model, row, *rest), "sentences": []}) for row, *rest in model.predict(stream.rows)
-        )
+    records = explain(model, stream.rows, words=False) if model.family.methods else predictions(model, stream.rows)
+    topics = model.topics
     for row, found in records:
         topic = found.get("main_topic")
-        name = model.topics[topic]["name"] if model.topics and topic is not None else topic
+        name = topics[topic]["name"] if topics and topic is not None else topic
         probabilities = (round(value, 6) for value in found["probabilities"].values())
-        yield [*row.cells, found["label"], *probabilities, name, key_sentence(found), " ".join(found["warnings"])]
+        yield [
+            *row.cells,
+            found["label"],
+            *probabilities,
+            name,
+            key_sentence(found) if "sentences" in found else "",
+            " ".join(found["warnings"]),
+        ]
 
 
 def topic_rows(topics: list[dict[str, Any]]) -> Iterator[Sequence[Any]]:

@@ -4,50 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from hintjax.explain.document import strength
+from hintjax.explain.records import strength
 from hintjax.report.views import pieces, ranked_topics, shading_scale, topic_name
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _FOR, _AGAINST = (195, 153, 111), (230, 223, 215)  # blues and oranges of the 256-colour palette, light to strong
 _FAINT = 0.12
-_MATRIX_CLASSES = 20
 
 
 def printable(text: Any) -> str:
     """On one line, with any character that a terminal would act on written out as an escape."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], re.sub(r"[\t\r\n]+", " ", str(text)))
-
-
-def summary(metrics: dict[str, Any]) -> str:
-    lines = [f"{name.capitalize() + ':':<8}{_headline(metrics[name])}" for name in ("dev", "test") if name in metrics]
-    if linear := metrics.get("linear"):
-        scores = " and ".join(f"{linear[name]['accuracy']:.2%} on {name}" for name in ("dev", "test") if name in linear)
-        sampled = linear["documents"] < metrics["train"]["documents"]
-        size = f", fitted to {linear['documents']:,} of the documents" if sampled else ""
-        lines.append(f"Linear: accuracy {scores}, for TF-IDF word pairs{size}")
-    if topics := metrics.get("topics"):
-        state = f"mean largest z {topics['mean_largest_z']:.2f}" + (", collapsed" if topics["collapsed"] else "")
-        lines.append(f"Topics: {topics['used']} of {topics['topics']} used, {state}")
-    return "\n".join(lines)
-
-
-def _headline(found: dict[str, Any]) -> str:
-    return (
-        f"accuracy {found['accuracy']:.2%}, macro F1 {found['macro_f1']:.3f}, "
-        f"calibration error {found['calibration_error']:.3f}, on {found['documents']:,} documents"
-    )
-
-
-def classification_table(found: dict[str, Any]) -> str:
-    rows = [
-        [name, *(f"{one[measure]:.3f}" for measure in ("precision", "recall", "f1")), one["support"]]
-        for name, one in found["per_class"].items()
-    ]
-    parts = [_headline(found), table([["class", "precision", "recall", "F1", "documents"], *rows])]
-    if len(rows) > _MATRIX_CLASSES:
-        return "\n\n".join([*parts, "The confusion matrix is too wide to print; --json has it."])
-    matrix = [[name, *line] for name, line in zip(found["classes"], found["confusion_matrix"], strict=True)]
-    return "\n\n".join([*parts, table([["true \\ predicted", *found["classes"]], *matrix])])
 
 
 def topic_table(topics: list[dict[str, Any]]) -> str:

@@ -8,7 +8,6 @@ from jaxtyping import Float, Int
 
 from hintjax.data import Row
 from hintjax.explain.document import explain
-from hintjax.explain.importance import has_importances
 from hintjax.predictor import TrainedModel
 from hintjax.report.charts import line_chart
 from hintjax.report.pages import render
@@ -30,18 +29,18 @@ class HeldOut(NamedTuple):
 def training_report(model: TrainedModel, history: list[dict[str, Any]], held_out: HeldOut | None) -> str:
     metrics = model.metrics or {}
     scores = metrics[held_out.name] if held_out else None
-    right, wrong = _examples(model, held_out) if held_out and has_importances(model) else ([], [])
+    right, wrong = _examples(model, held_out) if held_out and model.family.methods else ([], [])
     page = render(
         "report.html",
         source=PurePath(model.config.data.source or "").name,
         metrics=metrics,
         split=held_out and held_out.name,
         scores=scores,
-        confusions=_confusions(scores) if scores and len(model.classes) > _MATRIX_CLASSES else None,
+        confusions=_confusions(scores) if scores and len(model.target.names) > _MATRIX_CLASSES else None,
         charts=_charts(history),
         name=model.name,
         topics=model.topics,
-        words=model.words,
+        words=model.results["words.json"].json() if "words.json" in model.results else None,
         right=right,
         wrong=wrong,
     )
@@ -57,7 +56,7 @@ def _examples(model: TrainedModel, held_out: HeldOut) -> tuple[list[dict[str, An
 
     candidates = np.random.default_rng(model.config.seed).permutation(by_confidence[correct]).tolist()
     candidates.sort(key=lambda index: not _COMFORTABLE[0] <= len(rows[index].text) <= _COMFORTABLE[1])
-    taken = np.zeros(len(model.classes), int)
+    taken = np.zeros(len(model.target.names), int)
     turns = {}
     for index in candidates:
         turns[index] = taken[labels[index]], labels[index]

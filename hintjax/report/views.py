@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from hintjax.explain.document import strength
+from hintjax.explain.records import strength
 
 _Record = dict[str, Any]
 _TOPICS_A_CLASS = 8

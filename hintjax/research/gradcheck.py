@@ -12,15 +12,17 @@ from ml_collections import ConfigDict
 
 from hintjax.batching.packing import pack
 from hintjax.errors import InputError
-from hintjax.families.networks import settings_of
+from hintjax.families import family_of
 from hintjax.model import regularisers
-from hintjax.model.autoencoder import Autoencoder, Topics
+from hintjax.model.autoencoder import Autoencoder, TopicCode
+from hintjax.model.family.settings import HintSettings
 from hintjax.model.hint import Hint
-from hintjax.model.settings import HintSettings
 from hintjax.predictor import TrainedModel
 from hintjax.research import closed_forms
+from hintjax.targets import Classes
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
+from hintjax.text.vocabulary import Vocabulary
 
 TOLERANCE, _WIDEST_TOLERANCE = 1e-5, 1e-2
 _DOCUMENTS, _SENTENCES, _WORDS = 3, 4, 9
@@ -38,14 +40,14 @@ class Probe(NamedTuple):
     states: Float[np.ndarray, "sentences states"]
 
 
-Regulariser = Callable[[Topics, Probe], Float[Array, ""]]
+Regulariser = Callable[[TopicCode, Probe], Float[Array, ""]]
 
 
 def _occurrence(mixture: Any) -> Any:
     return mixture.reshape(_DOCUMENTS, _SENTENCES, -1).mean(1)
 
 
-def _orthogonality(topics: Topics, probe: Probe) -> Float[Array, ""]:
+def _orthogonality(topics: TopicCode, probe: Probe) -> Float[Array, ""]:
     printed = probe.settings.topic_form == "printed"
     return regularisers.orthogonality(topics.reconstruction, jnp.asarray(probe.states), printed).sum()
 
@@ -60,7 +62,7 @@ _CLOSED_FORMS = {"discrepancy": closed_forms.discrepancy_gradients, "combined": 
 
 
 def _check_is_hint(config: ConfigDict) -> None:
-    if config.model.name != "hint":
+    if not family_of(config).has_sentence_topics:
         raise InputError(f"gradcheck is for HINT's regularisers, and a {config.model.name} model has none.")
 
 
@@ -70,7 +72,8 @@ def random_model(config: ConfigDict) -> tuple[HintSettings, Any]:
     constants = {"word_weights": rng.uniform(1, 5, 200).astype(np.float32)}
     if config.model.topic_vectors != "encoder":
         constants["topic_vectors"] = rng.normal(0, 128**-0.5, (200, 128)).astype(np.float32)
-    settings = settings_of(config, 2, {"params": {"vectors": np.zeros((200, 300))}, "constants": constants})
+    family: Any = family_of(config)(config, Vocabulary(()), Classes(("a", "b"), (0.5, 0.5)), None, {})
+    settings = family.settings_for({"params": {"vectors": np.zeros((200, 300))}, "constants": constants})
     variables = jax.jit(Hint(settings).init)(jax.random.key(config.seed), pack(Documents.join([], [])))
     return settings, {**variables, "constants": constants}
 
@@ -86,7 +89,7 @@ def trained_probe(model: TrainedModel) -> Probe:
         ids = np.array([one.ids[0] if one and len(one.ids) else 0 for one in found])
         return Pieces(ids, np.ones(len(ids), bool), np.ones(len(ids), np.int32), found[0].marks)
 
-    return make_probe(model.settings, model.variables, model.config.seed, spell)
+    return make_probe(model.family.settings, model.variables, model.config.seed, spell)
 
 
 def make_probe(

@@ -20,9 +20,8 @@ from hintjax import pipeline
 from hintjax.config.files import load_config, run_config_file, split_spec
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
-from hintjax.evaluation.classification import class_index
+from hintjax.evaluation.classification import label_of
 from hintjax.evaluation.measures import Measures, Options
-from hintjax.evaluation.rankings import own_methods
 from hintjax.features.corpus import fingerprints
 from hintjax.files import write_json
 from hintjax.workdir.storage import read_json
@@ -92,13 +91,13 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
         )
     configuration.apply_overrides(config, overrides)
     config.data.source, config.seed = resolve_source(source), cell.seed
-    configuration.check(config)
+    pipeline.check(config)
     return config
 
 
 def _changes(config: ConfigDict) -> dict[str, Any]:
     """The settings that are not the defaults, with paths cut to their last part, so that a result can travel."""
-    defaults = dict(configuration.flatten(configuration.default_config().to_dict()))
+    defaults = dict(configuration.flatten(configuration.recipe().to_dict()))
     changed = {key: value for key, value in configuration.flatten(config.to_dict()) if value != defaults.get(key)}
     changed = {key: Path(v).name if isinstance(v, str) and Path(v).is_absolute() else v for key, v in changed.items()}
     return changed | {"data.source": source_stem(config.data.source)}
@@ -124,7 +123,7 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: 
     model = pipeline.train(config, corpus, workdir)
     assert model is not None and model.metrics is not None
     _log.info("Trained %s in %.0f s.", cell.name, time.monotonic() - started)
-    right = [found.argmax() == class_index(model, row) for row, found, _ in model.predict(corpus.test)]
+    right = [model.target.names[found.argmax()] == label_of(model, row) for row, found, _ in model.predict(corpus.test)]
     record = {
         **cell._asdict(),
         "settings": _changes(config),
@@ -134,6 +133,6 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: 
         "test_rows": fingerprints(corpus)["test"],
         "right": base64.b64encode(np.packbits(right).tobytes()).decode(),
     }
-    if grid.faithfulness and (methods := own_methods(model)[:2]):
+    if grid.faithfulness and (methods := model.family.methods[:2]):
         record["faithfulness"] = Measures(model, corpus.test, Options(methods=methods)).faithfulness()
     write_json(result, record)

@@ -11,7 +11,8 @@ import numpy as np
 
 from hintjax.data import ReadOptions, Row, stream_rows
 from hintjax.errors import InputError
-from hintjax.explain.document import explain, strength
+from hintjax.explain.document import explain
+from hintjax.explain.records import strength
 from hintjax.files import write_json
 from hintjax.predictor import TrainedModel
 from hintjax.report.pages import render, write_page

@@ -1,66 +1,85 @@
-"""Accuracy, F1 and calibration, on plain arrays."""
+"""The records of how well a model does, and the figures that several targets share."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import NotRequired, TypedDict
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float
 
 _BINS = 15
 
 
-def log_softmax(logits: Float[np.ndarray, "*documents classes"]) -> Float[np.ndarray, "*documents classes"]:
-    shifted = logits.astype(np.float64) - logits.max(-1, keepdims=True)
-    return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
+class Estimate(TypedDict):
+    """A figure and its 95% interval."""
+
+    value: float
+    low: float
+    high: float
 
 
-def classification_metrics(
-    probabilities: Float[np.ndarray, "documents classes"], labels: Int[np.ndarray, " documents"], classes: Sequence[str]
-) -> dict[str, Any]:
-    """The confusion matrix has a row for each true class. Macro F1 leaves out classes neither present nor predicted."""
-    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support  # slow to import
-
-    predicted, every = probabilities.argmax(-1), np.arange(len(classes))
-    precision, recall, f1, support = precision_recall_fscore_support(
-        labels, predicted, labels=every, average=None, zero_division=0
-    )
-    columns = zip(classes, precision.tolist(), recall.tolist(), f1.tolist(), support.tolist(), strict=True)
-    return {
-        "documents": len(labels),
-        "accuracy": float(np.mean(predicted == labels)),
-        "macro_f1": float(f1[np.union1d(labels, predicted)].mean()),
-        "log_loss": float(-np.log(np.maximum(probabilities[np.arange(len(labels)), labels], 1e-12)).mean()),
-        "calibration_error": calibration_error(probabilities, labels),
-        "classes": list(classes),
-        "per_class": {name: {"precision": p, "recall": r, "f1": f, "support": int(n)} for name, p, r, f, n in columns},
-        "confusion_matrix": confusion_matrix(labels, predicted, labels=every).tolist(),
-    }
+class OutputMetrics(TypedDict):
+    precision: float
+    recall: float
+    f1: float
+    support: int
+    threshold: NotRequired[float]
 
 
-def calibration_error(
-    probabilities: Float[np.ndarray, "documents classes"], labels: Int[np.ndarray, " documents"]
-) -> float:
+class Metrics(TypedDict, total=False):
+    """docs/measures.md says which fields each target has. `intervals` has the headline figure's, under its name."""
+
+    documents: int
+    intervals: dict[str, Estimate]
+    accuracy: float
+    macro_f1: float
+    micro_f1: float
+    log_loss: float
+    calibration_error: float
+    classes: list[str]
+    per_class: dict[str, OutputMetrics]
+    confusion_matrix: list[list[int]]
+    mean_absolute_error: float
+    r2: float
+    constant_error: float
+
+
+def share_estimate(count: int, total: int) -> Estimate:
+    """With Wilson's interval."""
+    from scipy.stats import binomtest  # slow to import
+
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return {"value": count / total, "low": float(low), "high": float(high)}
+
+
+def ratio_estimate(above: Float[np.ndarray, " documents"], below: Float[np.ndarray, " documents"]) -> Estimate:
+    """`above.sum() / below.sum()`, with a bootstrap interval over documents."""
+    from scipy.stats import bootstrap
+
+    def ratio(above: np.ndarray, below: np.ndarray, axis: int = -1) -> np.ndarray:
+        return above.sum(axis) / np.maximum(below.sum(axis), 1e-12)
+
+    value = float(ratio(above, below))
+    if len(above) < 2:
+        return {"value": value, "low": value, "high": value}
+    rng = np.random.default_rng(0)
+    found = bootstrap((above, below), ratio, paired=True, n_resamples=999, batch=50, method="percentile", rng=rng)
+    low, high = found.confidence_interval
+    return {"value": value, "low": float(low), "high": float(high)}
+
+
+def calibration_error(confidence: Float[np.ndarray, " n"], right: Bool[np.ndarray, " n"]) -> float:
     """The expected gap between confidence and accuracy, over 15 bins of equal width (Guo et al., 2017)."""
-    confidence = probabilities.max(-1)
     bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, (probabilities.argmax(-1) == labels) - confidence)).sum() / len(labels))
+    return float(np.abs(np.bincount(bins, right - confidence)).sum() / len(right))
 
 
-def fit_temperature(
-    logits: Float[np.ndarray, "documents classes"], labels: Int[np.ndarray, " documents"], least: float = 0.2
-) -> float:
-    """The T that minimises the log loss of softmax(logits / T).
+def per_output(names: tuple[str, ...], labels: np.ndarray, predicted: np.ndarray) -> dict[str, OutputMetrics]:
+    """From class numbers, or from indicator matrices of two columns or more."""
+    from sklearn.metrics import precision_recall_fscore_support
 
-    Targets are smoothed as if one more document had a random label, so that a few rows, all right, do not give
-    certainty.
-    """
-    from scipy.optimize import minimize_scalar
-
-    documents, classes = logits.shape
-    targets = np.full(logits.shape, 1 / (documents + 1) / classes)
-    targets[np.arange(documents), labels] += documents / (documents + 1)
-
-    def loss(log_temperature: float) -> float:
-        return float(-np.sum(targets * log_softmax(logits / np.exp(log_temperature))))
-
-    return float(np.exp(minimize_scalar(loss, bounds=(np.log(least), np.log(20)), method="bounded").x))
+    columns = precision_recall_fscore_support(
+        labels, predicted, labels=np.arange(len(names)), average=None, zero_division=0
+    )
+    return {
+        name: {"precision": float(precision), "recall": float(recall), "f1": float(f1), "support": int(support)}
+        for name, precision, recall, f1, support in zip(names, *columns, strict=True)
+    }

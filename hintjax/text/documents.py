@@ -1,11 +1,12 @@
 """Many documents as three flat arrays, so that memory stays near four bytes a word."""
 
 import dataclasses
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int, Shaped
 
 from hintjax.text.pieces import Pieces
 from hintjax.text.ragged import owners, ranges, starts_of
@@ -13,12 +14,16 @@ from hintjax.text.ragged import owners, ranges, starts_of
 
 @dataclasses.dataclass(frozen=True)
 class Documents:
-    """Word ids; where each sentence starts among the words; where each document starts among the sentences."""
+    """Word ids; where each sentence starts among the words; where each document starts among the sentences.
+
+    `forms` has each word's normalised spelling, for a model that reads words outside its vocabulary too.
+    """
 
     tokens: Int[np.ndarray, " words"]
     sentence_starts: Int[np.ndarray, " sentence_edges"]
     document_starts: Int[np.ndarray, " document_edges"]
     pieces: Pieces | None = None
+    forms: Shaped[np.ndarray, " words"] | None = None
 
     @classmethod
     def join(
@@ -56,7 +61,32 @@ class Documents:
 
     def select(self, documents: Int[np.ndarray, " chosen"]) -> "Documents":
         counts = self.document_starts[documents + 1] - self.document_starts[documents]
-        return self._gather(ranges(self.document_starts[documents], counts), starts_of(counts))
+        return self._gather(self.sentences_of(documents), starts_of(counts))
+
+    def sentences_of(self, documents: Int[np.ndarray, " chosen"]) -> Int[np.ndarray, " sentences"]:
+        starts = self.document_starts[documents]
+        return ranges(starts, self.document_starts[documents + 1] - starts)
+
+    def pieces_of(self, words: int) -> Iterator[Int[np.ndarray, " piece"]]:
+        """The numbers of consecutive documents, in runs of about so many words."""
+        if len(self):
+            piece = np.cumsum(self.word_counts + 1) // words
+            yield from np.split(np.arange(len(self)), np.flatnonzero(np.diff(piece)) + 1)
+
+    def sum_sentences(self, values: Float[np.ndarray, "words width"]) -> Float[np.ndarray, "sentences width"]:
+        return np.add.reduceat(values, self.sentence_starts[:-1])
+
+    def copies(self) -> Int[np.ndarray, " documents"]:
+        """A number for each distinct run of words, from 0 in order of appearance."""
+        words = self.tokens if self.forms is None else self.forms
+        numbers: dict[tuple[object, ...], int] = {}
+        edges = itertools.pairwise(self.sentence_starts[self.document_starts].tolist())
+        return np.array([numbers.setdefault(tuple(words[a:b].tolist()), len(numbers)) for a, b in edges], np.int64)
+
+    def folds(self, count: int, seed: int) -> Int[np.ndarray, " documents"]:
+        """Each document's fold, at random, for cross-validation. Copies share a fold."""
+        copies = self.copies()
+        return (np.random.default_rng(seed).permutation(copies.max(initial=-1) + 1) % count)[copies]
 
     def keep_sentences(self, keep: Bool[np.ndarray, " sentences"]) -> "Documents":
         return self._gather(np.flatnonzero(keep), starts_of(keep.astype(np.int64))[self.document_starts])
@@ -64,22 +94,23 @@ class Documents:
     def _gather(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Documents":
         lengths = self.sentence_starts[sentences + 1] - self.sentence_starts[sentences]
         words = ranges(self.sentence_starts[sentences], lengths)
-        return Documents(self.tokens[words], starts_of(lengths), document_starts, self._pieces_of(words))
+        return Documents(self.tokens[words], starts_of(lengths), document_starts, *self._of_words(words))
 
     def keep_words(self, keep: Bool[np.ndarray, " words"]) -> "Documents":
         """Deletes the other words, and the sentences that are left empty."""
         lengths = np.bincount(owners(self.sentence_lengths)[keep], minlength=len(self.sentence_starts) - 1)
         document_starts = starts_of(lengths > 0)[self.document_starts]
-        pieces = self._pieces_of(np.flatnonzero(keep))
-        return Documents(self.tokens[keep], starts_of(lengths[lengths > 0]), document_starts, pieces)
+        kept = self._of_words(np.flatnonzero(keep))
+        return Documents(self.tokens[keep], starts_of(lengths[lengths > 0]), document_starts, *kept)
 
     def merged(self) -> "Documents":
         """Each document as a single sentence, for models that read straight through."""
         counts = self.word_counts
-        return Documents(self.tokens, starts_of(counts[counts > 0]), starts_of(counts > 0), self.pieces)
+        return Documents(self.tokens, starts_of(counts[counts > 0]), starts_of(counts > 0), self.pieces, self.forms)
 
-    def _pieces_of(self, words: Int[np.ndarray, " chosen"]) -> Pieces | None:
-        return None if self.pieces is None else self.pieces.of_words(words)
+    def _of_words(self, words: Int[np.ndarray, " chosen"]) -> tuple[Pieces | None, np.ndarray | None]:
+        pieces = None if self.pieces is None else self.pieces.of_words(words)
+        return pieces, None if self.forms is None else self.forms[words]
 
     def word_matrix(self, vocabulary_size: int) -> scipy.sparse.csr_array:
         """How often each word stands in each sentence: [sentences, vocabulary]."""

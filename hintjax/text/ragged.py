@@ -1,10 +1,10 @@
 """Index arithmetic for lists of different lengths that lie end to end in one array."""
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool, Int
 
 
-def starts_of(lengths: Int[np.ndarray, " n"]) -> Int[np.ndarray, " n+1"]:
+def starts_of(lengths: Int[np.ndarray, " n"] | Bool[np.ndarray, " n"]) -> Int[np.ndarray, " n+1"]:
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 

@@ -44,8 +44,12 @@ class Vocabulary:
         return {"words": self.words}
 
     @functools.cached_property
+    def _index(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    @functools.cached_property
     def _ids(self) -> _Ids:
-        index = {word: number for number, word in enumerate(self.words)}
+        index = self._index
         return _Ids(lambda word: index.get(word, UNKNOWN))
 
     @functools.cached_property
@@ -56,8 +60,19 @@ class Vocabulary:
     def encode(self, words: list[str]) -> Int[np.ndarray, " words"]:
         return self._ids.encode(words)
 
-    def encode_all(self, documents: Iterable[Segments]) -> Documents:
-        return _encode_all(documents, self._ids)
+    def encode_all(self, documents: Iterable[Segments], spells: bool = False) -> Documents:
+        """With `spells`, the result has its `forms`."""
+        if not spells:
+            return _encode_all(documents, self._ids)
+        forms, encoded = _spelled(documents)
+        ids = np.array([self._index.get(form, UNKNOWN) for form in forms], np.int32)
+        return dataclasses.replace(encoded, tokens=ids[encoded.tokens], forms=forms[encoded.tokens])
+
+    def best(
+        self, scores: Float[np.ndarray, " vocabulary"], usable: Bool[np.ndarray, " vocabulary"], count: int
+    ) -> list[str]:
+        order = np.argsort(-scores, kind="stable")
+        return [self.words[word] for word in order[usable[order]][:count]]
 
 
 def _encode_all(documents: Iterable[Segments], ids: _Ids) -> Documents:
@@ -70,16 +85,25 @@ def _encode_all(documents: Iterable[Segments], ids: _Ids) -> Documents:
     return Documents.join(tokens, lengths, pieces)
 
 
-def build_vocabulary(documents: Iterable[Segments], size: int) -> tuple[Vocabulary, Documents]:
-    """The `size` commonest words of `documents`, and the documents encoded with them, in one pass."""
+def _spelled(documents: Iterable[Segments]) -> tuple[np.ndarray, Documents]:
+    """The distinct words in order of appearance, and the documents with their numbers for tokens."""
     seen: dict[str, int] = {}
     encoded = _encode_all(documents, _Ids(lambda word: seen.setdefault(word, len(seen))))
-    commonest = np.argsort(-np.bincount(encoded.tokens, minlength=len(seen)), kind="stable")[:size]
-    renumbered = np.full(len(seen), UNKNOWN, np.int32)
+    return np.array(list(seen), object), encoded
+
+
+def build_vocabulary(
+    documents: Iterable[Segments], size: int, counted: int | None = None, spells: bool = False
+) -> tuple[Vocabulary, Documents]:
+    """The `size` commonest words of the first `counted` documents, and all the documents encoded with them."""
+    forms, encoded = _spelled(documents)
+    counts = np.bincount(encoded.tokens[: encoded.word_counts[:counted].sum()])
+    commonest = np.argsort(-counts, kind="stable")[:size]
+    renumbered = np.full(len(forms), UNKNOWN, np.int32)
     renumbered[commonest] = np.arange(len(commonest)) + len(_RESERVED)
-    words = list(seen)
-    vocabulary = Vocabulary((*_RESERVED, *(words[number] for number in commonest)))
-    return vocabulary, dataclasses.replace(encoded, tokens=renumbered[encoded.tokens])
+    spelled = forms[encoded.tokens] if spells else None
+    vocabulary = Vocabulary((*_RESERVED, *forms[commonest]))
+    return vocabulary, dataclasses.replace(encoded, tokens=renumbered[encoded.tokens], forms=spelled)
 
 
 def inverse_document_frequency(documents: Documents, size: int) -> Float[np.ndarray, " vocabulary"]:

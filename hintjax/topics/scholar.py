@@ -6,36 +6,26 @@ from typing import Any
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.baselines.network import Baseline
-from hintjax.baselines.scholar import GAIN
-from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
-from hintjax.batching.packing import Batch
-from hintjax.compute.inference import Levels
 from hintjax.data import Row
 from hintjax.predictor import TrainedModel
 from hintjax.text.documents import Documents
-from hintjax.topics.words import WORDS, name_of
+from hintjax.topics.words import name_of
 
 _PRESENT = 2  # a document has a topic where its weight is this many times the even share
-
-
-def _mixtures(settings: BaselineSettings, variables: Any, batch: Batch) -> Levels:
-    output: Any = Baseline(settings).apply(variables, batch)
-    return Levels({"scores": output.scores, "mixture": output.mixture}, {}, {})
 
 
 class ScholarTally:
     """Used as `TopicTally` is."""
 
     def __init__(self, model: TrainedModel) -> None:
-        self._model, self._topics = model, model.settings.topics
-        self._weight, self._present = np.zeros((2, len(model.classes), self._topics))
+        self._model, self._topics = model, model.config.model.topics
+        self._weight, self._present = np.zeros((2, len(model.target.names), self._topics))
         self._weight_where_present, self._leads = np.zeros((2, self._topics))
-        self._documents, self._largest = np.zeros(len(model.classes)), 0.0
+        self._documents, self._largest = np.zeros(len(model.target.names)), 0.0
 
     def add(self, rows: Sequence[Row], documents: Documents, labels: Int[np.ndarray, " documents"]) -> None:
-        found = self._model.run(_mixtures, documents).documents
-        mixture, labels = found["mixture"], np.where(labels < 0, found["scores"].argmax(-1), labels)
+        scores, mixture = self._model.family.document_topics(documents)
+        labels = np.where(labels < 0, scores.argmax(-1), labels)
         present = mixture > min(_PRESENT / self._topics, 0.5)
         np.add.at(self._weight, labels, mixture)
         np.add.at(self._present, labels, present)
@@ -45,19 +35,18 @@ class ScholarTally:
         self._largest += float(mixture.max(-1).sum())
 
     def topics(self) -> list[dict[str, Any]]:
-        model, params = self._model, self._model.variables["params"]
-        known = np.flatnonzero(model.variables["constants"]["scholar"]["place"] < SCHOLAR_WORDS)
-        push = GAIN * params["classes"]["kernel"]
-        alone, push = model.softmax(push + params["classes"]["bias"]), model.calibrate(push)
+        model = self._model
+        every_words, alone = model.family.paper_topics()
+        assert every_words is not None
+        alone, push = model.link(alone), model.target.calibrate(model.family.topic_push())
         share, reach = (total / np.maximum(self._documents, 1)[:, None] for total in (self._weight, self._present))
         usual = self._weight_where_present / np.maximum(self._present.sum(0), 1)
 
         def by_class(values: np.ndarray) -> dict[str, float]:
-            return dict(zip(model.classes, values.tolist(), strict=True))
+            return dict(zip(model.target.names, values.tolist(), strict=True))
 
         def record(topic: int) -> dict[str, Any]:
-            best = np.argsort(-params["scholar"]["topics"][topic, : len(known)], kind="stable")[:WORDS]
-            words = [model.vocabulary.words[word] for word in known[best]]
+            words = every_words[topic]
             return {
                 "topic": topic,
                 "name": name_of(words),
@@ -69,7 +58,7 @@ class ScholarTally:
                 "contribution": by_class(usual[topic] * push[topic]),
                 "drive_by_class": by_class(share[:, topic] * push[topic]),
                 "examples": [],
-                "examples_by_class": {name: [] for name in model.classes},
+                "examples_by_class": {name: [] for name in model.target.names},
                 "paper_words": words,
                 "paper_score": by_class(alone[topic]),
             }

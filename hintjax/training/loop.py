@@ -1,32 +1,28 @@
 """The training loop: steps, weight averaging, early stopping and checkpoints."""
 
 import dataclasses
-import functools
 import logging
 import math
 import signal
 import sys
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
 
 import jax
 import numpy as np
 from flax import serialization
+from jaxtyping import Array
 from ml_collections import ConfigDict
 
-from hintjax.baselines.settings import BaselineSettings
-from hintjax.batching.batches import TrainingBatches
 from hintjax.compute import devices
-from hintjax.config import uses_transformer
 from hintjax.errors import InputError, Interrupted, TrainingError
-from hintjax.families.networks import Settings, as_read_by
-from hintjax.features.corpus import Split
-from hintjax.model.losses import TERMS, TOPIC_TERMS
-from hintjax.training.history import History
+from hintjax.model.losses import TERMS
+from hintjax.targets import Calibration
+from hintjax.training.history import History, Record
+from hintjax.training.session import Checkpoint, Session
 from hintjax.training.signals import deferred_signals
 from hintjax.training.step import Fixed, StepSettings, compiled_step, initial_state, move_toward
-from hintjax.training.validation import validate
-from hintjax.workdir.checkpoints import Checkpoint, save_checkpoint, saved_steps
+from hintjax.training.validation import Validation
 
 _log = logging.getLogger(__name__)
 
@@ -38,11 +34,11 @@ _GRACE_STEPS = 100  # early stopping waits this long, since a small corpus has e
 class Progress:
     """A checkpoint's JSON part. `best_loss` is None until the dev split has been scored."""
 
+    calibration: Calibration
     best_step: int = 0
     best_loss: float | None = None
-    temperature: float = 1.0
     stale_epochs: int = 0
-    history: list[dict[str, Any]] = dataclasses.field(default_factory=list)
+    history: list[Record] = dataclasses.field(default_factory=list)
 
 
 class Result(NamedTuple):
@@ -51,18 +47,31 @@ class Result(NamedTuple):
     progress: Progress
 
 
-def default_epochs(config: ConfigDict, documents: int) -> int:
-    """Enough for about 2,500 steps, but from 4 to 40. A pretrained transformer needs about 400, from 2 to 10."""
-    steps, least, most = (400, 2, 10) if uses_transformer(config) else (2500, 4, 40)
-    return min(max(math.ceil(steps / math.ceil(documents / config.train.batch_size)), least), most)
+class Batches(Protocol):
+    steps_per_epoch: int
+
+    def batch(self, step: int, devices: Sequence[int] | None = None) -> Any:
+        """The step's batch for these devices. Its documents depend on the seed and the step alone."""
 
 
-def step_settings(config: ConfigDict, model: Settings) -> StepSettings:
-    """Leaves out the loss terms that are another model's."""
-    absent = (TOPIC_TERMS | {"mask"}) - set(model.terms) if isinstance(model, BaselineSettings) else {"mask"}
-    weights = sorted((name, float(weight)) for name, weight in config.loss.items() if weight and name not in absent)
-    rates = {field.name: config.train[field.name] for field in dataclasses.fields(StepSettings)[2:]}
-    return StepSettings(model, tuple((name, TERMS.get(name), weight) for name, weight in weights), **rates)
+class Task(NamedTuple):
+    """What a family asks of the loop.
+
+    Attributes:
+        epochs: The most, unless `train.epochs` says otherwise.
+        head_start: Where the initial weights are a model already, the nats over the whole dev split by which trained
+            weights must beat them.
+    """
+
+    step: StepSettings
+    batches: Batches
+    epochs: int
+    validation: Validation
+    head_start: float | None = None
+
+
+def epochs_for(steps: int, documents: int, batch_size: int, least: int, most: int) -> int:
+    return min(max(math.ceil(steps / math.ceil(documents / batch_size)), least), most)
 
 
 def check_terms(config: ConfigDict) -> None:
@@ -76,53 +85,46 @@ def check_terms(config: ConfigDict) -> None:
 
 
 class Trainer:
-    """One run, from initial variables or from a checkpoint. Without a `workdir` it writes nothing."""
+    """One run, from initial variables or from the session's checkpoint."""
 
-    def __init__(
-        self, config: ConfigDict, model: Settings, variables: Any, train: Split, dev: Split, workdir: Path | None
-    ) -> None:
-        self._config, self._dev, self._workdir = config.train, dev, workdir
-        self._validate_with = functools.partial(validate, config, model)
-        self._settings = step_settings(config, model)
-        documents = as_read_by(model, train.documents)
-        self._batches = TrainingBatches(
-            documents, train.labels, config.train.batch_size, config.seed, jax.device_count()
-        )
-        epochs = config.train.epochs or default_epochs(config, len(train.labels))
+    def __init__(self, config: ConfigDict, task: Task, variables: Any, session: Session) -> None:
+        self._config, self._session, self._head_start = config.train, session, task.head_start
+        self._settings, self._batches, self._validation = task.step, task.batches, task.validation
+        epochs = config.train.epochs or task.epochs
         self._last_step = min(epochs * self._batches.steps_per_epoch, config.train.max_steps or sys.maxsize)
-
-        counts = np.maximum(np.bincount(train.labels, minlength=model.classes), 1)
-        balanced = config.train.class_weights == "balanced"
-        self._class_weights = (counts.mean() / counts if balanced else np.ones(model.classes)).astype(np.float32)
         self._constants = variables["constants"]
         self._key = jax.random.PRNGKey(config.seed)
         self._step = 0
         self._state = initial_state(variables, self._settings)
         self._average = variables["params"]
         self._best: Any = None
-        self._progress = Progress()
-        self._unchecked: list[tuple[int, dict[str, Any]]] = []
+        self._progress = Progress(task.validation.target.calibration)
+        self._unchecked: list[tuple[int, dict[str, Array]]] = []
+        if session.checkpoint:
+            self._restore(session.checkpoint)
 
-    def restore(self, checkpoint: Checkpoint) -> None:
+    def _restore(self, checkpoint: Checkpoint) -> None:
         arrays = checkpoint.arrays
         state, treedef = jax.tree.flatten_with_path(self._state)
         self._state = jax.tree.unflatten(treedef, [_at(arrays["state"], path) for path, _ in state])
         self._average, self._step = arrays["average"], checkpoint.step
-        self._progress = Progress(**checkpoint.progress)
+        kept = {name: checkpoint.progress[name] for name in ("best_step", "best_loss", "stale_epochs", "history")}
+        self._progress = Progress(checkpoint.calibration, **kept)
         self._best = None if self._progress.best_loss is None else arrays["best"]
         _log.info("Resuming from step %d.", checkpoint.step)
 
     def run(self) -> Result:
         step_function, config = compiled_step(self._settings), self._config
-        fixed = Fixed(self._constants, self._class_weights, self._key)  # type: ignore[arg-type]
+        fixed = Fixed(self._constants, self._validation.class_weights, self._key)  # type: ignore[arg-type]
         fixed, self._state, self._average = devices.on_local_devices(
             devices.to_host((fixed, self._state, self._average))
         )
-        folder = self._workdir if devices.is_writer() else None
         with (
-            History(self._progress.history, self._step, self._last_step, folder) as history,
+            History(self._progress.history, self._step, self._last_step, self._session.logs) as history,
             deferred_signals() as stop,
         ):
+            if self._head_start is not None and not self._step:
+                self._validate(history, fixed.constants, ends_epoch=False)
             while not self._finished():
                 # The call returns at once, so the next batch is packed while this one computes.
                 batch = self._batches.batch(self._step, devices.own_devices())
@@ -144,10 +146,10 @@ class Trainer:
                     self._check(history)
                     self._save()
                 if stopping:
-                    saved = " and saved. Run the same command to resume" if self._workdir else ""
+                    saved = " and saved. Run the same command to resume" if self._session.cache else ""
                     raise Interrupted(f"Stopped at step {self._step}{saved}.", stop[0] if stop else signal.SIGTERM)
         if self._step < self._last_step:
-            _log.info("Stopped early: no better dev loss in %d epochs (train.patience).", self._progress.stale_epochs)
+            _log.debug("Stopped early: no better dev loss in %d epochs (train.patience).", self._progress.stale_epochs)
         return Result({**self._best, "constants": self._constants}, self._step, self._progress)
 
     def _finished(self) -> bool:
@@ -184,31 +186,35 @@ class Trainer:
             history.add(int(step), step / self._batches.steps_per_epoch, "train", means)
 
     def _diverged(self, what: str, step: int) -> None:
-        saved = saved_steps(self._workdir / "checkpoints") if self._workdir else []
+        saved = self._session.saved_steps()
         kept = f"The last good checkpoint, of step {saved[-1]}, is kept." if saved else "Nothing had been saved yet."
         raise TrainingError(f"The {what} is not finite at step {step}. {kept} Lower train.learning_rate or its weight.")
 
     def _validate(self, history: History, constants: Any, ends_epoch: bool) -> None:
         progress, weights = self._progress, self._weights()
-        if not len(self._dev.labels):
-            self._best, progress.best_step, progress.best_loss = weights, self._step, 0.0
+        documents = len(self._validation.labels)
+        if not documents:
+            if self._head_start is None or not self._step:  # a head start cannot be beaten unseen
+                self._best, progress.best_step, progress.best_loss = weights, self._step, 0.0
             return
         variables = {**devices.on_local_devices(weights), "constants": constants}
-        measures, temperature = self._validate_with(variables, self._dev, self._class_weights)
+        measures, calibration = self._validation.score(variables)
         if not math.isfinite(measures["log_loss"]):
             self._diverged("dev loss (cross_entropy)", self._step)
         history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", measures)
         loss, lowest = measures["log_loss"], math.inf if progress.best_loss is None else progress.best_loss
+        if self._head_start is not None and not self._step:
+            loss -= self._head_start / documents
         # A small dev split cannot tell close epochs apart. Within one nat in all, the longer-trained weights win.
-        if loss < lowest + 1 / len(self._dev.labels):
-            self._best, progress.best_step, progress.temperature = weights, self._step, temperature
+        if loss < lowest + 1 / documents:
+            self._best, progress.best_step, progress.calibration = weights, self._step, calibration
         if loss < lowest:
             progress.best_loss, progress.stale_epochs = loss, 0
         elif ends_epoch and self._step > _GRACE_STEPS:
             progress.stale_epochs += 1
 
     def _save(self) -> None:
-        if self._workdir is None:
+        if self._session.cache is None:
             return
         if self._best is None:
             self._progress.best_step = self._step
@@ -221,9 +227,7 @@ class Trainer:
             "best": self._best or self._weights(),
             "constants": self._constants,
         }
-        checkpoint = Checkpoint(self._step, arrays, dataclasses.asdict(self._progress))
-        folder = self._workdir / "checkpoints"
-        devices.writer_does(lambda: save_checkpoint(folder, checkpoint))
+        self._session.save_checkpoint(Checkpoint(self._step, arrays, dataclasses.asdict(self._progress)))
 
 
 def _at(tree: Any, path: tuple) -> Any:

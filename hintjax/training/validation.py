@@ -1,32 +1,47 @@
 """Scores the dev split between epochs."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 from ml_collections import ConfigDict
 
-from hintjax.compute import inference
 from hintjax.compute.devices import sum_over_hosts
-from hintjax.families.networks import Settings, logits_of
-from hintjax.features.corpus import Split
-from hintjax.targets.metrics import fit_temperature, log_softmax
+from hintjax.targets import Calibration, Labels, Target
+
+DevLogits = Callable[[Any, Int[np.ndarray, " chosen"]], Float[np.ndarray, "chosen outputs"]]
 
 
-def validate(
-    config: ConfigDict, model: Settings, variables: Any, dev: Split, class_weights: Float[np.ndarray, " classes"]
-) -> tuple[dict[str, float], float]:
-    """Accuracy and log loss, and the temperature at which that loss is taken. Each host scores its share.
+class Validation(NamedTuple):
+    """`logits` takes variables that are on the devices, and the numbers of some dev documents."""
 
-    The loss after calibration picks the best epoch: it is steadier than accuracy on a small split, and unlike the
-    raw loss it does not punish a model for being right but overconfident.
-    """
-    own = np.arange(jax.process_index(), len(dev.labels), jax.process_count())
-    scores = np.zeros((len(dev.labels), model.classes), np.float32)
-    scores[own] = inference.run(inference.batch_scores, model, variables, dev.documents.select(own)).documents["scores"]
-    logits = logits_of(config, sum_over_hosts(scores))
-    temperature = fit_temperature(logits, dev.labels) if config.train.calibrate and np.isfinite(logits).all() else 1.0
-    losses = -log_softmax(logits / temperature)[np.arange(len(logits)), dev.labels]
-    accuracy, loss = np.mean(logits.argmax(-1) == dev.labels), np.average(losses, weights=class_weights[dev.labels])
-    return {"accuracy": float(accuracy), "log_loss": float(loss)}, temperature
+    target: Target
+    labels: Labels
+    logits: DevLogits
+    class_weights: Float[np.ndarray, " outputs"]
+    calibrate: bool
+
+    @classmethod
+    def of(cls, config: ConfigDict, target: Target, train: Labels, dev: Labels, logits: DevLogits) -> "Validation":
+        balanced = config.train.class_weights == "balanced"
+        weights = target.balance(train) if balanced else np.ones(len(target.names), np.float32)
+        return cls(target, dev, logits, weights, config.train.calibrate)
+
+    def score(self, variables: Any) -> tuple[dict[str, float], Calibration]:
+        """The target's own figure and "log_loss", and the calibration at which they are taken. Hosts share the work.
+
+        The loss after calibration picks the best epoch: it is steadier than accuracy on a small split, and unlike the
+        raw loss it does not punish a model for being right but overconfident.
+        """
+        target, labels = self.target, self.labels
+        own = np.arange(jax.process_index(), len(labels), jax.process_count())
+        logits = np.zeros((len(labels), len(target.names)), np.float32)
+        logits[own] = self.logits(variables, own)
+        logits = sum_over_hosts(logits)
+        if self.calibrate and np.isfinite(logits).all():
+            target = target.calibrated(target.fit_calibration(logits, labels))
+        scores = target.calibrate(logits)
+        loss = np.average(target.losses(scores, labels), weights=target.document_weights(labels, self.class_weights))
+        return target.progress(target.link(scores), labels) | {"log_loss": float(loss)}, target.calibration

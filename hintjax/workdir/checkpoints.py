@@ -7,7 +7,7 @@ import shutil
 import zlib
 from collections.abc import Awaitable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import jax
 import numpy as np
@@ -15,19 +15,10 @@ import orbax.checkpoint as ocp
 from flax import traverse_util
 
 from hintjax.errors import InputError, TrainingError
+from hintjax.training.session import Checkpoint
 
 _log = logging.getLogger(__name__)
 _KEPT = 2  # the one before the newest is there in case the newest is damaged
-
-
-class Checkpoint(NamedTuple):
-    step: int
-    arrays: dict[str, Any]
-    progress: dict[str, Any]
-
-    @property
-    def best_variables(self) -> dict[str, Any]:
-        return {**self.arrays["best"], "constants": self.arrays.get("constants", {})}
 
 
 def saved_steps(folder: Path) -> list[int]:

@@ -11,7 +11,7 @@ from typing import Any
 import filelock
 from ml_collections import ConfigDict
 
-from hintjax.config import LIMITS, flatten, from_dict
+from hintjax.config import LIMITS, flatten, from_saved
 from hintjax.errors import InputError
 from hintjax.workdir.storage import MANIFEST, read_json, read_manifest
 
@@ -24,7 +24,7 @@ _CONTENTS = (
     *("words.json", "transformer.json", "tokenizer.json"),
 )
 _MAY_GROW = ("train.epochs", "train.max_steps", "train.patience")
-_MAY_DIFFER = ("data.source", *LIMITS)  # the data is compared by its content, so it may move
+_MAY_DIFFER = ("recipe", "data.source", *LIMITS)  # the data is compared by its content, so it may move
 
 
 @contextlib.contextmanager
@@ -65,7 +65,7 @@ def has_run(path: Path) -> bool:
 
 def check_config(path: Path, config: ConfigDict, default_epochs: int) -> bool:
     """Refuses a config other than the run's own. Returns whether it asks for a longer run."""
-    before = dict(flatten(from_dict(read_json(path / "config.json")).to_dict()))
+    before = dict(flatten(from_saved(read_json(path / "config.json")).to_dict()))
     now = dict(flatten(config.to_dict()))
     changed = [key for key in {**before, **now} if before.get(key) != now.get(key) and key not in _MAY_DIFFER]
 
@@ -88,6 +88,6 @@ def check_data(path: Path, fingerprints: dict[str, str]) -> None:
     before = read_manifest(path)["data"]
     if before is None:
         raise InputError(f"{path} holds a saved model, not a run to resume. Use a new --workdir, or --overwrite.")
-    if changed := [name for name in fingerprints if before[name] != fingerprints[name]]:
+    if changed := [name for name in fingerprints if before.get(name, fingerprints[name]) != fingerprints[name]]:
         differences = "; ".join(f"{name} was {before[name]} and is now {fingerprints[name]}" for name in changed)
         raise InputError(f"{path} holds a run on other data: {differences}. Use a new --workdir, or --overwrite.")

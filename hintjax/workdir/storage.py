@@ -11,21 +11,22 @@ import safetensors.numpy
 from flax import traverse_util
 
 from hintjax import __version__
-from hintjax.config import from_dict, uses_transformer
+from hintjax.config import from_saved
 from hintjax.data import ReadOptions
 from hintjax.errors import InputError
-from hintjax.features.pretrained import Pretrained
-from hintjax.files import replacing, write_json
-from hintjax.model.settings import TransformerSettings
+from hintjax.files import Blob, replacing, write_json
 from hintjax.predictor import TrainedModel
+from hintjax.targets import Calibration, Classes, load_target
+from hintjax.targets.order import better_classes
 from hintjax.text.vocabulary import Vocabulary
+from hintjax.training.session import Checkpoint
 
 _log = logging.getLogger(__name__)
 
 FORMAT = 1
 MANIFEST = "hintjax.json"
-_RESULTS = ("topics.json", "words.json", "metrics.json")
-_COLUMN_KEYS = ("text_columns", "label_column", "id_column", "sheet", "encoding")
+_RESULTS = ("topics.json", "words.json", "metrics.json", "report.html")
+_COLUMN_KEYS = ("text_columns", "label_column", "id_column", "sheet", "encoding", "label_separator", "tag_columns")
 
 
 def save_model(path: Path, model: TrainedModel, finished: bool = True, data: dict[str, str] | None = None) -> None:
@@ -37,28 +38,23 @@ def save_model(path: Path, model: TrainedModel, finished: bool = True, data: dic
     write_json(path / "vocabulary.json", model.vocabulary.words)
     with replacing(path / "trained_on.npy") as temporary, temporary.open("wb") as file:
         np.save(file, model.trained_on)
-    if model.pretrained:
-        write_json(path / "transformer.json", dataclasses.asdict(model.pretrained.settings))
-        with replacing(path / "tokenizer.json") as temporary:
-            temporary.write_text(model.pretrained.tokenizer, encoding="utf-8")
+    written = model.files | (model.results if finished else {})
     if finished:
         arrays = traverse_util.flatten_dict(model.variables, sep="/")
-        with replacing(path / "weights.safetensors") as temporary:
-            temporary.write_bytes(safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()}))
-        for name, value in zip(_RESULTS, (model.topics, model.words, model.metrics), strict=True):
-            if value is not None:
-                write_json(path / name, value)
-        if model.report is not None:
-            with replacing(path / "report.html") as temporary:
-                temporary.write_text(model.report, encoding="utf-8")
+        written["weights.safetensors"] = Blob(
+            safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+        )
+    for name, blob in written.items():
+        with replacing(path / name) as temporary:
+            temporary.write_bytes(blob.data)
     manifest = {
         "format": FORMAT,
         "hintjax": __version__,
         "finished": finished,
-        "classes": model.classes,
+        "target": model.target.saved(),
+        "files": list(model.files),
+        "results": list(model.results),
         "class_values": model.class_values,
-        "prior": model.prior,
-        "temperature": model.temperature,
         "columns": {key: getattr(model.columns, key) for key in _COLUMN_KEYS},
         "data": data,
     }
@@ -89,45 +85,47 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is missing or damaged ({error}). Copy the whole workdir again.") from error
 
 
-def load_pretrained(path: Path) -> Pretrained:
-    read_json(path / "tokenizer.json")  # for its error
-    settings = TransformerSettings(**read_json(path / "transformer.json"))
-    return Pretrained(settings, (path / "tokenizer.json").read_text(encoding="utf-8"))
-
-
-def load_model(path: Path) -> TrainedModel:
+def load_model(path: Path, checkpoint: Checkpoint | None = None) -> TrainedModel:
     """A finished model, or the best weights so far of a run that was stopped or is still going."""
     manifest = read_manifest(path)
-    columns = manifest["columns"]
+    columns = {key: tuple(value) if isinstance(value, list) else value for key, value in manifest["columns"].items()}
+    finished = manifest["finished"] and not checkpoint
+    if "target" in manifest:
+        target = load_target(manifest["target"])
+    else:
+        names = tuple(manifest["classes"])
+        target = Classes(
+            names, tuple(manifest["prior"]), Calibration((manifest["temperature"],)), better_classes(names, None)
+        )
+
+    def blobs(names: list[str]) -> dict[str, Blob]:
+        return {name: Blob.open(path / name) for name in names if (path / name).exists()}
+
     try:
         trained_on = np.load(path / "trained_on.npy")
-        arrays = safetensors.numpy.load_file(path / "weights.safetensors") if manifest["finished"] else {}
+        arrays = safetensors.numpy.load_file(path / "weights.safetensors") if finished else {}
     except (OSError, ValueError, EOFError, safetensors.SafetensorError) as error:
         raise InputError(f"A file of {path} is missing or damaged ({error}). Copy the whole workdir again.") from error
-    config = from_dict(read_json(path / "config.json"))
     model = TrainedModel(
-        config=config,
-        pretrained=load_pretrained(path) if uses_transformer(config) else None,
+        config=from_saved(read_json(path / "config.json")),
         vocabulary=Vocabulary(tuple(read_json(path / "vocabulary.json"))),
-        classes=tuple(manifest["classes"]),
-        prior=tuple(manifest["prior"]),
+        target=target,
         variables=traverse_util.unflatten_dict(arrays, sep="/"),
-        temperature=manifest["temperature"],
-        columns=ReadOptions(**{**columns, "text_columns": tuple(columns["text_columns"])}),
+        files=blobs(manifest.get("files", ["transformer.json", "tokenizer.json"])),
+        results=blobs(manifest.get("results", _RESULTS)) if finished else {},
+        columns=ReadOptions(**columns),
         class_values=manifest["class_values"],
         trained_on=trained_on,
     )
-    if not manifest["finished"]:
-        return _from_checkpoint(path, model)
-    model.topics, model.words, model.metrics = (
-        read_json(path / name) if (path / name).exists() else None for name in _RESULTS
+    if finished:
+        return model
+    checkpoint = checkpoint or _newest_checkpoint(path)
+    return dataclasses.replace(
+        model, variables=checkpoint.best_variables, target=target.calibrated(checkpoint.calibration)
     )
-    if (path / "report.html").exists():
-        model.report = (path / "report.html").read_text(encoding="utf-8")
-    return model
 
 
-def _from_checkpoint(path: Path, model: TrainedModel) -> TrainedModel:
+def _newest_checkpoint(path: Path) -> Checkpoint:
     from hintjax.workdir.checkpoints import load_checkpoint  # orbax is slow to import
 
     checkpoint = load_checkpoint(path / "checkpoints")
@@ -135,6 +133,4 @@ def _from_checkpoint(path: Path, model: TrainedModel) -> TrainedModel:
         raise InputError(f"The run in {path} has saved no checkpoint yet. Run `hintjax train` again to finish it.")
     step = checkpoint.progress["best_step"]
     _log.warning("The run in %s has not finished. Using its best weights so far, from step %d.", path, step)
-    return dataclasses.replace(
-        model, variables=checkpoint.best_variables, temperature=checkpoint.progress["temperature"]
-    )
+    return checkpoint

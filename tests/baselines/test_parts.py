@@ -9,6 +9,7 @@ from hintjax.baselines import linear, masks
 from hintjax.baselines.han import BiGru
 from hintjax.baselines.readers import Cnn
 from hintjax.batching.packing import pack
+from hintjax.targets import Classes
 from tests.models import documents_of, random_documents
 
 
@@ -72,7 +73,7 @@ def test_the_linear_model_equals_scikit_learns_own_pipeline():
     features = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True).fit_transform(
         [" ".join(f"w{word}" for word in words) for (words,) in nested]
     )
-    variables = linear.fit(documents, labels, 3, False, 0)
+    variables = linear.fit(documents, labels, Classes(("a", "b", "c"), ()), False, 0)
     scores = linear.scores(variables, documents)
     np.testing.assert_allclose(scores, LinearSVC().fit(features, labels).decision_function(features), atol=1e-3)
     parts = np.add.reduceat(linear.contributions(variables, documents), documents.sentence_starts[:-1])

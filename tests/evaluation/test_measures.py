@@ -26,7 +26,7 @@ def predict(documents):
 
 
 class Planted:
-    probabilities, vocabulary = staticmethod(predict), range(10)
+    predictions, vocabulary = staticmethod(predict), range(10)
 
 
 def test_faithfulness():
@@ -99,19 +99,17 @@ def test_integrated_gradients_add_up_to_the_change_in_score():
         **model.variables,
         "params": {**model.variables["params"], "vectors": 0 * model.variables["params"]["vectors"]},
     }
-    before = type(model)(**{**model.__getstate__(), "variables": silent}).scores(documents)[0]
-    after = model.scores(documents)[0]
+    before = type(model)(**{**model.__getstate__(), "variables": silent}).family.scores(documents)[0]
+    after = model.family.scores(documents)[0]
     change = float((after - before)[after.argmax()] - (after - before).mean())
-    assert posthoc.integrated_gradients(model, documents).sum() == pytest.approx(change, abs=0.02 * abs(change) + 1e-3)
+    assert model.family.integrated_gradients(documents).sum() == pytest.approx(change, abs=0.02 * abs(change) + 1e-3)
 
 
 def test_a_trained_models_contributions_beat_chance(workdir):
     model = load_model(workdir)
     documents = model.vocabulary.encode_all(map(model.reader, make_reviews(30, seed=2)[0]))
     rankings = Rankings(model, documents)
-    own, chance = (
-        deletion.faithfulness(model.probabilities, documents, rankings[m]) for m in ("contribution", "random")
-    )
+    own, chance = (deletion.faithfulness(model.predictions, documents, rankings[m]) for m in ("contribution", "random"))
     assert own["comprehensiveness"] > 2 * chance["comprehensiveness"]
 
 

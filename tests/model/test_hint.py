@@ -51,7 +51,7 @@ def test_every_equation_matches_numpy(variant, layers):
     nested = [[[max(word, 3) for word in sentence] for sentence in document] for document in random_documents(4)]
     labels, layout = np.array([2, 0, 1, 1]), lay_out([documents_of(nested)])[0]
     batch = pack(layout.documents, labels, ROOMY)
-    output, _ = apply(model.settings, model.variables, batch)
+    output, _ = apply(model.family.settings, model.variables, batch)
 
     exact = jax.tree.map(np.float64, model.variables)
     parts = [reference.document(exact, d, y, bool(variant), layers) for d, y in zip(nested, labels, strict=True)]
@@ -74,8 +74,12 @@ def test_every_equation_matches_numpy(variant, layers):
 @given(document=documents, before=st.lists(documents, max_size=3), after=st.lists(documents, max_size=2))
 def test_a_documents_result_does_not_depend_on_its_neighbours_or_the_packing(variant, document, before, after):
     model = random_model(variant)
-    alone, _ = apply(model.settings, model.variables, pack(documents_of([document]), shape=Shape(4 * 64, 4, 1, 30)))
-    among, _ = apply(model.settings, model.variables, pack(documents_of([*before, document, *after]), shape=ROOMY))
+    alone, _ = apply(
+        model.family.settings, model.variables, pack(documents_of([document]), shape=Shape(4 * 64, 4, 1, 30))
+    )
+    among, _ = apply(
+        model.family.settings, model.variables, pack(documents_of([*before, document, *after]), shape=ROOMY)
+    )
     np.testing.assert_allclose(among.scores[len(before)], alone.scores[0], atol=2e-5)
 
 
@@ -86,8 +90,8 @@ def test_padding_changes_neither_gradients_nor_batch_statistics(variant):
     terms = tuple(name for name in EVERY_TERM if name != "combined")
     found = [
         (
-            gradient(model.settings, model.variables, batch, terms),
-            apply(model.settings, model.variables, batch, True)[1],
+            gradient(model.family.settings, model.variables, batch, terms),
+            apply(model.family.settings, model.variables, batch, True)[1],
         )
         for batch in (tight, loose)
     ]
@@ -99,14 +103,14 @@ def test_gradients_are_finite_for_empty_and_one_word_documents(variant):
     model = random_model(variant)
     for nested in ([[]], [[[5]]], [[[2]]], [[], [[5]], [[1]]], []):
         batch = pack(documents_of(nested), shape=Shape(2 * 64, 3, 3, 8))
-        chex.assert_tree_all_finite(gradient(model.settings, model.variables, batch, tuple(EVERY_TERM)))
+        chex.assert_tree_all_finite(gradient(model.family.settings, model.variables, batch, tuple(EVERY_TERM)))
 
 
 def test_the_label_and_the_topics_train_separate_parts():
     model, batch = random_model(), pack(documents_of(random_documents(3)), np.arange(3))
 
     def moved(*terms):
-        grads = gradient(model.settings, model.variables, batch, terms)
+        grads = gradient(model.family.settings, model.variables, batch, terms)
         return {name for name, part in grads.items() if any(leaf.any() for leaf in jax.tree.leaves(part))}
 
     assert moved("cross_entropy", "orthogonality") == {"vectors", "context", "head"}
@@ -119,7 +123,7 @@ def test_omega_is_sampled_in_training_and_its_mean_at_inference():
     @functools.partial(jax.jit, static_argnums=0)
     def beta(train, seed):
         rngs = {"noise": jax.random.key(seed)}
-        output, _ = Hint(model.settings).apply(model.variables, batch, train, rngs=rngs, mutable="batch_stats")
+        output, _ = Hint(model.family.settings).apply(model.variables, batch, train, rngs=rngs, mutable="batch_stats")
         return output.topic_words.attention
 
     assert np.abs(beta(True, 0) - beta(True, 1)).max() > 0.05
@@ -128,7 +132,7 @@ def test_omega_is_sampled_in_training_and_its_mean_at_inference():
 
 def test_fixed_topic_attention_is_tfidf_and_skips_function_words():
     model = random_model(model__topic_attention="fixed")
-    output, _ = apply(model.settings, model.variables, pack(documents_of([[[2, 5, 7, 5], [2]]])))
+    output, _ = apply(model.family.settings, model.variables, pack(documents_of([[[2, 5, 7, 5], [2]]])))
     idf = model.variables["constants"]["word_weights"][[2, 5, 7, 5]]
     np.testing.assert_allclose(output.topic_words.attention[:4, 0], idf / idf.sum(), rtol=1e-5)
     assert output.topic_words.has_topic.tolist() == [True, False]
@@ -148,7 +152,7 @@ def test_bfloat16_stays_close_to_float32():
     # With no graph layer there is no ReLU, whose gradient jumps when rounding moves a unit across zero.
     model = random_model(**NO_NOISE, model__graph_layers=0)
     batch = pack(documents_of(random_documents(6)), np.arange(6) % 3)
-    both = model.settings, dataclasses.replace(model.settings, dtype="bfloat16")
+    both = model.family.settings, dataclasses.replace(model.family.settings, dtype="bfloat16")
     full, half = (apply(settings, model.variables, batch)[0].scores for settings in both)
     assert 0 < np.abs(full - half).max() < 0.02 * np.abs(full).max()
     full, half = (
@@ -163,7 +167,7 @@ def test_bfloat16_stays_close_to_float32():
 
 def test_class_weights_scale_each_documents_cross_entropy():
     model, batch = random_model(), pack(documents_of(random_documents(3)), np.array([0, 2, 2]), ROOMY)
-    output, _ = apply(model.settings, model.variables, batch)
+    output, _ = apply(model.family.settings, model.variables, batch)
     each = np.asarray(TERMS["cross_entropy"](output, batch))
     total, _ = total_loss(output, batch, {"cross_entropy": 1.0}, jnp.array([4.0, 9.0, 0.5]))
     assert float(total) == pytest.approx(float(4 * each[0] + 0.5 * each[1] + 0.5 * each[2]) / 3, rel=1e-5)

@@ -29,7 +29,7 @@ TEXTS = ["The waiter and the porter were awful. There was a sofa.", "The soup wa
 def save_model(folder, settings):
     config = TINY | settings | {"report.examples": 1, "model.pretrained": "tiny-bert"}
     model = hintjax.HintClassifier(config=config).fit(*make_reviews(200))
-    model._model.report = None
+    del model._model.results["report.html"]
     model.save(folder)
 
 

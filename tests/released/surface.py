@@ -19,7 +19,8 @@ import hintjax
 import hintjax.model
 from hintjax import config
 from hintjax.cli import _COMMANDS, main
-from hintjax.families.networks import network_of, settings_of
+from hintjax.families import family_of
+from hintjax.targets import Classes
 from tests.reviews import TINY_FLAGS, read_lines, write_eraser, write_reviews
 
 SAVED = Path(__file__).parent / "format-1"
@@ -110,7 +111,7 @@ def weight_names():
     kinds = {name: config.update(config.recipe(), {"model.name": name}) for name in _NETWORKS}
     variables = {"params": {"vectors": np.zeros((9, 4))}, "constants": {"word_weights": np.zeros(9)}}
     for name, settings in (kinds | {"paper": config.recipe("paper")}).items():
-        network = network_of(settings_of(settings, 2, variables))
+        network = family_of(settings)(settings, None, Classes(("a", "b"), ()), variables, {}).network
         shapes = jax.eval_shape(network.init, jax.random.key(0), hintjax.model.make_batch([[[2]]]))
         yield from (f"weights {name} {path} {leaf.shape}" for path, leaf in config.flatten(shapes))
 

@@ -12,7 +12,7 @@ from tests.models import random_model
 
 def probe(variant=None):
     model = random_model(variant)
-    return gradcheck.make_probe(model.settings, model.variables, seed=0)
+    return gradcheck.make_probe(model.family.settings, model.variables, seed=0)
 
 
 def test_the_printed_recipes_gradients_agree_with_differences_and_closed_forms():

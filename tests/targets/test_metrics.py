@@ -1,12 +1,16 @@
 import numpy as np
 import pytest
 
-from hintjax.targets.metrics import classification_metrics, fit_temperature, log_softmax
+from hintjax.targets.classes import Classes, log_softmax
+
+
+def fit_temperature(logits, labels):
+    return Classes((), ()).fit_calibration(logits, labels).temperature[0]
 
 
 def test_a_case_worked_by_hand():
     probabilities = np.array([[0.9, 0.1, 0], [0.9, 0.1, 0], [0.3, 0.7, 0], [0.9, 0.1, 0]])
-    found = classification_metrics(probabilities, np.array([0, 0, 1, 1]), ["a", "b", "never"])
+    found = Classes(("a", "b", "never"), ()).metrics(probabilities, np.array([0, 0, 1, 1]))
     assert found["accuracy"] == 0.75
     assert found["confusion_matrix"] == [[2, 0, 0], [1, 1, 0], [0, 0, 0]]
     assert found["per_class"]["a"] == pytest.approx({"precision": 2 / 3, "recall": 1, "f1": 0.8, "support": 2})

@@ -16,11 +16,10 @@ def main(out, variant, cpu_devices, coordinator=None, host_id=None):
     from hintjax.batching.batches import TrainingBatches
     from hintjax.compute import devices
     from hintjax.training import step
-    from hintjax.training.loop import step_settings
     from tests.models import NO_NOISE, documents_of, random_documents, random_model
 
     model = random_model(variant or None, **NO_NOISE)
-    settings = step_settings(model.config, model.settings)
+    settings = model.family.step_settings
     batches = TrainingBatches(documents_of(random_documents(11)), np.arange(11) % 3, 10, 0, jax.device_count())
     fixed = step.Fixed(model.variables["constants"], np.float32([1, 2, 0.5]), jax.random.PRNGKey(0))
     state = step.initial_state(model.variables, settings)

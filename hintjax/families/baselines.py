@@ -1,0 +1,114 @@
+"""The papers' neural baselines, with or without a mask over their words."""
+
+from typing import Any, ClassVar
+
+import flax.linen as nn
+import numpy as np
+from jaxtyping import Float, Int
+from ml_collections import ConfigDict
+
+from hintjax.baselines.han import Han
+from hintjax.baselines.network import Baseline
+from hintjax.baselines.readers import Cnn, Lstm
+from hintjax.baselines.settings import BaselineSettings
+from hintjax.batching.packing import Batch
+from hintjax.compute.inference import Levels
+from hintjax.families.linear import LEAST_COUNT, LISTED_WORDS
+from hintjax.families.network import NetworkFamily
+from hintjax.families.protocol import GlobalWord, Parts
+from hintjax.features.pretrained import read_weights
+from hintjax.features.word_vectors import training_text, word_vectors
+from hintjax.model.losses import TOPIC_TERMS
+from hintjax.text.documents import Documents
+from hintjax.text.ragged import starts_of
+
+_MASKS_WITH_A_COST = ("vmask", "iba")
+
+
+class _BaselineFamily(NetworkFamily):
+    module, settings_type = Baseline, BaselineSettings
+    reads_with: ClassVar[type[nn.Module] | None]
+    attends: ClassVar[bool] = False
+
+    def settings_for(self, variables: Any, **own: Any) -> BaselineSettings:
+        return super().settings_for(variables, reader=self.reads_with, **own)
+
+    @property
+    def absent_terms(self) -> frozenset[str]:
+        return TOPIC_TERMS if self.config.model.mask in _MASKS_WITH_A_COST else TOPIC_TERMS | {"mask"}
+
+    def initial_from(self, documents: Documents) -> Any:
+        config = self.config
+        if self.transformer:
+            vectors, _ = read_weights(config.model.pretrained, self.transformer)
+        else:
+            text = training_text(self.vocabulary, documents, config.seed)
+            vectors, _ = word_vectors(config.data.vectors, "encoder", text, config.seed)
+        constants = {}
+        if config.model.mask != "none":
+            # The floor is for the vectors of a small corpus, which leave some dimensions empty until training.
+            constants["mask"] = {"centre": vectors.mean(0), "spread": np.maximum(vectors.std(0), vectors.std() / 2)}
+        return self.drawn(documents, vectors, constants)
+
+    @property
+    def methods(self) -> tuple[str, ...]:
+        return ("importance",) if self.attends or self.config.model.mask != "none" else ()
+
+    def parts(self, documents: Documents, words: bool = True) -> Parts:
+        if not self.methods:
+            return super().parts(documents)
+        found = self.run(_scores_and_importance, documents)
+        return Parts(found.documents["scores"], importance=found.words["importance"].astype(np.float64))
+
+    def global_words(self, counts: Int[np.ndarray, " vocabulary"]) -> list[GlobalWord] | None:
+        ids = np.flatnonzero(self.vocabulary.is_word & (counts >= LEAST_COUNT))
+        if self.config.model.mask not in _MASKS_WITH_A_COST or not len(ids):
+            return None
+        words = [self.vocabulary.words[word] for word in ids]
+        documents = self.vocabulary.encode_all(map(self.reader(self.config, self.files), words))
+        importance: Float[np.ndarray, " words"] = self.run(_importance, documents).words["importance"]
+        sums = np.append(0, np.cumsum(importance, dtype=np.float64))
+        values = np.diff(sums[starts_of(documents.word_counts)]) / np.maximum(documents.word_counts, 1)
+        best = np.argsort(-values, kind="stable")[:LISTED_WORDS]
+        return [{"word": words[place], "importance": float(values[place])} for place in best]
+
+
+class CnnFamily(_BaselineFamily):
+    reads_with, whole_documents, takes_mask = Cnn, True, True
+
+
+class LstmFamily(_BaselineFamily):
+    reads_with, whole_documents, takes_mask = Lstm, True, True
+
+
+class LstmAttentionFamily(_BaselineFamily):
+    reads_with, whole_documents, attends = Lstm, True, True
+
+    def settings_for(self, variables: Any, **own: Any) -> BaselineSettings:
+        return super().settings_for(variables, pooling="attention")
+
+
+class HanFamily(_BaselineFamily):
+    reads_with, attends, weighs_sentences = Han, True, True
+
+
+class BertFamily(_BaselineFamily):
+    reads_with, whole_documents, takes_mask = None, True, True
+
+    @classmethod
+    def has_transformer(cls, config: ConfigDict) -> bool:
+        return True
+
+    @classmethod
+    def reads_word_vectors(cls) -> bool:
+        return False
+
+
+def _scores_and_importance(network: Any, variables: Any, batch: Batch) -> Levels:
+    output = network.apply(variables, batch)
+    return Levels({"scores": output.scores}, {}, {"importance": output.importance})
+
+
+def _importance(network: Any, variables: Any, batch: Batch) -> Levels:
+    """Without the scores, so that the classifier behind a mask is not run at all."""
+    return _scores_and_importance(network, variables, batch)._replace(documents={})

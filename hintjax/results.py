@@ -1,0 +1,76 @@
+"""The records of metrics.json and topics.json. docs/measures.md and docs/topics.md describe their fields."""
+
+from typing import NotRequired, TypedDict
+
+from hintjax.targets.metrics import Estimate, Metrics
+
+ByOutput = dict[str, float]
+
+
+class TrainSummary(TypedDict):
+    documents: int
+    steps: NotRequired[int]
+    best_step: NotRequired[int]
+
+
+class Yardstick(TypedDict, total=False):
+    """The linear model's figures, on the same rows as the model's."""
+
+    documents: int
+    dev: Metrics
+    test: Metrics
+    cross_validation: Metrics
+
+
+class TopicHealth(TypedDict):
+    topics: int
+    used: int
+    mean_largest_z: float
+    collapsed: bool
+
+
+class RunMetrics(TypedDict, total=False):
+    """`headline` names the figures to quote: "cross_validation", "test" or "dev". It is absent with no labels."""
+
+    dev: Metrics
+    test: Metrics
+    cross_validation: Metrics
+    headline: str
+    train: TrainSummary
+    linear: Yardstick
+    topics: TopicHealth
+
+
+class Group(TypedDict):
+    value: str
+    documents: int
+    reach: Estimate
+    impact: dict[str, Estimate]
+    differs: bool
+
+
+class TopicEstimates(TypedDict, total=False):
+    reach: Estimate
+    impact: dict[str, Estimate]
+    praised: Estimate
+    criticised: Estimate
+    gain: Estimate
+    cost: Estimate
+    by: dict[str, list[Group]]
+
+
+class Topic(TopicEstimates):
+    topic: int
+    name: str
+    general: NotRequired[bool]
+    words: list[str]
+    share: float
+    share_by_class: ByOutput
+    documents: int
+    reach_by_class: ByOutput
+    contribution: ByOutput
+    drive_by_class: ByOutput
+    examples: list[str]
+    examples_by_class: dict[str, list[str]]
+    paper_words: list[str]
+    paper_score: ByOutput
