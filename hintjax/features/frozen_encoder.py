@@ -1,8 +1,11 @@
 """Runs one frozen checkpoint over sentences, on all local devices, and pools its states."""
 
-import collections
+import concurrent.futures
 import functools
-from collections.abc import Callable, Iterator, Mapping
+import math
+import os
+import threading
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, NamedTuple, TypedDict
 
 import jax
@@ -15,11 +18,15 @@ from hintjax.errors import InputError
 from hintjax.features.encoder_rows import Placed, batches
 from hintjax.features.pretrained import Weights, read_settings
 from hintjax.files import Blob
-from hintjax.model.frozen import FrozenLayer, freeze
+from hintjax.model.frozen import FrozenLayer, LayerParams, freeze
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners, ranges, starts_of
 
 _CPU_SLOTS, _ACCELERATOR_SLOTS = 512, 8192  # in a device's batch; on a CPU, more would fall out of the caches
+_CPU_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # halves GELU's time where there is AVX-512
+_THREADS = min(max(os.cpu_count() or 2, 2), 8)  # batches in flight: one alone leaves cores idle between its products
+_programs: dict[Hashable, Callable[..., jax.Array]] = {}
+_compiling = threading.Lock()
 
 
 class EncoderRecord(TypedDict):
@@ -68,46 +75,59 @@ class FrozenEncoder:
         if lengths.max(initial=0) > self.settings.positions:
             raise InputError(f"{self.record['name']} reads {self.settings.positions} pieces, not {lengths.max()}.")
         slots = _CPU_SLOTS if jax.default_backend() == "cpu" else _ACCELERATOR_SLOTS
-        running: collections.deque[tuple[Placed, list[jax.Array]]] = collections.deque()
-        for placed in batches(lengths, jax.local_device_count(), slots):
-            running.append((placed, self._start(documents, placed, lengths[placed.sequences])))
-            if len(running) > 1:  # the next batch is prepared while this one computes
-                yield self._finish(documents, by_word, *running.popleft())
-        if running:
-            yield self._finish(documents, by_word, *running.popleft())
+        placed = batches(lengths, jax.local_device_count(), slots)
+        threads = concurrent.futures.ThreadPoolExecutor(_THREADS)
+        try:
+            yield from threads.map(functools.partial(self._pool_batch, self._layers, documents, by_word), placed)
+        finally:
+            threads.shutdown(cancel_futures=True)
 
     @functools.cached_property
-    def _layers(self) -> list[Any]:
+    def _layers(self) -> list[LayerParams]:
         numbers = range(self.record["layers"][-1])
         return [on_local_devices(freeze(self._weights.layer(number), self._precision)) for number in numbers]
 
-    def _start(self, documents: Documents, placed: Placed, lengths: Int[np.ndarray, " sequences"]) -> list[jax.Array]:
-        """The states of the tapped layers, which the devices are still computing."""
-        size = np.prod(placed.shape)
+    def _pool_batch(self, layers: list[LayerParams], documents: Documents, by_word: bool, placed: Placed) -> Pooled:
+        assert documents.pieces is not None
+        first, last = documents.sentence_starts[placed.sequences], documents.sentence_starts[placed.sequences + 1]
+        own = documents.pieces.starts[last] - documents.pieces.starts[first]
+        lengths = own + self.added_pieces
+        is_own = np.zeros(len(placed.slots), bool)
+        is_own[ranges(starts_of(lengths)[:-1] + self.added_pieces - 1, own)] = True
+        ids = np.empty(len(is_own), np.int64)
+        ids[is_own] = documents.pieces.ids[ranges(documents.pieces.starts[first], own)]
+        opening, closing = documents.pieces.marks
+        ids[~is_own] = np.tile([opening, *self.record["prefix_ids"], closing], len(own))
+        states = self._states(layers, ids, lengths, placed)
+        if not by_word:
+            means = _sums(states, placed.slots, lengths) / lengths[:, None].astype(np.float32)
+            return Pooled(placed.sequences, means, int(own.sum()))
+        word_counts = last - first
+        words, sentence = ranges(first, word_counts), owners(word_counts)
+        added = _sums(states, placed.slots[~is_own], lengths - own)
+        shares = _sums(states, placed.slots[is_own], documents.pieces.counts[words])
+        shares += added[sentence] / word_counts[sentence, None].astype(np.float32)
+        return Pooled(words, shares / lengths[sentence, None].astype(np.float32), int(own.sum()))
+
+    def _states(
+        self,
+        layers: list[LayerParams],
+        ids: Int[np.ndarray, " elements"],
+        lengths: Int[np.ndarray, " sequences"],
+        placed: Placed,
+    ) -> Float[np.ndarray, "slots width"]:
+        """Each slot's states in the tapped layers, side by side."""
+        size = math.prod(placed.shape)
         vectors, sequence = np.zeros((size, self.settings.width), np.float32), np.full(size, -1, np.int32)
-        vectors[placed.slots] = self._embed(self._ids(documents, placed.sequences, lengths), lengths)
-        sequence[placed.slots] = owners(lengths)
-        layer = _compiled_layer(self.settings.heads, self.settings.epsilon)
-        states, tapped = vectors.reshape(*placed.shape, -1), []
-        for number, params in enumerate(self._layers, 1):
-            states = layer(params, states, sequence.reshape(placed.shape))
+        vectors[placed.slots], sequence[placed.slots] = self._embed(ids, lengths), owners(lengths)
+        module = FrozenLayer(self.settings.heads, self.settings.epsilon)
+        states: Any = vectors.reshape(*placed.shape, -1)
+        tapped = []
+        for number, params in enumerate(layers, 1):
+            states = _layer(module, params, states, sequence.reshape(placed.shape))
             if number in self.record["layers"]:
                 tapped.append(states)
-        return tapped
-
-    def _ids(
-        self, documents: Documents, sentences: Int[np.ndarray, " sequences"], lengths: Int[np.ndarray, " sequences"]
-    ) -> Int[np.ndarray, " elements"]:
-        """Each sentence as the opening mark, the prefix, its own pieces and the closing mark."""
-        pieces, edges = documents.pieces, starts_of(lengths)
-        assert pieces is not None
-        ids = np.full(edges[-1], pieces.marks[1])
-        for place, opening in enumerate([pieces.marks[0], *self.record["prefix_ids"]]):
-            ids[edges[:-1] + place] = opening
-        own = lengths - self.added_pieces
-        first_pieces = pieces.starts[documents.sentence_starts[sentences]]
-        ids[ranges(edges[:-1] + self.added_pieces - 1, own)] = pieces.ids[ranges(first_pieces, own)]
-        return ids
+        return np.concatenate([np.asarray(states).reshape(size, -1) for states in tapped], axis=1)
 
     def _embed(
         self, ids: Int[np.ndarray, " elements"], lengths: Int[np.ndarray, " sequences"]
@@ -121,25 +141,6 @@ class FrozenEncoder:
         vectors /= np.sqrt(np.square(vectors).mean(1, keepdims=True) + np.float32(self.settings.epsilon))
         return vectors * params["input_norm"]["scale"] + params["input_norm"]["bias"]
 
-    def _finish(self, documents: Documents, by_word: bool, placed: Placed, tapped: list[jax.Array]) -> Pooled:
-        assert documents.pieces is not None
-        first, last = documents.sentence_starts[placed.sequences], documents.sentence_starts[placed.sequences + 1]
-        own = documents.pieces.starts[last] - documents.pieces.starts[first]
-        lengths = own + self.added_pieces
-        flat = [np.asarray(states).reshape(-1, self.settings.width) for states in tapped]
-        states = np.concatenate(flat, axis=1)
-        if not by_word:
-            means = _sums(states, placed.slots, lengths) / lengths[:, None].astype(np.float32)
-            return Pooled(placed.sequences, means, int(own.sum()))
-        is_own = np.zeros(len(placed.slots), bool)
-        is_own[ranges(starts_of(lengths)[:-1] + self.added_pieces - 1, own)] = True
-        word_counts = last - first
-        words, sentence = ranges(first, word_counts), owners(word_counts)
-        added = _sums(states, placed.slots[~is_own], lengths - own)
-        shares = _sums(states, placed.slots[is_own], documents.pieces.counts[words])
-        shares += added[sentence] / word_counts[sentence, None].astype(np.float32)
-        return Pooled(words, shares / lengths[sentence, None].astype(np.float32), int(own.sum()))
-
 
 def _sums(
     states: Float[np.ndarray, "slots width"], slots: Int[np.ndarray, " chosen"], counts: Int[np.ndarray, " groups"]
@@ -149,11 +150,15 @@ def _sums(
     return scipy.sparse.csr_array(parts, shape=(len(counts), len(states))) @ states
 
 
-@functools.cache
-def _compiled_layer(heads: int, epsilon: float) -> Callable[..., jax.Array]:
-    """Every layer of every encoder of one architecture runs this one program."""
-
-    def layer(params: Any, states: jax.Array, sequence: jax.Array) -> Any:
-        return FrozenLayer(heads, epsilon).apply({"params": params}, states, sequence)
-
-    return jax.pmap(layer, AXIS, in_axes=(None, 0, 0), devices=jax.local_devices())
+def _layer(module: FrozenLayer, params: LayerParams, states: Any, sequence: np.ndarray) -> jax.Array:
+    """Every layer of every encoder of one architecture runs one program for each shape of batch."""
+    kernel, arguments = params["hidden"]["kernel"], ({"params": params}, states, sequence)
+    key = module.heads, module.epsilon, kernel.shape, kernel.dtype, sequence.shape
+    with _compiling:
+        if key not in _programs:
+            lowered = jax.pmap(module.apply, AXIS, in_axes=(None, 0, 0), devices=jax.local_devices()).lower(*arguments)
+            try:
+                _programs[key] = lowered.compile(_CPU_OPTIONS if jax.default_backend() == "cpu" else None)
+            except jax.errors.JaxRuntimeError:  # a release without the option
+                _programs[key] = lowered.compile()
+    return _programs[key](*arguments)

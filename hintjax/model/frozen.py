@@ -46,9 +46,15 @@ class _Dense(nn.Module):
             rounded = jnp.rint(inputs / step).astype(jnp.int8)
             sums = jnp.einsum("si,oi->so", rounded, kernel, preferred_element_type=jnp.int32)
             return sums.astype(jnp.float32) * step * params["step"][None] + bias
-        precision = _HIGHEST if kernel.dtype == jnp.float32 else None
-        rounded = inputs.astype(kernel.dtype)
-        return jnp.einsum("si,oi->so", rounded, kernel, precision=precision, preferred_element_type=jnp.float32) + bias
+        if kernel.dtype == jnp.bfloat16:
+            return jnp.einsum("si,oi->so", _to_bfloat16(inputs), kernel, preferred_element_type=jnp.float32) + bias
+        return jnp.einsum("si,oi->so", inputs, kernel, precision=_HIGHEST) + bias
+
+
+def _to_bfloat16(values: Float[Array, "slots units"]) -> Float[Array, "slots units"]:
+    """Keeps the upper 16 bits, rounded. `astype` also looks after ties and NaN, which takes three times as long."""
+    bits = jax.lax.bitcast_convert_type(values, jnp.uint32) + jnp.uint32(0x8000)
+    return jax.lax.bitcast_convert_type((bits >> 16).astype(jnp.uint16), jnp.bfloat16)
 
 
 class FrozenLayer(nn.Module):
