@@ -10,6 +10,7 @@ from hintjax.data import Row
 from hintjax.explain.document import explain
 from hintjax.predictor import TrainedModel
 from hintjax.report.charts import line_chart
+from hintjax.report.inputs import ReportInput
 from hintjax.report.pages import render
 from hintjax.report.views import document_view
 
@@ -26,7 +27,18 @@ class HeldOut(NamedTuple):
     probabilities: Float[np.ndarray, "documents classes"]
 
 
-def training_report(model: TrainedModel, history: list[dict[str, Any]], held_out: HeldOut | None) -> str:
+def training_report(report: Any, *earlier: Any) -> str:
+    """The page for a `ReportInput`."""
+    if not isinstance(report, ReportInput):
+        return _from_model(report, *earlier)
+    metrics = report.metrics or {}
+    split = metrics.get("headline") if report.target.has_one_class else None
+    values = {"source": report.source, "metrics": metrics, "split": split, "scores": metrics.get(split or "")}
+    values |= {"confusions": None, "charts": [], "name": "", "topics": None, "words": None, "right": [], "wrong": []}
+    return "".join(render("report.html", **values))
+
+
+def _from_model(model: TrainedModel, history: list[dict[str, Any]], held_out: HeldOut | None) -> str:
     metrics = model.metrics or {}
     scores = metrics[held_out.name] if held_out else None
     right, wrong = _examples(model, held_out) if held_out and model.family.methods else ([], [])
