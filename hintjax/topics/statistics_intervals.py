@@ -1,0 +1,68 @@
+"""95% intervals and tests for many figures at once."""
+
+import functools
+
+import numpy as np
+from jaxtyping import Float, Int
+from scipy import sparse, stats
+
+from hintjax.targets.metrics import Estimate
+
+_RESAMPLES, _CELLS_A_BATCH = 999, 2_000_000
+
+
+def share(count: int, total: int) -> Estimate:
+    """With Wilson's interval."""
+    low, high = _wilson(count, total)
+    return {"value": count / total, "low": low, "high": high}
+
+
+@functools.lru_cache(20_000)
+def _wilson(count: int, total: int) -> tuple[float, float]:
+    test = stats.binomtest(count, total, p=count / total)  # this p spares it the search for a p-value
+    low, high = test.proportion_ci(method="wilson")
+    return float(low), float(high)
+
+
+def means(values: sparse.csr_array) -> list[Estimate]:
+    """The mean of each column of a documents-by-figures matrix, with a bootstrap interval over documents."""
+    documents, figures = values.shape
+    by_figure = values.T.tocsr()
+    low = high = mean = by_figure.sum(1) / documents
+
+    def resampled(drawn: np.ndarray, axis: int) -> np.ndarray:
+        """Counts how often each document was drawn, so that all the means are one sparse product."""
+        lines = np.atleast_2d(drawn)
+        places = lines * len(lines) + np.arange(len(lines))[:, None]
+        times = np.bincount(places.ravel(), minlength=places.size).reshape(documents, len(lines))
+        return (by_figure @ times / documents).reshape(figures, *drawn.shape[:-1])
+
+    if documents > 1 and values.nnz:
+        low, high = stats.bootstrap(
+            (np.arange(documents),),
+            resampled,
+            n_resamples=_RESAMPLES,
+            batch=max(_CELLS_A_BATCH // documents, 8),
+            method="percentile",
+            rng=np.random.default_rng(0),
+        ).confidence_interval
+    bounds = zip(mean.tolist(), np.minimum(low, mean).tolist(), np.maximum(high, mean).tolist(), strict=True)
+    return [{"value": value, "low": least, "high": most} for value, least, most in bounds]
+
+
+def p_values(
+    count: Int[np.ndarray, "*#shape"],
+    size: Int[np.ndarray, "*#shape"],
+    count_in_all: Int[np.ndarray, "*#shape"],
+    documents: int,
+) -> Float[np.ndarray, "*shape"]:
+    """Fisher's exact test of `count` of a group's `size` documents against the rest, as twice the smaller tail."""
+    above = count * documents > count_in_all * size
+    tail_count = np.where(above, count, size - count)  # too few with the topic is too many without it
+    tail_in_all = np.where(above, count_in_all, documents - count_in_all)
+    return np.minimum(2 * stats.hypergeom.sf(tail_count - 1, documents, tail_in_all, size), 1)
+
+
+def significant(p: Float[np.ndarray, "*shape"]) -> np.ndarray:
+    """By Bonferroni's correction: the chance that any one of all these tests passes by luck is at most 5%."""
+    return p * p.size < 0.05
