@@ -1,0 +1,178 @@
+"""The notable changes in how many raise a topic: over time, and between groups."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, TypedDict
+
+import numpy as np
+from jaxtyping import Bool, Int
+
+from hintjax.report.findings_units import percent
+from hintjax.results import Topic
+from hintjax.targets.metrics import Estimate
+from hintjax.topics.groups import BLANK, NO_DATE, SMALL, Grouping, grouping
+from hintjax.topics.mentions import Mentions
+from hintjax.topics.statistics_intervals import p_values, share, significant
+from hintjax.topics.statistics_tone import goodness
+
+_LEAST_RATIO, _LEAST_STEP = 1.2, 0.01  # in a large table, differences that nobody cares for are certain too
+
+
+class Side(TypedDict):
+    """Some of a column's groups, taken together."""
+
+    name: str
+    values: list[str]
+    documents: int
+    reach: Estimate
+
+
+class Change(TypedDict):
+    """`after` is the later time, or the period or group that stands out. `before` is the rest.
+
+    `among` names the documents that were compared, where those are not all.
+    """
+
+    topic: int
+    by: str
+    kind: Literal["time", "group"]
+    among: str | None
+    before: Side
+    after: Side
+    sentence: str
+
+
+class _Population(NamedTuple):
+    name: str | None
+    members: Bool[np.ndarray, " documents"]
+
+
+def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
+    """At most one for each topic and each of its `by`, the largest first. Small groups have none."""
+    found: list[Change] = []
+    for by in topics[0].get("by", ()) if topics else ():
+        groups = grouping(mentions.columns, by)
+        found += _over_time(topics, mentions, by, groups) if groups.period else _between_groups(topics, by, groups)
+    return sorted(found, key=lambda change: -abs(_step(change["before"], change["after"])))
+
+
+def _between_groups(topics: Sequence[Topic], by: str, groups: Grouping) -> Iterator[Change]:
+    for topic in topics:
+        records = topic["by"][by]
+        counts = np.array([round(one["reach"]["value"] * one["documents"]) for one in records])
+        sizes = np.array([one["documents"] for one in records])
+        marked = [place for place, one in enumerate(records) if one["differs"] and not one["small"]]
+        pairs = []
+        for place in marked:
+            own = np.arange(len(records)) == place
+            pairs.append((_side("the rest", groups, ~own, counts, sizes), _side(None, groups, own, counts, sizes)))
+        higher = [pair for pair in pairs if _step(*pair) > 0 and _notable(*pair) and pair[1]["name"] != BLANK]
+        if higher:
+            rest, one = max(higher, key=lambda pair: _step(*pair))
+            sentence = (
+                f"Where {groups.column} is “{one['name']}”, {_reach(one)} raise “{topic['name']}”, "
+                f"against {_reach(rest)} of the rest."
+            )
+            yield Change(
+                topic=topic["topic"], by=by, kind="group", among=None, before=rest, after=one, sentence=sentence
+            )
+
+
+def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Grouping) -> Iterator[Change]:
+    """Tries each period as a turning point and as a peak. Every try of every topic counts as a comparison."""
+    periods = len(groups.values) - (NO_DATE in groups.values)
+    if periods < 2:
+        return
+    place = np.arange(periods)
+    tries = np.vstack([place > place[:-1, None], np.eye(periods, dtype=bool)[1:-1]])
+    populations = _populations(mentions)
+    raising = [np.unique(mentions.document[mentions.topic == topic["topic"]]) for topic in topics]
+    tallies = [_tally(groups, periods, population, raising) for population in populations]
+    p = np.array([_p_values(tries, *tally) for tally in tallies])
+    passed = significant(p)
+    for number, topic in enumerate(topics):
+        for which, (population, (counts, sizes)) in enumerate(zip(populations, tallies, strict=True)):
+            best = tries[p[which, number].argmin()]
+            if not passed[which, number].any():
+                continue
+            before = _side(None if best[-1] else "other times", groups, ~best, counts[number], sizes)
+            after = _side(None, groups, best, counts[number], sizes)
+            if _notable(before, after):
+                sentence = _time_sentence(topic["name"], population.name, before, after, lasting=bool(best[-1]))
+                among = population.name
+                yield Change(
+                    topic=topic["topic"], by=by, kind="time", among=among, before=before, after=after, sentence=sentence
+                )
+                break
+
+
+def _populations(mentions: Mentions) -> list[_Population]:
+    """The unhappy come first: when more people are unhappy every complaint grows, which says nothing of why."""
+    target, everyone = mentions.target, _Population(None, np.ones(len(mentions), bool))
+    if target.better is None:
+        return [everyone]
+    outcomes = target.matrix(target.decide(mentions.predictions))
+    labelled = target.labelled(mentions.labels)
+    outcomes[labelled] = target.matrix(mentions.labels[labelled])
+    unhappy = goodness(target, outcomes) < 0.5
+    if unhappy.all() or not unhappy.any():
+        return [everyone]
+    if target.in_shares:
+        worse = [f"“{name}”" for name, place in zip(target.names, target.better, strict=True) if place < 0.5]
+        name = f"the {' or '.join(worse)} documents"
+    else:
+        name = f"ratings of {outcomes[unhappy].max():g} or less"
+    return [_Population(name, unhappy), everyone]
+
+
+def _tally(
+    groups: Grouping, periods: int, population: _Population, raising: list[np.ndarray]
+) -> tuple[Int[np.ndarray, "topics periods"], Int[np.ndarray, " periods"]]:
+    """How many of the population raise each topic in each period, and how many there are."""
+
+    def in_periods(documents: np.ndarray) -> np.ndarray:
+        return np.bincount(groups.group[documents], minlength=periods)[:periods]
+
+    counts = [in_periods(documents[population.members[documents]]) for documents in raising]
+    return np.array(counts), in_periods(population.members)
+
+
+def _p_values(
+    tries: Bool[np.ndarray, "tries periods"],
+    counts: Int[np.ndarray, "topics periods"],
+    sizes: Int[np.ndarray, " periods"],
+) -> np.ndarray:
+    inside, documents = tries @ sizes, int(sizes.sum())
+    p = p_values(counts @ tries.T, inside[None], counts.sum(1, keepdims=True), documents)
+    return np.where(np.minimum(inside, documents - inside) >= SMALL, p, 1)
+
+
+def _side(name: str | None, groups: Grouping, chosen: np.ndarray, counts: np.ndarray, sizes: np.ndarray) -> Side:
+    values = list(itertools.compress(groups.values, chosen & (sizes > 0)))
+    span = values[0] if len(values) == 1 else f"{values[0]} to {values[-1]}"
+    documents = int(sizes[chosen].sum())
+    reach = share(int(counts[chosen].sum()), documents)
+    return {"name": name or span, "values": values, "documents": documents, "reach": reach}
+
+
+def _time_sentence(topic: str, among: str | None, before: Side, after: Side, lasting: bool) -> str:
+    start = f"Among {among}, the share" if among else "The share of documents"
+    if lasting:
+        verb = "rose" if _step(before, after) > 0 else "fell"
+        course = f"{verb} from {_reach(before)} ({before['name']}) to {_reach(after)} ({after['name']})"
+    else:
+        course = f"was {_reach(after)} in {after['name']}, against {_reach(before)} at other times"
+    return f"{start} that raise “{topic}” {course}."
+
+
+def _reach(side: Side) -> str:
+    return percent(side["reach"]["value"])
+
+
+def _step(before: Side, after: Side) -> float:
+    return after["reach"]["value"] - before["reach"]["value"]
+
+
+def _notable(before: Side, after: Side) -> bool:
+    lower, higher = sorted(side["reach"]["value"] for side in (before, after))
+    return higher >= max(lower * _LEAST_RATIO, lower + _LEAST_STEP) and before["documents"] >= SMALL
