@@ -1,8 +1,10 @@
 """The files of a saved model. docs/workdir.md describes the format."""
 
+import contextlib
 import dataclasses
 import json
 import logging
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -134,3 +136,27 @@ def _newest_checkpoint(path: Path) -> Checkpoint:
     step = checkpoint.progress["best_step"]
     _log.warning("The run in %s has not finished. Using its best weights so far, from step %d.", path, step)
     return checkpoint
+
+
+def save(path: Path, model: TrainedModel, overwrite: bool = False) -> None:
+    """Writes a workdir that holds this model, and no run to resume."""
+    from hintjax.workdir import ownership
+
+    with ownership.locked(path):
+        if ownership.has_run(path) and not overwrite:
+            raise InputError(f"{path} already holds a model. Name another folder, or pass overwrite=True.")
+        ownership.clear(path)
+        save_model(path, model)
+
+
+@contextlib.contextmanager
+def editing(path: Path) -> Iterator[TrainedModel]:
+    """Holds the workdir and yields its model. If the block ends without an error, its `results` are saved."""
+    from hintjax.workdir import ownership
+
+    if not (manifest := read_manifest(path))["finished"]:
+        raise InputError(f"The run in {path} has not finished. Run `hintjax train` again to finish it.")
+    with ownership.locked(path):
+        model = load_model(path)
+        yield model
+        save_model(path, model, data=manifest["data"])
