@@ -7,19 +7,19 @@ import json
 import math
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from hintjax.data.labels import label_key
-from hintjax.data.records import Record
+from hintjax.data.records import Cell, Record
 
 _HEAD_RECORDS = 1_000
 _HEAD_CHARACTERS = 2_000_000
 _NUMBER = re.compile(r"[-+]?(\d[\d,.]*|\.\d+)([eE][-+]?\d+)?%?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,]+\d{1,2}:\d\d.{0,20})?|\d{1,2}:\d\d(:\d\d)?")
+_WORD = re.compile(r"[\u0e00-\u0eff]{4}|[\u3040-\u9fff]{1,2}|\b[^\W\d_]+\b")
 _CODE = re.compile(r"https?://\S+|\S+@\S+\.\w+|(?=.*\d)[-\w./#=+:]+", re.ASCII)
 
 
-def plain(value: Any) -> Any:
+def plain(value: Cell) -> Cell:
     """A typed cell as a date, or as a value that JSON can hold."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
@@ -38,7 +38,7 @@ def plain(value: Any) -> Any:
     return str(value)
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Cell) -> str:
     """A plain cell as a string: "" for none, "1" for 1.0, and a list's items on lines of their own."""
     if isinstance(value, str):
         return value
@@ -51,7 +51,7 @@ def as_text(value: Any) -> str:
     return str(value) if isinstance(value, datetime.date) else json.dumps(value, ensure_ascii=False, default=str)
 
 
-def is_blank(value: Any) -> bool:
+def is_blank(value: Cell) -> bool:
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
 
 
@@ -77,12 +77,14 @@ class Profile:
     filled: int
     distinct: int
     mean_length: float
+    mean_words: float
+    sample: str
     numeric: bool
     dates: bool
     codes: bool
 
     @classmethod
-    def of(cls, cells: Iterable[Any]) -> "Profile":
+    def of(cls, cells: Iterable[Cell]) -> "Profile":
         values = [value for cell in cells if (value := as_text(cell).strip())]
         short = [value for value in values if len(value) < 300]
 
@@ -91,7 +93,9 @@ class Profile:
 
         distinct = len({label_key(value) for value in short} | {value for value in values if len(value) >= 300})
         length = sum(map(len, values)) / max(len(values), 1)
-        return cls(len(values), distinct, length, mostly(_NUMBER), mostly(_DATE), mostly(_CODE))
+        words = sum(len(_WORD.findall(value[:100])) for value in values[:100]) / max(len(values[:100]), 1)
+        sample = next(iter(values), "")
+        return cls(len(values), distinct, length, words, sample, mostly(_NUMBER), mostly(_DATE), mostly(_CODE))
 
     @property
     def categorical(self) -> bool:

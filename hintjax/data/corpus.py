@@ -72,7 +72,10 @@ def read_corpus(
     if options.target != "none":
         train, dev, test = _cut(train, dev, test, seed, cut_test="all" in splits)
         _log.info("Split into %s train, %s dev and %s test rows.", *(f"{len(part):,}" for part in (train, dev, test)))
-    return Corpus(train, dev, test, classes, _remembered(first, splits), unlabelled, columns, own_splits)
+    chosen = _remembered(first, splits)
+    if source.startswith("guardian:"):  # naming its label column would read every section next time
+        chosen = dataclasses.replace(chosen, label_column=options.label_column)
+    return Corpus(train, dev, test, classes, chosen, unlabelled, columns, own_splits)
 
 
 def _announce(name: str, split: LoadedRows) -> None:

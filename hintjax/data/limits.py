@@ -28,8 +28,12 @@ def longest_line(options: ReadOptions) -> int:
     return 12 * options.max_cell_characters + 1_000_000
 
 
+def most_bytes(stored: int, options: ReadOptions) -> int:
+    return options.max_expansion * max(stored, _SMALL_FILE)
+
+
 def check_expansion(name: str, stored: int, expanded: int, options: ReadOptions) -> None:
-    if expanded > options.max_expansion * max(stored, _SMALL_FILE):
+    if expanded > most_bytes(stored, options):
         raise InputError(
             f"{name} expands to more than {options.max_expansion:,} times its compressed size. "
             "If that is right, raise --config.data.max_expansion."

@@ -29,6 +29,27 @@ TAGS = (
     re.compile("labels"),
     re.compile(r"(?:\w+ )?(?:tags?|labels|topics|categories|aspects|themes|codes|reasons|issues)"),
 )
+# Names that are no sign of a role alone, but settle which of several columns has it.
+REPLY = (
+    re.compile(
+        r".*\b(?:repl(?:y|ies|ied)|antwort|r[ée]ponse|respuesta)\b.*"
+        r"|.*\b(?:owner|developer|dev|manage\w+|company|business|host|hotel|agent|seller|staff|support|our)\b.*"
+        r"\b(?:response|answer|comment|message|note)s?\b.*|(?:response|answer) (?:from|by) .*"
+    ),
+)
+VAGUE_TEXT = (re.compile(r"(?:\w+ )?(?:description|abstract|question|response|answer)s?(?: text)?"),)
+BESIDE_TEXT = (re.compile(r".*\b(?:title|subject|headline|summary|name|author|address|location|route|date|time)"),)
+OUTCOME = (
+    re.compile(r".*\b(?:mood|verdict|outcome|satisf\w*|recommend\w*|liked?|spam|emotion|tone|would|nps|csat)\b.*"),
+    re.compile(r"(?:[a-z]|var|col|column|field) ?[\d ]*|\d+"),  # v1, Q2: as good as no name
+)
+GROUP = (
+    re.compile(
+        r"(?:\w+ )*(?:cabin|seat|region|country|state|city|town|location|branch|store|shop|site|hotel|restaurant"
+        r"|airline|route|brand|product|gender|sex|age|language|channel|device|platform|source|version|user|name"
+        r"|travell?er|segment|plan|year|quarter|month|week|day|split)(?: (?:type|class|group|flown))?"
+    ),
+)
 ID = (re.compile("id"), re.compile(r"(?:\w+ ){1,2}id|uid|uuid|guid|idx|docid|identifier|id \w+"))
 
 

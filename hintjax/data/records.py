@@ -147,6 +147,7 @@ class Table:
         unit: What those numbers count: "row", "line" or "item".
         sheet: The workbook's sheet that was read.
         encoding: The text file's encoding.
+        faults: Why a column, by its index, cannot be used.
     """
 
     name: str
@@ -156,3 +157,4 @@ class Table:
     unit: str = "row"
     sheet: str | None = None
     encoding: str | None = None
+    faults: dict[int, str] = dataclasses.field(default_factory=dict)

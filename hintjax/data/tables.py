@@ -6,8 +6,8 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from hintjax.data.cells import as_text, peek
-from hintjax.data.columns import choose_columns
+from hintjax.data.cells import as_text, is_blank, peek
+from hintjax.data.columns import choose_columns, spill_columns
 from hintjax.data.formats.decoding import TextFile, open_bytes, text_file
 from hintjax.data.formats.delimited import delimited_table, fasttext_table, is_fasttext
 from hintjax.data.formats.json_tables import JSON_SUFFIXES, is_json, json_table
@@ -16,7 +16,7 @@ from hintjax.data.formats.workbooks import workbook_table
 from hintjax.data.label_cells import LabelReader
 from hintjax.data.limits import cell_too_long
 from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
-from hintjax.data.wording import listed
+from hintjax.data.wording import Tally, counted, listed
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -49,9 +49,24 @@ def table_stream(table: Table, request: Request) -> RowStream:
     head, records = peek(table.records)
     if not head:
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
-    chosen = choose_columns(table.name, table.columns, [cells for _, cells in head], request)
+    rows = [cells for _, cells in head]
+    spills = spill_columns(table.columns, rows)
+    try:
+        chosen = choose_columns(table.name, table.columns, rows, request, spills)
+    except InputError as error:
+        raise InputError(" ".join([*list(table.faults.values())[:1], str(error)])) from None
+    for at, fault in table.faults.items():
+        if at < len(table.columns) and table.columns[at] in (*chosen.text_columns, *chosen.label_columns):
+            raise InputError(fault)
+        _log.warning("%s", fault)
     chosen = dataclasses.replace(chosen, sheet=table.sheet, encoding=table.encoding)
-    return RowStream(table.columns, _rows(table, head, records, chosen), table.name, table.format, chosen)
+    return RowStream(
+        table.columns,
+        _rows(table, head, _watched(table, records, spills, chosen), chosen),
+        table.name,
+        table.format,
+        chosen,
+    )
 
 
 def _open_table(path: Path, request: Request) -> Table:
@@ -67,7 +82,7 @@ def _open_table(path: Path, request: Request) -> Table:
         return workbook_table(path, request)
     if magic.startswith(b"PAR1\x15") or (magic.startswith(b"PAR1") and table_suffix(path) == ".parquet"):
         return parquet_table(path, request.options)
-    file = text_file(path, request.options)
+    file = text_file(path, request.options, request.prefer.encoding)
     return dataclasses.replace(_text_table(file, request), encoding=file.encoding)
 
 
@@ -77,7 +92,9 @@ def _text_table(file: TextFile, request: Request) -> Table:
     if not opening.strip():
         raise InputError(f"{path.name} is empty.")
     if file.guessed:
-        _log.warning("%s is not UTF-8; reading it as cp1252. If accents look wrong, give --encoding.", path.name)
+        _log.warning(
+            "%s is not UTF-8; reading it as %s. If letters look wrong, give --encoding.", path.name, file.encoding
+        )
     if is_json(opening, table_suffix(path)):
         return json_table(file, request.names)
     if table_suffix(path) in JSON_SUFFIXES:
@@ -85,6 +102,22 @@ def _text_table(file: TextFile, request: Request) -> Table:
     if is_fasttext(opening):
         return fasttext_table(file)
     return delimited_table(file, table_suffix(path), request.names)
+
+
+def _watched(table: Table, records: Iterator[Record], spills: list[str], chosen: ReadOptions) -> Iterator[Record]:
+    """Names the rows that go on into nameless columns."""
+    beyond, spilled = [table.columns.index(name) for name in spills if name not in chosen.columns], Tally()
+    for number, cells in records:
+        if not all(is_blank(cells[at]) for at in beyond):
+            spilled.add(f"{table.name}, {table.unit} {number}")
+        yield number, cells
+    if spilled.count:
+        _log.warning(
+            "The cells that spill into nameless columns, in %s, are not read: %s. If a text was cut at a separator, "
+            "put it in double quotes, or join the columns by repeating --text_column.",
+            counted(spilled.count, "row"),
+            spilled.where(),
+        )
 
 
 def _rows(table: Table, head: list[Record], records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:

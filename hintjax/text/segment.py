@@ -27,6 +27,7 @@ _WORDS = (
     r"|(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?=\p{L}{3})"  # an elided article, so that l'hôpital counts as hôpital
     rf"|{_RUN}(?:(?:['’]|(?<=\d)[.,/:](?=\d)){_RUN})*+"  # didn't, 3.5, 9/10
     rf"|{_UNSPACED_RUN}"
+    r"|\p{Regional_Indicator}{2}(?=\p{Regional_Indicator})"  # a flag, for which \X would count all those before it
     r"|(?=[\p{Extended_Pictographic}\p{Regional_Indicator}])\X"
     r"|[!?！？؟]++"
 )

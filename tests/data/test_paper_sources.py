@@ -47,6 +47,12 @@ def test_guardian_keeps_the_papers_five_sections(write, tmp_path, caplog):
     assert len(read_corpus(f"guardian:{tmp_path}", ReadOptions(label_column="sectionId")).classes) == 3
 
 
+def test_guardians_own_corpus_is_the_same_when_it_is_read_again(write):
+    rows = [f"Article {at} of the day,{name}\n" for at, name in enumerate(["sport", "politics", "travel"] * 3)]
+    source = "guardian:" + write("combined_filtered.csv", "bodyText,sectionId\n" + "".join(rows))
+    assert read_corpus(source, read_corpus(source).chosen).classes == ("politics", "sport")
+
+
 def test_guardian_reads_tab_separated_splits(write, tmp_path):
     write("train.txt", "The match, at last, was won.\t0\nShares fell on Monday.\t1\nA late goal.\t0\n")
     write("test.txt", "Profits rose again.\t1\n")

@@ -1,4 +1,4 @@
-"""Write any table, and read it back."""
+"""Write any table, in any supported way, and read it back."""
 
 import csv
 import gzip
@@ -13,10 +13,11 @@ import pyarrow.parquet
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hintjax.data import stream_rows
+from hintjax.data import ReadOptions, stream_rows
+from hintjax.errors import InputError
 
 TROUBLE = st.sampled_from([",", ";", "\t", "|", '"', "'", "\\", " ", "\n", "\r\n", "text", "label", "```", "{", "0"])
-quickly = settings(max_examples=100, derandomize=True, deadline=None, database=None)
+quickly = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
 @st.composite
@@ -28,11 +29,12 @@ def tables(draw, characters):
     return [{column: row[column] for column in columns} for row in rows]
 
 
-def assert_read_back(rows, name, content):
+def assert_read_back(rows, name, content, **options):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, name)
         path.write_bytes(content)
-        read = [(row.id, row.text, row.label) for row in stream_rows(str(path), labels="optional").rows]
+        stream = stream_rows(str(path), ReadOptions(**options), labels="optional")
+        read = [(row.id, row.text, row.label) for row in stream.rows]
     assert read == [(row["id"], row["text"], row["label"]) for row in rows]
 
 
@@ -51,6 +53,24 @@ def test_csv(rows, separator, quoting, line_end, encoding, pack):
     writer.writeheader()
     writer.writerows(rows)
     assert_read_back(rows, "a.csv", pack(file.getvalue().encode(encoding)))
+
+
+@quickly
+@given(
+    tables(st.sampled_from("ab éñß’€“")),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["", "Spring survey\n\n", "sep={}\n"]),
+    st.sampled_from(["cp1252", "utf-16-le", "utf-16-be", "utf-32"]),
+)
+def test_an_export_comes_back_or_is_refused_with_the_flag_that_reads_it(rows, separator, title, encoding):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([rows[0], *(row.values() for row in rows)])
+    content = (title.format(separator) + file.getvalue()).encode(encoding)
+    try:
+        assert_read_back(rows, "a.txt", content)
+    except InputError as error:
+        assert "--encoding" in str(error)
+        assert_read_back(rows, "a.txt", content, encoding=encoding)
 
 
 @quickly

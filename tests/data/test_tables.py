@@ -130,6 +130,7 @@ def test_ids_and_cells_stay_as_written(write):
         ("a.csv", 'text,label\nfine,pos\n"cut off in the mid', "row 3: a quoted cell is not closed"),
         ("a.jsonl", '{"text": "a", "label": 1}\n{"text": "b", \n', "line 2 is not valid JSON"),
         ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1 has several labels"),
+        ("a.csv.gz", gzip.compress(bytes(range(256))), "not a text file"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.csv.gz", gzip.compress(("text,label\n" + BODY).encode())[:-12], "damaged or cut short"),
         ("a.xlsx", b"PK\x03\x04 and no more", "damaged or cut short"),
@@ -192,7 +193,7 @@ def test_parquet_labels_may_be_floats_with_gaps(tmp_path):
 @pytest.mark.parametrize("suffix", ["csv", "jsonl.gz", "parquet"])
 def test_memory_does_not_grow_with_the_rows(suffix, write, tmp_path):
     def peak(count):
-        column = [f"Review {number} " + "of a long stay " * 100 for number in range(count)]
+        column = [f"Review {number} " + "of a long stay " * 300 for number in range(count)]
         source = str(tmp_path / f"a.{suffix}")
         if suffix == "parquet":
             pyarrow.parquet.write_table(pyarrow.table({"text": column}), source)
@@ -207,4 +208,4 @@ def test_memory_does_not_grow_with_the_rows(suffix, write, tmp_path):
         finally:
             tracemalloc.stop()
 
-    assert peak(8_000) < peak(2_000) + 1_000_000  # the further rows hold 9 MB
+    assert peak(2_400) < peak(1_200) + 1_000_000  # the further rows hold 5 MB

@@ -2,7 +2,6 @@
 
 import collections
 import csv
-import dataclasses
 import io
 import logging
 import re
@@ -28,12 +27,12 @@ def delimited_table(file: TextFile, suffix: str, given: tuple[str, ...]) -> Tabl
     # The csv module's limit is global. Only ever raise it; each reader checks its own.
     csv.field_size_limit(min(max(csv.field_size_limit(), file.options.max_cell_characters + _HEAD), 2**31 - 1))
     start = file.read(_HEAD)
-    head, whole = list(io.StringIO(start, newline="")), len(start) < _HEAD - 1
-    if not whole and len(head) > 1:
+    head = list(io.StringIO(start, newline=""))
+    if len(start) >= _HEAD - 1 and len(head) > 1:
         head.pop()
     head = list(_unfenced(iter(head)))
     stated = re.fullmatch(r'"?sep=(.)"?', head[0].rstrip("\r\n"), re.IGNORECASE) if head else None
-    dialect = find_dialect(head[bool(stated) :], whole, given, stated[1] if stated else None)
+    dialect = (find_dialect(head[1:], given, stated[1]) or Dialect(stated[1])) if stated else find_dialect(head, given)
     if dialect is None and suffix not in (".csv", ".tsv"):
         return _line_table(file, head, given)
     dialect = dialect or Dialect(NO_SEPARATOR)
@@ -41,7 +40,7 @@ def delimited_table(file: TextFile, suffix: str, given: tuple[str, ...]) -> Tabl
     if stated:
         next(records)
         records = ((number - 1, cells) for number, cells in records)  # a spreadsheet hides that line
-    kind = "one column" if dialect.separator == NO_SEPARATOR else SEPARATORS.get(dialect.separator, dialect.separator)
+    kind = "one column" if dialect.delimiter == NO_SEPARATOR else SEPARATORS.get(dialect.delimiter, dialect.delimiter)
     return grid_table(name, f"CSV ({kind}), {file.encoding}", records, given, ragged=False)
 
 
@@ -67,12 +66,17 @@ def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
             used.append(line)
             yield line
 
-    reader, number, width, literal = dialect.parse(feed()), 0, 0, Tally()
+    reader, number, width, literal, doubtful = dialect.parse(feed()), 0, 0, Tally(), Tally()
     while True:
         number += 1
         used.clear()
         try:
             cells = next(reader)
+            if _are_rows(used, dialect, width):
+                if dialect.delimiter == "\t" and (len(used) > 2 or len(cells) != width):
+                    raise csv.Error("a stray quote mark")
+                if dialect.delimiter == "\t" or len(used) > 2:
+                    doubtful.add(f"{file.path.name}, row {number}")
         except StopIteration:
             break
         except csv.Error as error:
@@ -84,7 +88,7 @@ def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
                 raise InputError(
                     f"{place}: a quoted cell is not closed properly. Close it, and write each quote mark in it twice."
                 ) from None
-            if taken == 1 and any(cell.lstrip().startswith(str(dialect.quote)) for cell in cells):
+            if taken == 1 and any(cell.lstrip().startswith(str(dialect.quotechar)) for cell in cells):
                 literal.add(place)
             pending.extendleft(reversed(used[taken:]))
             reader = dialect.parse(feed())
@@ -92,18 +96,28 @@ def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
         yield number, tuple(cells)
     if literal.count:
         _log.warning("Quote marks that do not enclose a cell were kept as text: %s.", literal.where())
+    if doubtful.count:
+        message = "An open quote mark makes one cell of lines that look like rows: %s. If they are rows, remove it."
+        _log.warning(message, doubtful.where())
+
+
+def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:
+    """Whether the several lines of a row would each be a whole row, but for a quote mark that never meant a cell."""
+    if len(lines) < 2 or width < 2:
+        return False
+    return all(line.count(dialect.delimiter) == width - 1 for line in lines if line.strip())
 
 
 def _reread(lines: list[str], dialect: Dialect, width: int) -> tuple[list[str], int]:
     """The cells of a row that strict parsing refused, if there is a safe reading, and how many lines they take."""
-    if re.search(rf'"[ \t]+(?:{re.escape(dialect.separator)}|\r?$)', lines[-1]):  # spaces after a closing quote
-        trimmed = re.sub(rf'" +(?={re.escape(dialect.separator)}|\r?$)', '"', lines[-1])
+    if re.search(rf'" +(?:{re.escape(dialect.delimiter)}|\r?$)', lines[-1]):  # spaces after a closing quote
+        trimmed = re.sub(rf'" +(?={re.escape(dialect.delimiter)}|\r?$)', '"', lines[-1])
         try:
             return next(dialect.parse([*lines[:-1], trimmed])), len(lines)
         except csv.Error:
             pass
     try:
-        cells = next(dataclasses.replace(dialect, quote=None).parse(lines[:1]))
+        cells = next(dialect._replace(quotechar=None).parse(lines[:1]))
     except csv.Error:
         return [], 0
     return (cells, 1) if len(cells) == (width or len(cells)) else ([], 0)

@@ -1,139 +1,112 @@
-"""Works out a text table's separator and quote marks by trying each on the first rows."""
+"""A text table's separator and quote marks."""
 
-import collections
 import csv
-import dataclasses
 import itertools
 import re
+import statistics
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from hintjax.data.cells import Profile
-from hintjax.data.names import TEXT, has_role, is_known
+from hintjax.data.names import is_known
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 NO_SEPARATOR = "\udfff"  # the csv module wants one; no decoded text holds this
-_TRIAL_ROWS = 200
 
 
-@dataclasses.dataclass(frozen=True)
-class Dialect:
-    separator: str
-    quote: str | None = '"'
-    escape: str | None = None
-    padded: bool = False
+class Dialect(NamedTuple):
+    """The csv module's arguments."""
+
+    delimiter: str
+    quotechar: str | None = '"'
+    escapechar: str | None = None
+    skipinitialspace: bool = False
 
     def parse(self, lines: Iterable[str], strict: bool = True) -> Iterator[list[str]]:
-        return csv.reader(
-            lines,
-            delimiter=self.separator,
-            quotechar=self.quote,
-            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
-            escapechar=self.escape,
-            skipinitialspace=self.padded,
-            strict=strict,
-        )
+        quoting = csv.QUOTE_MINIMAL if self.quotechar else csv.QUOTE_NONE
+        return csv.reader(lines, **self._asdict(), quoting=quoting, strict=strict)  # type: ignore[arg-type]
 
 
-@dataclasses.dataclass(frozen=True)
-class _Trial:
-    """The first rows under one dialect. `fit` is the share that parse and have the commonest width."""
-
-    dialect: Dialect
-    rows: list[list[str]]
-    errors: int
-    width: int
-    fit: float
-
-    @classmethod
-    def of(cls, dialect: Dialect, lines: list[str], whole: bool) -> "_Trial":
-        rows: list[list[str]] = []
-        errors, remaining = 0, iter(lines)
-        reader = dialect.parse(remaining)
-        while len(rows) < _TRIAL_ROWS:
-            try:
-                row = next(reader)
-            except StopIteration:
-                break
-            except csv.Error as error:
-                errors += whole or "end of data" not in str(error)
-            else:
-                if any(cell.strip() for cell in row):
-                    rows.append(row)
-        widths = collections.Counter(len(row) for row in rows if len(row) > 1)
-        width, count = widths.most_common(1)[0] if widths else (1, 0)
-        titles = sum(1 for _ in itertools.takewhile(lambda row: len(row) < width, rows[: min(count // 2, 10)]))
-        return cls(dialect, rows, errors, width, count / max(len(rows) + errors - titles, 1))
-
-    def known_names(self, given: tuple[str, ...]) -> int:
-        """The most known names in any of the first rows, where the separator sets them apart."""
-        rows = [row for row in self.rows[:20] if len(row) > 1]
-        counts = [sum(is_known(cell, given) and len(cell.split()) < 3 for cell in row) for row in rows]
-        # A single name counts only at the very top: a sentence may well begin with "Great review, ...".
-        opens = bool(rows) and rows[0] is self.rows[0] and not self.is_spaced()
-        return max((count for index, count in enumerate(counts) if count > 1 or (index == 0 and opens)), default=0)
-
-    def is_spaced(self) -> bool:
-        """Whether a space follows the separator nearly everywhere, the first full row included."""
-        needs_quotes = re.compile(rf'["\r\n{re.escape(self.dialect.separator)}]')  # such a cell may have no space
-        rows = [
-            [
-                cell.startswith(" ")
-                for cell in row[1:]
-                if cell.startswith(" ") or (cell and not needs_quotes.search(cell))
-            ]
-            for row in self.rows
-            if len(row) >= max(self.width, 2)
-        ]
-        spaces = [spaced for row in rows for spaced in row]
-        return bool(spaces) and all(rows[0]) and sum(spaces) >= 0.8 * len(spaces)
-
-
-def find_dialect(lines: list[str], whole: bool, given: tuple[str, ...], separator: str | None = None) -> Dialect | None:
-    """The dialect of a table's first lines (`whole` if they are all), or None if they hold a single column."""
-    if separator:
-        return _best_quoting(separator, lines, whole).dialect
+def find_dialect(lines: list[str], given: tuple[str, ...], separators: Iterable[str] = SEPARATORS) -> Dialect | None:
+    """The dialect of a table's first lines, or None if they hold a single column."""
     text = "".join(lines)
-    trials = [_best_quoting(mark, lines, whole) for mark in SEPARATORS if mark in text]
-    if not trials:
-        return None
-    best = max(trials, key=lambda trial: (trial.known_names(given), trial.fit))
-    if best.known_names(given):
-        return best.dialect
-    first = text.lstrip().splitlines()[0].strip().strip('"') if text.strip() else ""
-    if " " not in first and (has_role(first, TEXT) or first in given) and not _has_labels(best):
-        return None
-    for trial in sorted(trials, key=lambda trial: -trial.fit):
-        is_prose = trial.dialect.padded and trial.dialect.separator in ",;"
-        if (trial.fit >= 0.7 and not is_prose) or (trial.fit >= 0.5 and _has_labels(trial)):
-            return trial.dialect
-    return None
+    dialects = [dialect for mark in separators if mark in text for dialect in _quotings(mark, lines)]
+    names = {dialect: _known_names(dialect, lines, given) for dialect in dialects}
+    if most := max(names.values(), default=0):
+        dialects = [dialect for dialect in dialects if names[dialect] == most]
+    else:
+        dialects = [dialect for dialect in dialects if _is_table(dialect, lines, given)]
+    if len(dialects) < 2:
+        return next(iter(dialects), None)
+    from clevercsv.consistency import ConsistencyDetector, SimpleDialect
+
+    simple = {SimpleDialect(*(part or "" for part in dialect[:3])): dialect for dialect in dialects}
+    scores = ConsistencyDetector().compute_consistency_scores("".join(lines[:200]), list(simple))
+    return simple[max(simple, key=lambda dialect: scores[dialect].Q or 0)]
 
 
-def _has_labels(trial: _Trial) -> bool:
-    rows = [row for row in trial.rows if len(row) == trial.width > 1]
-    profiles = [Profile.of(column) for column in zip(*rows, strict=True)]
-    return trial.fit >= 0.5 and any(profile.categorical and profile.mean_length < 20 for profile in profiles)
+def _quotings(mark: str, lines: list[str]) -> list[Dialect]:
+    """The standard quoting, or another that parses where it does not; and single quotes, where cells have them."""
+    standard, text, edge = Dialect(mark), "".join(lines), re.escape(mark)
+    if _is_padded(standard, lines):
+        standard = standard._replace(skipinitialspace=True)
+    kinds = [standard, standard._replace(escapechar="\\")]
+    kinds += [bare for bare in [standard._replace(quotechar=None)] if mark == "\t" and _fit(bare, lines) == 1]
+    double = next((kind for kind in kinds if _parses(kind, lines)), standard)
+    single = standard._replace(quotechar="'", escapechar="\\" if "\\'" in text else None)
+    in_single = len(re.findall(rf"(?m)(?:^|{edge}) ?'[^\n]*'(?:{edge}|\r?$)", text))
+    is_usual = in_single >= len(lines) / 2 and not re.search(rf'(?m)(?:^|{edge})"', text)
+    if in_single and _parses(single, lines) and (is_usual or _fit(single, lines) > _fit(double, lines)):
+        return [single, double]
+    return [double]
 
 
-def _best_quoting(separator: str, lines: list[str], whole: bool) -> _Trial:
-    """Standard quoting, unless another kind clearly fits better."""
-    text, mark = "".join(lines), re.escape(separator)
-    best = _Trial.of(Dialect(separator), lines, whole)
+def _is_padded(dialect: Dialect, lines: list[str]) -> bool:
+    """Whether a space follows the separator nearly everywhere, the first row included, or hides a quote mark."""
+    mark = dialect.delimiter
+    rows = [row[1:] for row in _rows(dialect, lines) if len(row) > 1]
+    spaced = [[cell[0] == " " for cell in row if cell and mark not in cell] for row in rows]
+    if any(map(any, spaced)) and all(spaced[0]) and sum(map(sum, spaced)) >= 0.8 * sum(map(len, spaced)):
+        return True
+    return f'{mark} "' in "".join(lines) and _fit(dialect._replace(skipinitialspace=True), lines) > _fit(dialect, lines)
 
-    def attempt(**changes: str | bool | None) -> _Trial:
-        return _Trial.of(dataclasses.replace(best.dialect, **changes), lines, whole)  # type: ignore[arg-type]
 
-    if separator + " " in text:
-        padded = attempt(padded=True)
-        if (best.is_spaced() and padded.errors <= best.errors) or padded.fit > best.fit:
-            best = padded
-    if best.errors and '\\"' in text and not (escaped := attempt(escape="\\")).errors:
-        best = escaped
-    if single := len(re.findall(rf"(?:^|{mark}) ?'[^\n]*'(?:{mark}|\r?$)", text, re.MULTILINE)):
-        is_usual = single >= min(len(lines), _TRIAL_ROWS) / 2 and not re.search(rf'(?:^|{mark})"', text, re.MULTILINE)
-        for trial in (attempt(quote="'"), attempt(quote="'", escape="\\")):
-            if not trial.errors and (trial.fit > best.fit or (trial.fit == best.fit and is_usual)):
-                return trial
-    if separator == "\t" and best.errors and (bare := attempt(quote=None)).fit == 1:
-        return bare
-    return best
+def _rows(dialect: Dialect, lines: list[str], most: int = 200) -> list[list[str]]:
+    filled = (row for row in dialect.parse(lines, strict=False) if any(map(str.strip, row)))
+    return list(itertools.islice(filled, most))
+
+
+def _parses(dialect: Dialect, lines: list[str]) -> bool:
+    try:
+        list(dialect.parse(lines))
+    except csv.Error as error:
+        return "end of data" in str(error) and len(lines) > 200  # the sample may end inside a cell
+    return True
+
+
+def _fit(dialect: Dialect, lines: list[str]) -> float:
+    """The share of rows, below any titles, that have the commonest number of columns."""
+    widths = [len(row) for row in _rows(dialect, lines)]
+    usual = statistics.mode([width for width in widths if width > 1] or [0])
+    titles = itertools.takewhile(lambda width: width < usual, widths[: min(widths.count(usual) // 2, 10)])
+    return widths.count(usual) / max(len(widths) - len(list(titles)), 1)
+
+
+def _known_names(dialect: Dialect, lines: list[str], given: tuple[str, ...]) -> int:
+    """The most known names in a row near the top. One counts only in a first row that is not "Great review, ..."."""
+    rows = _rows(dialect, lines, 20)
+    counts = [sum(is_known(cell, given) and len(cell.split()) < 3 for cell in row) * (len(row) > 1) for row in rows]
+    opening = counts[:1] if not dialect.skipinitialspace else []
+    return max([*opening, *(count for count in counts if count > 1)], default=0)
+
+
+def _is_table(dialect: Dialect, lines: list[str], given: tuple[str, ...]) -> bool:
+    """Whether lines without a known header are rows of columns, and not sentences that have commas."""
+    rows, fit = _rows(dialect, lines), _fit(dialect, lines)
+    if fit < 0.5:
+        return False
+    profiles = map(Profile.of, zip(*(row for row in rows if len(row) > 1), strict=False))
+    if any(profile.categorical and profile.mean_length < 20 for profile in profiles):
+        return True
+    has_one_name = len(rows[0]) == 1 and " " not in rows[0][0] and is_known(rows[0][0], given)
+    return fit >= 0.7 and not has_one_name and not (dialect.skipinitialspace and dialect.delimiter in ",;")

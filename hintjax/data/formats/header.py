@@ -2,12 +2,13 @@
 
 import collections
 import logging
+import re
 import statistics
 from collections.abc import Iterator
 
 from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, peek
 from hintjax.data.labels import label_key
-from hintjax.data.names import distinct_names, is_known
+from hintjax.data.names import distinct_names, is_known, name_key
 from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally, counted, quoted
 from hintjax.errors import InputError
@@ -15,6 +16,8 @@ from hintjax.errors import InputError
 _log = logging.getLogger(__name__)
 
 _LOWEST_HEADER = 20
+_SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # Qualtrics' and SurveyMonkey's
+_ERRORS = {"#N/A", "#VALUE!", "#NAME?", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#ERROR!"}
 _Grid = list[list[str]]
 
 
@@ -41,11 +44,18 @@ def grid_table(name: str, format: str, records: Iterator[Record], given: tuple[s
         width = width if ragged else statistics.mode(len(cells) for _, cells in head)
         columns = distinct_names([""] * width)
         return Table(name, f"{format}, no header", columns, _body(name, records, 0, [""] * width, ragged))
+    if at and _filled(grid[at - 1]) >= _filled(grid[at]) > 2 and _repeats(grid[at - 1], grid[at]):
+        at -= 1
     number, names = head[at][0], grid[at] if ragged else grid[at][: len(head[at][1])]
+    for below in range(at + 1, min(at + 3, len(grid) - 1)):
+        if not _is_more_header(grid[at], grid[below], grid[below + 1 :]):
+            break
+        number, names = head[below][0], [upper or lower for upper, lower in zip(names, grid[below], strict=False)]
+        _log.info("%s: row %d is part of the header, not a document.", name, number)
     if _has_row_names(len(names), grid[at + 1 :]):
         names = ["", *names]
     if at:
-        _log.info("%s: the header is row %d; what stands above it is not read.", name, number)
+        _log.info("%s: the header is row %d; what stands above it is not read.", name, head[at][0])
     return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged))
 
 
@@ -124,6 +134,25 @@ def _is_header(row: list[str], below: _Grid) -> bool:
     return all(len(cell.split()) <= 3 and len(cell) <= 30 for cell in cells) and longest > 2 * max(map(len, cells))
 
 
+def _repeats(header: list[str], row: list[str]) -> bool:
+    """Whether a row says two of a header's names again, as "Start Date" says "StartDate"."""
+    return sum(name_key(upper) == name_key(lower) != "" for upper, lower in zip(header, row, strict=True)) > 1
+
+
+def _is_more_header(header: list[str], row: list[str], below: _Grid) -> bool:
+    """Whether a row under the header is more of it: survey tools put their questions and codes there."""
+    if any(map(_SURVEY_MARK.fullmatch, row)) or _repeats(header, row):
+        return True
+    if len(below) < 5 or _is_data(row, below[1:]):
+        return False
+    cells = [(cell, Profile.of(column[1:])) for cell, *column in zip(row, *below, strict=True) if cell]
+    above_numbers = {
+        cell for cell, profile in cells if (profile.numeric or profile.dates) and not re.search(r"\d", cell)
+    }
+    asks = any(cell.endswith("?") and " " in cell and p.categorical and p.mean_length < 25 for cell, p in cells)
+    return len(above_numbers) > 1 or (asks and len(cells) > 1)
+
+
 def _has_row_names(width: int, below: _Grid) -> bool:
     """R writes no name above its row numbers."""
     numbered = all(len(row) == width + 1 and row[0].isdigit() for row in below)
@@ -132,7 +161,7 @@ def _has_row_names(width: int, below: _Grid) -> bool:
 
 def _body(name: str, records: Iterator[Record], header_row: int, header: list[str], ragged: bool) -> Iterator[Record]:
     """The rows below the header. In a single column, an empty row between others is a document with no text."""
-    width, empty, repeated, outside = len(header), Tally(), Tally(), Tally()
+    width, empty, repeated, outside, errors = len(header), Tally(), Tally(), Tally(), Tally()
     last = header_row
     for number, cells in records:
         if number <= header_row:
@@ -153,11 +182,11 @@ def _body(name: str, records: Iterator[Record], header_row: int, header: list[st
                 )
             outside.add(f"{name}, row {number}")
         cells = cells[:width] + (None,) * (width - len(cells))
-        if (
-            header_row
-            and width > 1
-            and all(as_text(a).strip(" \ufeff") == b for a, b in zip(cells, header, strict=True))
-        ):
+        if any(isinstance(cell, str) and cell in _ERRORS for cell in cells):
+            errors.add(f"{name}, row {number}")
+            cells = tuple(None if isinstance(cell, str) and cell in _ERRORS else cell for cell in cells)
+        is_header = all(as_text(cell).strip(" \ufeff") == title for cell, title in zip(cells, header, strict=True))
+        if is_header and header_row and width > 1:
             repeated.add(f"{name}, row {number}")
         else:
             yield number, cells
@@ -165,5 +194,7 @@ def _body(name: str, records: Iterator[Record], header_row: int, header: list[st
         _log.info("Skipped %s: %s.", counted(empty.count, "empty row"), empty.where())
     if repeated.count:
         _log.warning("Skipped %s of the header: %s.", counted(repeated.count, "repeat"), repeated.where())
+    if errors.count:
+        _log.warning("Error cells, such as #N/A, are read as empty: %s.", errors.where())
     if outside.count:
         _log.warning("Cells to the right of the table are not read: %s.", outside.where())

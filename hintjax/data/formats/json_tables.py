@@ -12,7 +12,7 @@ from hintjax.data.cells import peek
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.header import grid_table
 from hintjax.data.names import distinct_names
-from hintjax.data.records import Record, Table
+from hintjax.data.records import Cell, Record, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
@@ -20,6 +20,7 @@ _log = logging.getLogger(__name__)
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NOT_DATA = re.compile(r"(?:[\s\ufeff]+|(?://|#|```)[^\r\n]*)*")  # space, comment lines and Markdown's code fences
+_DEEPEST = 30
 _Values = Iterator[tuple[int, Any]]
 
 
@@ -49,7 +50,8 @@ def json_table(file: TextFile, given: tuple[str, ...]) -> Table:
         raise InputError(f"{name} is empty.")
     values = itertools.chain([first], values)
     if isinstance(first[1], list):
-        rows = ((number, tuple(value) if isinstance(value, list) else (value,)) for number, value in values)
+        lists = ((number, value if isinstance(value, list) else [value]) for number, value in values)
+        rows = ((number, tuple(map(_shallow, cells))) for number, cells in lists)
         return grid_table(name, format, rows, given, ragged=True)
     # Each object travels as a record of its keys and then its values, so that `peek` can measure it.
     objects = ((number, _flat(value, f"{name}, {unit} {number}")) for number, value in values)
@@ -139,14 +141,30 @@ def _flat(value: Any, place: str) -> dict[str, Any]:
     if value is None or isinstance(value, str):
         return {"text": value}
     if not isinstance(value, dict):
-        raise InputError(f'{place} is {quoted(json.dumps(value))}, not an object such as {{"text": "..."}}.')
+        raise InputError(f'{place} is {quoted(json.dumps(_shallow(value)))}, not an object such as {{"text": "..."}}.')
     fields = {}
     for key, item in value.items():
         if isinstance(item, dict):
-            fields.update({f"{key}.{inner}": cell for inner, cell in item.items()})
+            fields.update({f"{key}.{inner}": _shallow(cell) for inner, cell in item.items()})
         else:
-            fields[key] = item
+            fields[key] = _shallow(item)
     return fields
+
+
+def _shallow(value: Cell) -> Cell:
+    """A value that is nested too deeply to walk, as its JSON text."""
+    if not isinstance(value, list | dict):
+        return value
+    level = [value]
+    for _ in range(_DEEPEST):
+        nested = [part for part in level if isinstance(part, list | dict)]
+        if not nested:
+            return value
+        level = [item for part in nested for item in (part.values() if isinstance(part, dict) else part)]
+    try:
+        return json.dumps(value, ensure_ascii=False)
+    except RecursionError:
+        raise InputError("A JSON value is nested too deeply to read. Remove that field.") from None
 
 
 def _records(pairs: Iterator[Record], keys: list[str], where: str) -> Iterator[Record]:

@@ -1,24 +1,30 @@
 """Excel workbooks."""
 
+import collections
 import contextlib
 import dataclasses
 import logging
+import re
 import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from hintjax.data.cells import Profile, as_text, is_blank, peek, plain
 from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import check_expansion
 from hintjax.data.names import TEXT, has_role
-from hintjax.data.records import Record, Request, Table
+from hintjax.data.records import Cell, Record, Request, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
+
+# openpyxl's streaming reader shows neither. A formula whose value is "" has t="str".
+_MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_UNSAVED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 
 def workbook_table(path: Path, request: Request) -> Table:
@@ -27,10 +33,32 @@ def workbook_table(path: Path, request: Request) -> Table:
             raise InputError(f"{path.name} is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
         expanded = sum(member.file_size for member in archive.infolist())
     check_expansion(path.name, path.stat().st_size, expanded, request.options)
-    records = _records(path, request)
-    _, (title, others) = next(records)
-    name = f"{path.name}, sheet {quoted(title)}" if others else path.name
-    return dataclasses.replace(grid_table(name, "Excel", records, request.names, ragged=True), sheet=title)
+    with _reading(path), contextlib.ExitStack() as stack:
+        file = stack.enter_context(path.open("rb"))
+        sheets = _sheets(file)
+        sheet = _choose_sheet(sheets, path.name, request)
+        with sheet._get_source() as source:
+            markup = source.read()
+        merged, unsaved = ([place.decode() for place in pattern.findall(markup)] for pattern in (_MERGED, _UNSAVED))
+        name = f"{path.name}, sheet {quoted(sheet.title)}" if len(sheets) > 1 else path.name
+        fault = _unsaved_fault(name, unsaved)
+        opened = stack.pop_all()
+
+    def records() -> Iterator[Record]:
+        with opened, _reading(path):
+            yield from _unmerged(_rows(sheet), merged)
+
+    table = grid_table(name, "Excel", records(), request.names, ragged=True)
+    return dataclasses.replace(table, sheet=sheet.title, faults=fault)
+
+
+def _unsaved_fault(name: str, places: list[str]) -> dict[int, str]:
+    """What to say of each column that has formulas without a value, as a program that is not Excel leaves them."""
+    from openpyxl.utils import coordinate_to_tuple
+
+    first = {coordinate_to_tuple(place)[1] - 1: place for place in reversed(places)}
+    advice = "Open the file in Excel or LibreOffice, and save it."
+    return {at: f"{name}: formulas such as {place} have no saved values. {advice}" for at, place in first.items()}
 
 
 @contextlib.contextmanager
@@ -43,17 +71,29 @@ def _reading(path: Path) -> Iterator[None]:
         raise InputError(f"{path.name} is damaged or cut short ({error}). Save it again as .xlsx or CSV.") from None
 
 
-def _records(path: Path, request: Request) -> Iterator[Record]:
-    """Yields the chosen sheet's title and whether there are others, then its rows. The file is open meanwhile."""
+def _sheets(file: IO[bytes]) -> list[Any]:
     import openpyxl
 
-    with _reading(path), path.open("rb") as file:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no data
-            sheets = openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
-        sheet = _choose_sheet(sheets, path.name, request)
-        yield 0, (sheet.title, len(sheets) > 1)
-        yield from _rows(sheet)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # about styles and extensions, which hold no data
+        return openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets
+
+
+def _unmerged(records: Iterator[Record], merged: list[str]) -> Iterator[Record]:
+    """A merged cell's value holds for each of its rows that has anything else."""
+    from openpyxl.utils import range_boundaries
+
+    opening = collections.defaultdict(list)
+    for column, first, _, last in map(range_boundaries, merged):
+        opening[first].append((column - 1, last))
+    held: dict[int, tuple[int, Cell]] = {}
+    for number, cells in records:
+        held = {at: (last, value) for at, (last, value) in held.items() if number <= last}
+        if held and cells:
+            row = dict(enumerate(cells)) | {at: value for at, (_, value) in held.items()}
+            cells = tuple(map(row.get, range(max(row) + 1)))
+        held |= {at: (last, cells[at]) for at, last in opening.pop(number, ()) if at < len(cells)}
+        yield number, cells
 
 
 def _rows(sheet: Any) -> Iterator[Record]:
