@@ -1,15 +1,33 @@
 """Makes what a model's workdir shows: its topics, its most important words and its report."""
 
+import dataclasses
+import logging
+from pathlib import PurePath
+from typing import Any
+
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.explain.document import explain
 from hintjax.features.corpus import Features
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
-from hintjax.report.training import HeldOut, training_report
-from hintjax.results import RunMetrics
-from hintjax.topics.describe import describe_training
+from hintjax.report.inputs import Judged, ReportInput, choose_examples
+from hintjax.report.training import training_report
+from hintjax.results import Heading, RunMetrics, Topic, TopicHealth
+from hintjax.topic_map import EDITS, Edits
+from hintjax.topics.describe import describe, health, renamed
+from hintjax.topics.groups import kept_columns, usual_groupings
+from hintjax.topics.headings import trained_headings
+from hintjax.topics.mentions import Mentions, training_mentions
+from hintjax.topics.scholar import ScholarTally
+from hintjax.topics.stored import MENTIONS, mentions_file, packed, stored_mentions, unpacked
 from hintjax.training.history import Record
+
+_log = logging.getLogger(__name__)
+
+_REPORT_DATA = "report_data.npz"
+"""What the report needs besides the other results: the history, the explained examples, a baseline's documents."""
 
 
 def publish(
@@ -20,16 +38,82 @@ def publish(
     history: list[Record],
 ) -> None:
     """Fills `model.results`. `held_out` is NaN for the rows whose label the model saw."""
-    if model.family.has_topics:
-        topics, metrics["topics"] = describe_training(model, features)
+    order = np.argsort([row.number for row in features.rows], kind="stable")
+    rows = [features.rows[number] for number in order]
+    texts = [row.text for row in rows] if model.config.report.examples else None
+    judged = Judged([row.id for row in rows], texts, features.labels[order], held_out[order])
+    headings = None
+    if model.family.has_sentence_topics:
+        mentions, documents = training_mentions(model, features, held_out)
+        headings, metrics["topics"] = trained_headings(model, mentions, documents), health(model, mentions)
+        kept = dataclasses.replace(mentions, texts=texts, columns=kept_columns(mentions.columns))
+        model.results[MENTIONS] = mentions_file(kept)
+    elif model.family.has_topics:
+        topics, metrics["topics"] = _document_topics(model, features)
         model.results["topics.json"] = Blob.of_json(topics)
+    if "topics" in metrics and metrics["topics"]["collapsed"]:
+        _log.warning(
+            "The topics have collapsed: %(used)d of %(topics)d are used, and the largest weight in a mixture of "
+            "topics averages %(mean_largest_z).3f. Their words mean little, whatever the accuracy.",
+            metrics["topics"],
+        )
     counts = np.bincount(features.examples("train").documents.tokens, minlength=len(model.vocabulary))
     if (words := model.family.global_words(counts)) is not None:
         model.results["words.json"] = Blob.of_json(words)
     model.results["metrics.json"] = Blob.of_json(metrics)
-    shown = None
-    if (name := metrics.get("headline")) and model.target.has_one_class:
-        own = np.flatnonzero(~np.isnan(held_out).any(-1) & model.target.labelled(features.labels))
-        own = features.parts.get(name, own)
-        shown = HeldOut(name, [features.rows[number] for number in own], features.labels[own], held_out[own])
-    model.results["report.html"] = Blob(training_report(model, history, shown).encode())
+
+    stored = stored_mentions(model)
+    if stored is not None:
+        _write_topics(model, stored, headings)
+    places = choose_examples(model.target, judged, model.config.report.examples) if model.family.methods else []
+    explained = [record for _, record in explain(model, [rows[place] for place in places])]
+    lists: dict[str, Any] = {"history": history, "examples": list(zip(places, explained, strict=True))}
+    arrays = {}
+    if stored is None:
+        lists |= {"ids": judged.ids, "texts": judged.texts}
+        arrays = {"labels": judged.labels, "held_out": judged.held_out}
+    model.results[_REPORT_DATA] = packed(lists, arrays)
+    _write_report(model, stored)
+
+
+def refresh(model: TrainedModel) -> None:
+    """Makes topics.json and report.html again from the other results, under the edits.
+
+    The model is run only to name the topics, where topics.json is lost and they were never edited.
+    """
+    mentions, headings = stored_mentions(model), None
+    if EDITS in model.results:
+        edits: Edits = model.results[EDITS].json()
+        headings = edits["steps"][-1]["topics"] if edits["steps"] else edits["trained"]
+        if mentions is None:
+            model.results["topics.json"] = Blob.of_json(renamed(edits["trained"], headings))
+    if mentions is not None:
+        _write_topics(model, mentions, headings)
+    _write_report(model, mentions)
+
+
+def _document_topics(model: TrainedModel, features: Features) -> tuple[list[Topic], TopicHealth]:
+    tally = ScholarTally(model)
+    for piece in features.documents.pieces_of(model.family.chunk_words):
+        tally.add(*features.chosen(piece))
+    return tally.topics(), tally.health()
+
+
+def _write_topics(model: TrainedModel, mentions: Mentions, headings: list[Heading] | list[Topic] | None) -> None:
+    model.results["topics.json"] = Blob.of_json(describe(model, mentions, usual_groupings(mentions.columns), headings))
+
+
+def _write_report(model: TrainedModel, mentions: Mentions | None) -> None:
+    data = unpacked(model, _REPORT_DATA) if _REPORT_DATA in model.results else {}
+    report = ReportInput(
+        target=model.target,
+        source=PurePath(model.config.data.source or "").name,
+        label=model.columns.label_column,
+        documents=Judged(*(data[name] for name in Judged._fields)) if "ids" in data else mentions,
+        topics=model.topics,
+        metrics=model.metrics,
+        history=data.get("history", ()),
+        words=model.results["words.json"].json() if "words.json" in model.results else None,
+        examples=dict(data.get("examples", ())),
+    )
+    model.results["report.html"] = Blob(training_report(report).encode(errors="backslashreplace"))

@@ -27,6 +27,7 @@ class TopicHealth(TypedDict):
     used: int
     mean_largest_z: float
     collapsed: bool
+    without_topic: NotRequired[float]
 
 
 class RunMetrics(TypedDict, total=False):
@@ -59,11 +60,18 @@ class TopicEstimates(TypedDict, total=False):
     by: dict[str, list[Group]]
 
 
-class Topic(TopicEstimates):
+class Heading(TypedDict):
+    """The fields of a topic that are the same on any rows. A `general` topic holds verdicts with no subject."""
+
     topic: int
     name: str
     general: NotRequired[bool]
     words: list[str]
+    paper_words: list[str]
+    paper_score: ByOutput
+
+
+class Topic(Heading, TopicEstimates):
     share: float
     share_by_class: ByOutput
     documents: int
@@ -72,5 +80,3 @@ class Topic(TopicEstimates):
     drive_by_class: ByOutput
     examples: list[str]
     examples_by_class: dict[str, list[str]]
-    paper_words: list[str]
-    paper_score: ByOutput

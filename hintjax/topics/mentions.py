@@ -17,7 +17,7 @@ from hintjax.progress import Bar
 from hintjax.targets import Labels, Target
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
-from hintjax.topic_map import TopicMap
+from hintjax.topic_map import TopicMap, coarse
 
 
 @dataclasses.dataclass(frozen=True)
@@ -54,6 +54,12 @@ class Mentions:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def sentence(self, number: int) -> str:
+        """As it stands in its document. Only where there are `texts`."""
+        assert self.texts is not None
+        start, end = self.spans[number]
+        return self.texts[self.document[number]][start:end]
+
 
 def training_mentions(
     model: TrainedModel, features: Features, held_out: Float[np.ndarray, "documents outputs"]
@@ -67,16 +73,18 @@ def training_mentions(
     return dataclasses.replace(found, held_out=held_out[order]), documents
 
 
-def find_mentions(model: TrainedModel, rows: Iterable[Row], columns: Sequence[str] = ()) -> tuple[Mentions, Documents]:
+def find_mentions(model: TrainedModel, rows: Iterable[Row], columns: Sequence[str] = ()) -> Mentions:
     """Of any rows, whose cells have these `columns`. A label that the model does not know counts as none."""
-    chunks = list(model.chunks(rows))
-    if not chunks:
+    read: list[Row] = []
+    spans, pieces = [], []
+    for chunk in model.chunks(rows):
+        read += chunk.rows
+        spans += [one.sentence_spans for one in chunk.segments]
+        pieces.append(chunk.documents)
+    if not read:
         raise InputError("There are no documents to find the topics of.")
-    read = [row for chunk in chunks for row in chunk.rows]
-    segments = [one for chunk in chunks for one in chunk.segments]
-    spans = np.concatenate([one.sentence_spans for one in segments])
     labels = model.target.encode([model.known_label(row.label) for row in read])
-    return _table(model, read, columns, labels, spans, (chunk.documents for chunk in chunks)), model.encode(segments)
+    return _table(model, read, columns, labels, np.concatenate(spans), pieces)
 
 
 def _pieces(model: TrainedModel, documents: Documents, bar: Bar) -> Iterator[Documents]:
@@ -97,7 +105,8 @@ def _table(
     for documents in pieces:
         predictions, parts = analyse(model, documents, words=False)
         assert parts.topics is not None
-        found.append((predictions, parts.scores, parts.base, parts.sentences, documents.sentence_counts, *parts.topics))
+        own = parts.topics._replace(vectors=coarse(parts.topics.vectors))
+        found.append((predictions, parts.scores, parts.base, parts.sentences, documents.sentence_counts, *own))
     predictions, scores, base, contribution, counts, *topics = map(np.concatenate, zip(*found, strict=True))
     trained = SentenceTopics(*topics)
     return Mentions(

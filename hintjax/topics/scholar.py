@@ -1,13 +1,10 @@
 """Scholar's topics, in the fields of HINT's. They belong to whole documents, so shares are of the mixture."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.data import Row
 from hintjax.predictor import TrainedModel
+from hintjax.results import Topic, TopicHealth
 from hintjax.text.documents import Documents
 from hintjax.topics.words import name_of
 
@@ -15,7 +12,7 @@ _PRESENT = 2  # a document has a topic where its weight is this many times the e
 
 
 class ScholarTally:
-    """Used as `TopicTally` is."""
+    """Adds up a corpus piece by piece."""
 
     def __init__(self, model: TrainedModel) -> None:
         self._model, self._topics = model, model.config.model.topics
@@ -23,7 +20,8 @@ class ScholarTally:
         self._weight_where_present, self._leads = np.zeros((2, self._topics))
         self._documents, self._largest = np.zeros(len(model.target.names)), 0.0
 
-    def add(self, rows: Sequence[Row], documents: Documents, labels: Int[np.ndarray, " documents"]) -> None:
+    def add(self, documents: Documents, labels: Int[np.ndarray, " documents"]) -> None:
+        """A document whose label is -1 counts under its predicted class."""
         scores, mixture = self._model.family.document_topics(documents)
         labels = np.where(labels < 0, scores.argmax(-1), labels)
         present = mixture > min(_PRESENT / self._topics, 0.5)
@@ -34,7 +32,7 @@ class ScholarTally:
         self._weight_where_present += (mixture * present).sum(0)
         self._largest += float(mixture.max(-1).sum())
 
-    def topics(self) -> list[dict[str, Any]]:
+    def topics(self) -> list[Topic]:
         model = self._model
         every_words, alone = model.family.paper_topics()
         assert every_words is not None
@@ -45,7 +43,7 @@ class ScholarTally:
         def by_class(values: np.ndarray) -> dict[str, float]:
             return dict(zip(model.target.names, values.tolist(), strict=True))
 
-        def record(topic: int) -> dict[str, Any]:
+        def record(topic: int) -> Topic:
             words = every_words[topic]
             return {
                 "topic": topic,
@@ -65,7 +63,7 @@ class ScholarTally:
 
         return list(map(record, range(self._topics)))
 
-    def health(self) -> dict[str, Any]:
+    def health(self) -> TopicHealth:
         total = float(self._documents.sum())
         used = int(np.sum(self._leads > min(0.002, 0.1 / self._topics) * total))
         collapsed = used < min(self._topics, total / 10) / 4

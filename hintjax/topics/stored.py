@@ -1,0 +1,76 @@
+"""The training table's mentions as one file of the workdir, so that topics can be counted and edited without it."""
+
+import datetime
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hintjax.errors import InputError
+from hintjax.families.protocol import SentenceTopics
+from hintjax.files import Blob
+from hintjax.predictor import TrainedModel
+from hintjax.topic_map import LEVELS, TopicMap
+from hintjax.topics.mentions import Mentions
+
+MENTIONS = "mentions.npz"
+_LISTS = ("ids", "texts", "columns")
+_BY_DOCUMENT = ("labels", "scores", "base", "predictions", "held_out")
+_DATES: dict[str, Any] = {"$datetime": datetime.datetime, "$date": datetime.date}
+
+
+def mentions_file(mentions: Mentions) -> Blob:
+    """Holds the trained topics. Edits are applied as it is read."""
+    arrays = {name: getattr(mentions, name) for name in _BY_DOCUMENT}
+    arrays |= {name: getattr(mentions, name).astype(np.int32) for name in ("document", "spans")}
+    arrays["contribution"] = mentions.contribution.astype(np.float32)
+    trained = mentions.trained._replace(vectors=np.rint(mentions.trained.vectors * LEVELS).astype(np.int8))
+    arrays |= {f"trained_{name}": array for name, array in trained._asdict().items()}
+    return packed({name: getattr(mentions, name) for name in _LISTS}, arrays)
+
+
+def stored_mentions(model: TrainedModel) -> Mentions | None:
+    """The training table's, under the model's edits. None for a baseline, or for a workdir of release 0.1.0."""
+    if MENTIONS not in model.results:
+        return None
+    fields = unpacked(model, MENTIONS)
+    trained = SentenceTopics(*(fields.pop(f"trained_{name}") for name in SentenceTopics._fields))
+    trained = trained._replace(vectors=(trained.vectors / np.float32(LEVELS)).astype(np.float16))
+    fields["contribution"] = fields["contribution"].astype(np.float64)
+    return Mentions(target=model.target, topic=TopicMap.of(model).assign(trained), trained=trained, **fields)
+
+
+def packed(lists: Mapping[str, Any], arrays: Mapping[str, Any]) -> Blob:
+    """A NumPy archive with no pickle in it. `lists` hold what JSON can, and dates."""
+    text = json.dumps(lists, ensure_ascii=False, default=_to_json).encode(errors="surrogatepass")
+    file = io.BytesIO()
+    np.savez(file, lists=np.frombuffer(text, np.uint8), **arrays)
+    return Blob(file.getvalue())
+
+
+def unpacked(model: TrainedModel, name: str) -> dict[str, Any]:
+    """The lists and arrays of one of the model's results, by name."""
+    try:
+        with np.load(io.BytesIO(model.results[name].data)) as archive:
+            arrays = dict(archive)
+        text = arrays.pop("lists").tobytes().decode(errors="surrogatepass")
+        return json.loads(text, object_hook=_from_json) | arrays
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"The model's {name} is damaged. Copy the whole workdir again, or train again.") from error
+
+
+def _to_json(cell: object) -> object:
+    for key, kind in _DATES.items():
+        if isinstance(cell, kind):
+            return {key: cell.isoformat()}
+    return cell.item() if isinstance(cell, np.generic) else str(cell)
+
+
+def _from_json(record: dict[str, Any]) -> object:
+    for key, kind in _DATES.items():
+        if len(record) == 1 and isinstance(record.get(key), str):
+            return kind.fromisoformat(record[key])
+    return record
