@@ -27,7 +27,7 @@ from hintjax.training.history import Record
 _log = logging.getLogger(__name__)
 
 _REPORT_DATA = "report_data.npz"
-"""What the report needs besides the other results: the history, the explained examples, a baseline's documents."""
+"""What `refresh` needs besides: the topics' headings, the history, explained examples, a baseline's documents."""
 
 
 def publish(
@@ -46,7 +46,8 @@ def publish(
     if model.family.has_sentence_topics:
         mentions, documents = training_mentions(model, features, held_out)
         headings, metrics["topics"] = trained_headings(model, mentions, documents), health(model, mentions)
-        kept = dataclasses.replace(mentions, texts=texts, columns=kept_columns(mentions.columns))
+        columns = kept_columns(mentions.columns, model.config.data.get("dates"))
+        kept = dataclasses.replace(mentions, texts=texts, columns=columns)
         model.results[MENTIONS] = mentions_file(kept)
     elif model.family.has_topics:
         topics, metrics["topics"] = _document_topics(model, features)
@@ -67,7 +68,8 @@ def publish(
         _write_topics(model, stored, headings)
     places = choose_examples(model.target, judged, model.config.report.examples) if model.family.methods else []
     explained = [record for _, record in explain(model, [rows[place] for place in places])]
-    lists: dict[str, Any] = {"history": history, "examples": list(zip(places, explained, strict=True))}
+    lists: dict[str, Any] = {"headings": headings, "history": history}
+    lists["examples"] = list(zip(places, explained, strict=True))
     arrays = {}
     if stored is None:
         lists |= {"ids": judged.ids, "texts": judged.texts}
@@ -77,11 +79,8 @@ def publish(
 
 
 def refresh(model: TrainedModel) -> None:
-    """Makes topics.json and report.html again from the other results, under the edits.
-
-    The model is run only to name the topics, where topics.json is lost and they were never edited.
-    """
-    mentions, headings = stored_mentions(model), None
+    """Makes topics.json and report.html again from the other results, under the edits, without running the model."""
+    mentions, headings = stored_mentions(model), _report_data(model).get("headings")
     if EDITS in model.results:
         edits: Edits = model.results[EDITS].json()
         headings = edits["steps"][-1]["topics"] if edits["steps"] else edits["trained"]
@@ -103,8 +102,12 @@ def _write_topics(model: TrainedModel, mentions: Mentions, headings: list[Headin
     model.results["topics.json"] = Blob.of_json(describe(model, mentions, usual_groupings(mentions.columns), headings))
 
 
+def _report_data(model: TrainedModel) -> dict[str, Any]:
+    return unpacked(model, _REPORT_DATA) if _REPORT_DATA in model.results else {}
+
+
 def _write_report(model: TrainedModel, mentions: Mentions | None) -> None:
-    data = unpacked(model, _REPORT_DATA) if _REPORT_DATA in model.results else {}
+    data = _report_data(model)
     report = ReportInput(
         target=model.target,
         source=PurePath(model.config.data.source or "").name,

@@ -48,6 +48,11 @@ class Group(TypedDict):
     reach: Estimate
     impact: dict[str, Estimate]
     differs: bool
+    small: bool
+    praised: NotRequired[Estimate]
+    criticised: NotRequired[Estimate]
+    gain: NotRequired[Estimate]
+    cost: NotRequired[Estimate]
 
 
 class TopicEstimates(TypedDict, total=False):

@@ -20,6 +20,12 @@ def trained_headings(model: TrainedModel, mentions: Mentions, documents: Documen
     paper_words, scores = model.family.paper_topics()
     alone = model.target.by_output(model.link(scores))
     return [
-        {"topic": n, "name": name_of(own), "words": own, "paper_words": (paper_words or words)[n], "paper_score": alone[n]}
+        {
+            "topic": n,
+            "name": name_of(own),
+            "words": own,
+            "paper_words": (paper_words or words)[n],
+            "paper_score": alone[n],
+        }
         for n, own in enumerate(words)
     ]

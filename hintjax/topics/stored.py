@@ -1,6 +1,5 @@
 """The training table's mentions as one file of the workdir, so that topics can be counted and edited without it."""
 
-import datetime
 import io
 import json
 import zipfile
@@ -19,7 +18,6 @@ from hintjax.topics.mentions import Mentions
 MENTIONS = "mentions.npz"
 _LISTS = ("ids", "texts", "columns")
 _BY_DOCUMENT = ("labels", "scores", "base", "predictions", "held_out")
-_DATES: dict[str, Any] = {"$datetime": datetime.datetime, "$date": datetime.date}
 
 
 def mentions_file(mentions: Mentions) -> Blob:
@@ -44,8 +42,8 @@ def stored_mentions(model: TrainedModel) -> Mentions | None:
 
 
 def packed(lists: Mapping[str, Any], arrays: Mapping[str, Any]) -> Blob:
-    """A NumPy archive with no pickle in it. `lists` hold what JSON can, and dates."""
-    text = json.dumps(lists, ensure_ascii=False, default=_to_json).encode(errors="surrogatepass")
+    """A NumPy archive with no pickle in it. `lists` are kept as JSON."""
+    text = json.dumps(lists, ensure_ascii=False, default=str).encode(errors="surrogatepass")
     file = io.BytesIO()
     np.savez(file, lists=np.frombuffer(text, np.uint8), **arrays)
     return Blob(file.getvalue())
@@ -57,20 +55,6 @@ def unpacked(model: TrainedModel, name: str) -> dict[str, Any]:
         with np.load(io.BytesIO(model.results[name].data)) as archive:
             arrays = dict(archive)
         text = arrays.pop("lists").tobytes().decode(errors="surrogatepass")
-        return json.loads(text, object_hook=_from_json) | arrays
+        return json.loads(text) | arrays
     except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise InputError(f"The model's {name} is damaged. Copy the whole workdir again, or train again.") from error
-
-
-def _to_json(cell: object) -> object:
-    for key, kind in _DATES.items():
-        if isinstance(cell, kind):
-            return {key: cell.isoformat()}
-    return cell.item() if isinstance(cell, np.generic) else str(cell)
-
-
-def _from_json(record: dict[str, Any]) -> object:
-    for key, kind in _DATES.items():
-        if len(record) == 1 and isinstance(record.get(key), str):
-            return kind.fromisoformat(record[key])
-    return record

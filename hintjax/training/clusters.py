@@ -8,6 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float
 
 from hintjax.text.documents import Documents
+from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import Vocabulary
 
 
@@ -64,7 +65,3 @@ class TopicSpace:
         self, vectors: Float[np.ndarray, "sentences width"], documents: Documents
     ) -> Bool[np.ndarray, " documents"]:
         return np.zeros(len(documents), bool)
-
-
-def unit(vectors: Float[np.ndarray, "n width"]) -> Float[np.ndarray, "n width"]:
-    return (vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)).astype(np.float32)

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from hintjax import predictor as trained
 from hintjax.explain.document import explain
 from hintjax.report.views import ranked_topics
 from hintjax.topics.describe import describe_topics
@@ -28,7 +27,7 @@ def test_the_planted_complaint_drives_the_negative_class(workdir):
 def test_figures_agree_with_the_documents_explanations_however_the_stream_is_cut(workdir, monkeypatch):
     model, rows = load_model(workdir), rows_of(*make_reviews(24, seed=3))
     groups = [(row.label, group) for row, record in explain(model, rows) for group in record["topics"]]
-    monkeypatch.setattr(trained, "_CHUNK_WORDS", 300)
+    monkeypatch.setattr(type(model.family), "chunk_words", 300)
     for topic in describe_topics(model, rows):
         own = [(label, group) for label, group in groups if group["topic"] == topic["topic"]]
         assert topic["documents"] == len(own)
