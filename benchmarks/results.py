@@ -10,18 +10,18 @@ from typing import Any
 import jinja2
 
 from hintjax.research.grid import load_grid
+from hintjax.research.records import Results
 from hintjax.research.summary import accuracy_cell, markdown_table, summarise
 
 _HERE = Path(__file__).parent
 _MODELS = {"hint": "HINT", "printed": "HINT as printed", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}
-_Results = dict[str, dict[str, Any]]
 
 
-def grid_results(name: str) -> _Results:
+def grid_results(name: str) -> Results:
     return summarise(load_grid(str(_HERE / "grids" / f"{name}.py")), _HERE / "results" / name)["results"]
 
 
-def accuracy_table(results: _Results, paper: dict[str, list[float]]) -> str:
+def accuracy_table(results: Results, paper: dict[str, list[float]]) -> str:
     """A row for each key of `paper`, whose figures follow ours in brackets."""
 
     def cell(variant: str, place: int, entry: Any) -> str:
@@ -31,7 +31,7 @@ def accuracy_table(results: _Results, paper: dict[str, list[float]]) -> str:
     return markdown_table([["", *results], *rows])
 
 
-def faithfulness_table(results: _Results, variants: list[str]) -> str:
+def faithfulness_table(results: Results, variants: list[str]) -> str:
     def cell(entry: Any) -> str:
         return "{comprehensiveness[mean]:.2f} / {sufficiency[mean]:.2f}".format(**entry) if entry else "not run"
 

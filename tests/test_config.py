@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -5,24 +6,74 @@ import pytest
 
 from hintjax.cli.train import default_workdir
 from hintjax.config import apply_overrides, flatten, recipe
-from hintjax.config.files import load_config
+from hintjax.config.files import config_of, load_config
+from hintjax.config.keys import warn_of_ignored
+from hintjax.config.recipes import RECIPES
 from hintjax.errors import InputError
 from hintjax.pipeline import check
 
 ROOT = Path(__file__).parents[1]
+RELEASED = json.loads((ROOT / "tests" / "recipes_0_1_0.json").read_text())  # the others as changes to "lstm"
+AS_BEFORE = {
+    "data.target": "class",
+    "data.order": None,
+    "data.text_rules": 1,
+    "model.topic_encoder": "auto",
+    "model.encoder_layers": None,
+    "model.precision": "auto",
+    "model.ngrams": False,
+}
 
 
-@pytest.mark.parametrize("preset", sorted(path.stem for path in (ROOT / "configs").glob("*.py")))
-def test_every_preset_loads_by_name_and_by_path_in_both_recipes(preset):
-    plain, paper = load_config(preset), load_config(f"{ROOT}/configs/{preset}.py:paper")
-    check(plain)
-    check(paper)
-    assert (plain.loss.combined, plain.data.read_words, paper.loss.combined, paper.data.read_words) == (
-        0,
-        None,
-        0.01,
-        60,
-    )
+def keys_of(config):
+    return dict(flatten(config.to_dict()))
+
+
+@pytest.mark.parametrize(
+    ("spec", "released", "name"),
+    [
+        ("lstm", "lstm", "lstm"),
+        (None, "lstm", "lstm"),
+        ("paper", "paper", "paper"),
+        ("quickstart:lstm", "quickstart", "lstm"),
+    ],
+)
+def test_the_frozen_recipes_keep_every_value_of_the_first_release(spec, released, name):
+    assert keys_of(load_config(spec)) == RELEASED["lstm"] | RELEASED[released] | AS_BEFORE | {"recipe": name}
+
+
+@pytest.mark.parametrize("name", RECIPES)
+def test_a_recipe_is_a_bare_name_and_a_variant_of_every_preset(name):
+    assert keys_of(load_config(name)) == keys_of(load_config(f":{name}")) == keys_of(recipe(name)) == RECIPES[name]
+    for path in (ROOT / "configs").glob("*.py"):
+        config = load_config(f"{path.stem}:{name}")
+        assert keys_of(config) == keys_of(load_config(f"{path}:{name}"))
+        assert (config.recipe, config.model.encoder) == (name, RECIPES[name]["model.encoder"])
+        check(config)
+
+
+@pytest.mark.parametrize(
+    ("spec", "flag", "name"),
+    [
+        (None, "--config.model.topics=9", "pretrained"),
+        (None, "--config.data.vectors=corpus", "lstm"),
+        ("quickstart", "--config.seed=1", "pretrained"),
+        ("quickstart", "--config.model.name=han", "lstm"),
+        (str(ROOT / "configs" / "quickstart.py"), "--config.model.lstm_units=9", "lstm"),
+        ("quickstart:pretrained", "--config.model.lstm_units=9", "pretrained"),
+        ("yelp", "--config.seed=1", "lstm"),
+    ],
+)
+def test_a_key_of_the_older_recipe_chooses_it_unless_another_is_named(spec, flag, name):
+    assert config_of(spec, [flag]).recipe == name
+
+
+def test_a_changed_key_that_the_pretrained_recipe_ignores_is_named(caplog):
+    for spec, flag in (("pretrained", "--config.model.topics=9"), ("lstm", "--config.model.lstm_units=9")):
+        warn_of_ignored(config_of(spec, [flag]))
+    assert not caplog.text
+    warn_of_ignored(config_of("pretrained", ["--config.model.lstm_units=9", "--config.loss.kl=1"]))
+    assert "ignores loss.kl, model.lstm_units." in caplog.text
 
 
 def test_flags_are_parsed_to_their_keys_type():

@@ -1,4 +1,4 @@
-"""HINT's ablations (Table 10), on the default recipe. The Guardian's articles must be in FOLDER/guardian.
+"""HINT's ablations (Table 10), on the lstm recipe. The Guardian's articles must be in FOLDER/guardian.
 
 hintjax compare --config=hint_table10 --data=FOLDER
 """
@@ -14,7 +14,7 @@ def get_config() -> dict[str, Any]:
             "No Bayesian inference": {"model.topic_attention": "fixed"},
             "Uniform word weights": {"model.word_weights": "uniform"},
             "No Eq. 10": {"loss.orthogonality": 0.0},
-            "No Eq. 17": {"loss.uniqueness": 0.0, "loss.discrepancy": 0.0, "loss.combined": 0.0},
+            "No Eqs. 11 and 15": {"loss.uniqueness": 0.0, "loss.discrepancy": 0.0},
             "No graph": {"model.graph_layers": 0},
             "2 graph layers": {"model.graph_layers": 2},
             "4 graph layers": {"model.graph_layers": 4},

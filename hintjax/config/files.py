@@ -2,7 +2,7 @@
 
 import inspect
 import runpy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +13,18 @@ from hintjax.config.recipes import RECIPES, implied_recipe
 from hintjax.errors import InputError
 
 
-def load_config(spec: str | None) -> ConfigDict:
-    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset or a recipe, or left out."""
+def load_config(spec: str | None, keys: Iterable[str] = ()) -> ConfigDict:
+    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset or a recipe, or left out.
+
+    `keys` are those about to be set. One that only the older recipes have makes a bare quickstart the `lstm` one.
+    """
     name, variant = split_spec(spec)
+    if not variant and Path(name).stem == "quickstart" and implied_recipe(keys) == "lstm" and _is_preset(name):
+        return load_config(f"{name}:lstm")
     if not spec or not name:
         return recipe(variant)
-    if name in RECIPES and not variant and not Path(name).is_file():
-        return recipe(name)
+    if name in RECIPES and not Path(name).is_file():
+        return recipe(variant or name)
     config = run_config_file(spec)
     if not isinstance(config, ConfigDict):
         raise InputError(f"The get_config of {name} must return a ConfigDict, such as hintjax.config.recipe().")
@@ -28,7 +33,18 @@ def load_config(spec: str | None) -> ConfigDict:
 
 def config_of(spec: str | None, flags: Sequence[str]) -> ConfigDict:
     """The config of a command line. With no `--config`, the keys that it sets decide the recipe."""
-    return apply_overrides(load_config(spec or implied_recipe(flag_keys(flags))), flags)
+    keys = flag_keys(flags)
+    return apply_overrides(load_config(spec or implied_recipe(keys), keys), flags)
+
+
+def _presets() -> Path:
+    package = Path(__file__).resolve().parents[1]
+    return package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
+
+
+def _is_preset(name: str) -> bool:
+    path = Path(name).expanduser()
+    return not path.is_file() or path.resolve().parent == _presets()
 
 
 def run_config_file(spec: str, subfolder: str = "") -> Any:
@@ -36,9 +52,7 @@ def run_config_file(spec: str, subfolder: str = "") -> Any:
     name, variant = split_spec(spec)
     path = Path(name).expanduser()
     if not path.is_file():
-        package = Path(__file__).parents[1]
-        folder = package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
-        presets = {file.stem: file for file in sorted((folder / subfolder).glob("*.py"))}
+        presets = {file.stem: file for file in sorted((_presets() / subfolder).glob("*.py"))}
         if name not in presets:
             names = ", ".join([*presets, *(() if subfolder else RECIPES)])
             raise InputError(f"--config={name}: no such file or preset. The presets are {names}.")

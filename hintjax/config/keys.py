@@ -1,6 +1,7 @@
 """Builds a config from a recipe, sets its keys from flags or a dictionary, and checks their values."""
 
 import difflib
+import logging
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -8,8 +9,10 @@ from typing import Any
 from ml_collections import ConfigDict
 from ml_collections.config_dict import placeholder
 
-from hintjax.config.recipes import RECIPES, UNSET_TYPES
+from hintjax.config.recipes import NOT_FOR_PRETRAINED, RECIPES, UNSET_TYPES
 from hintjax.errors import InputError
+
+_log = logging.getLogger(__name__)
 
 LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_cell_characters", "data.max_expansion")
 """Keys that only refuse input. They change no result, so any command may set them."""
@@ -127,6 +130,17 @@ def _parse(key: str, text: str, kind: type) -> Any:
     except (KeyError, ValueError):
         wanted = {int: "a whole number", float: "a number", bool: "true or false"}[kind]
         raise InputError(f"{key} must be {wanted}, not {text!r}.") from None
+
+
+def warn_of_ignored(config: ConfigDict) -> None:
+    """Names the changed keys that a model on a frozen encoder has no use for."""
+    if config.model.encoder != "frozen":
+        return
+    values, usual = dict(flatten(config.to_dict())), RECIPES["pretrained"]
+    if ignored := [key for key in sorted(NOT_FOR_PRETRAINED) if values[key] != usual[key]]:
+        _log.warning(
+            "The pretrained recipe ignores %s. For a model that uses it, add --config=lstm.", ", ".join(ignored)
+        )
 
 
 def check_values(config: ConfigDict) -> None:

@@ -2,14 +2,13 @@
 
 import base64
 import dataclasses
-import json
 import logging
 import os
 import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import jax
 import numpy as np
@@ -18,24 +17,29 @@ from ml_collections import ConfigDict
 from hintjax import config as configuration
 from hintjax import pipeline
 from hintjax.config.files import load_config, run_config_file, split_spec
+from hintjax.config.keys import flag_keys
+from hintjax.config.recipes import RECIPES, Value
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 from hintjax.evaluation.classification import label_of
 from hintjax.evaluation.measures import Measures, Options
 from hintjax.features.corpus import fingerprints
 from hintjax.files import write_json
+from hintjax.research.records import CellResult, Faithfulness
+from hintjax.targets.metrics import Metrics
 from hintjax.workdir.storage import read_json
 
 _log = logging.getLogger(__name__)
 _NOT_SETTINGS = ("config", "source", "folder")
+_FIGURES = ("documents", "accuracy", "macro_f1", "per_class")
 
 
 @dataclasses.dataclass(frozen=True)
 class Grid:
     """What a grid file's `get_config` returns, as a dictionary. docs/measures.md describes the fields."""
 
-    data: Mapping[str, Mapping[str, Any]]
-    variants: Mapping[str, Mapping[str, Any]]
+    data: Mapping[str, Mapping[str, Value]]
+    variants: Mapping[str, Mapping[str, Value]]
     seeds: Sequence[int] = (0, 1, 2, 3, 4)
     faithfulness: bool = False
 
@@ -47,10 +51,8 @@ class Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        return (
-            "/".join(re.sub(r"[^\w]+", "-", part).strip("-").lower() for part in (self.data, self.variant))
-            + f"-{self.seed}"
-        )
+        data, variant = (re.sub(r"\W+", "-", part).strip("-").lower() for part in (self.data, self.variant))
+        return f"{data}/{variant}-{self.seed}"
 
 
 def load_grid(spec: str) -> Grid:
@@ -72,10 +74,11 @@ def cells(grid: Grid) -> Iterator[Cell]:
 
 def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence[str]) -> ConfigDict:
     """A subfolder of `folder` comes before the set's own source. "{data}" in a setting stands for `folder`."""
-    settings = {**grid.data[cell.data], **grid.variants[cell.variant]}
-    preset, recipe = split_spec(grid.data[cell.data].get("config"))
-    recipe = split_spec(settings.get("config"))[1] or recipe
-    config = load_config(f"{preset}:{recipe}" if recipe else preset)
+    settings: Any = {**grid.data[cell.data], **grid.variants[cell.variant]}
+    preset, recipe = split_spec(str(grid.data[cell.data].get("config") or ""))
+    chosen = settings.get("config")
+    recipe = chosen if chosen in RECIPES else split_spec(chosen)[1] or recipe
+    config = load_config(f"{preset}:{recipe}" if recipe else preset, [*settings, *flag_keys(overrides)])
     for key, value in settings.items():
         if isinstance(value, str) and "{data}" in value:
             if folder is None:
@@ -91,48 +94,64 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
         )
     configuration.apply_overrides(config, overrides)
     config.data.source, config.seed = resolve_source(source), cell.seed
+    if config.data.target != "class":
+        raise InputError(f"compare tests accuracy on classes, and data.target of {cell.name} is {config.data.target}.")
     pipeline.check(config)
     return config
 
 
-def _changes(config: ConfigDict) -> dict[str, Any]:
-    """The settings that are not the defaults, with paths cut to their last part, so that a result can travel."""
-    defaults = dict(configuration.flatten(configuration.recipe().to_dict()))
-    changed = {key: value for key, value in configuration.flatten(config.to_dict()) if value != defaults.get(key)}
-    changed = {key: Path(v).name if isinstance(v, str) and Path(v).is_absolute() else v for key, v in changed.items()}
-    return changed | {"data.source": source_stem(config.data.source)}
+def _portable(config: ConfigDict) -> dict[str, Value]:
+    """Every key, with paths cut to their last part, so that a result can travel."""
+    values = dict(configuration.flatten(config.to_dict()))
+    for key, value in values.items():
+        if isinstance(value, str) and Path(value).is_absolute():
+            values[key] = Path(value).name
+    return values | {"data.source": source_stem(config.data.source)}
+
+
+def config_in(result: CellResult) -> dict[str, Value]:
+    """Every key of the run. Those that its release lacked do what was done then."""
+    return RECIPES["lstm"] | result.get("config", result["settings"])
 
 
 def finished(path: Path, config: ConfigDict) -> bool:
     if not path.exists():
         return False
-    before, now = read_json(path)["settings"], json.loads(json.dumps(_changes(config)))
-    if differing := [key for key in {**before, **now} if before.get(key) != now.get(key)]:
+    before, now = config_in(read_json(path)), _portable(config)
+    if differing := [key for key in before | now if before.get(key) != now.get(key) and key != "recipe"]:
         raise InputError(
             f"{path} is the result of other settings ({', '.join(differing)}). Move it, or use another --out."
         )
     return True
 
 
-def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, result: Path) -> None:
+def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, path: Path) -> None:
     _log.info("Running %s.", cell.name)
     started = time.monotonic()
     corpus = corpus_of(config)
     if not corpus.test:
         raise InputError(f"{cell.data} has no test rows to compare on.")
+    # No recipe may learn from the test rows, even where they were cut from one table.
+    corpus = dataclasses.replace(corpus, own_splits=tuple(sorted({*corpus.own_splits, "test"})))
     model = pipeline.train(config, corpus, workdir)
     assert model is not None and model.metrics is not None
     _log.info("Trained %s in %.0f s.", cell.name, time.monotonic() - started)
-    right = [model.target.names[found.argmax()] == label_of(model, row) for row, found, _ in model.predict(corpus.test)]
-    record = {
-        **cell._asdict(),
-        "settings": _changes(config),
+    predictions = np.array([found for _, found, _ in model.predict(corpus.test)])
+    right = model.target.right(predictions, model.target.encode([label_of(model, row) for row in corpus.test]))
+    keys, test = _portable(config), model.metrics["test"]
+    result: CellResult = {
+        "data": cell.data,
+        "variant": cell.variant,
+        "seed": cell.seed,
+        "config": keys,
+        "settings": {key: value for key, value in keys.items() if value != RECIPES["lstm"].get(key)},
         "hardware": {"cores": os.cpu_count(), "devices": [device.device_kind for device in jax.devices()]},
         "dev_accuracy": model.metrics.get("dev", {}).get("accuracy"),
-        "test": {key: model.metrics["test"][key] for key in ("documents", "accuracy", "macro_f1", "per_class")},
+        "test": cast(Metrics, {key: value for key, value in test.items() if key in _FIGURES}),
         "test_rows": fingerprints(corpus)["test"],
         "right": base64.b64encode(np.packbits(right).tobytes()).decode(),
     }
     if grid.faithfulness and (methods := model.family.methods[:2]):
-        record["faithfulness"] = Measures(model, corpus.test, Options(methods=methods)).faithfulness()
-    write_json(result, record)
+        measures = Measures(model, corpus.test, Options(methods=methods))
+        result["faithfulness"] = cast(Faithfulness, measures.faithfulness())
+    write_json(path, result)

@@ -5,14 +5,14 @@ import re
 import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 
 from hintjax.data import ReadOptions, Row, stream_rows
 from hintjax.errors import InputError
 from hintjax.explain.document import explain
-from hintjax.explain.records import strength
+from hintjax.explain.records import Explained, Sentence, Word, focus_of, strength
 from hintjax.files import write_json
 from hintjax.predictor import TrainedModel
 from hintjax.report.pages import render, write_page
@@ -21,6 +21,35 @@ from hintjax.report.views import document_view, pieces
 from hintjax.workdir.storage import read_json
 
 CRITERIA = ("correctness", "faithfulness", "informativeness")
+
+
+class Item(TypedDict):
+    """An entry of key.json."""
+
+    model: str
+    id: str
+
+
+class BlindSentence(TypedDict):
+    bar: float
+    pieces: list[tuple[str, float]]
+
+
+class BlindView(TypedDict):
+    label: str | None
+    sentences: list[BlindSentence]
+    clouds: dict[str, Any]
+
+
+class MeanRating(TypedDict):
+    mean: float | None
+    ratings: int
+
+
+class Scores(TypedDict):
+    raters: int
+    models: dict[str, dict[str, MeanRating]]
+    kappa: dict[str, float | None]
 
 
 def make(
@@ -32,6 +61,9 @@ def make(
     rng, rows = np.random.default_rng(seed), [row for row in rows if row.text.strip()]
     if not rows:
         raise InputError("There are no documents to rate.")
+    for name, model in models.items():
+        if not model.target.has_one_class:
+            raise InputError(f"Raters judge the explanation of a class, and {name} predicts none. Name another model.")
     chosen = [rows[number] for number in rng.permutation(len(rows))[:documents]]
     shown = [(name, row, record) for name, model in models.items() for row, record in explain(model, chosen)]
     key, items = {}, []
@@ -48,15 +80,15 @@ def make(
         )
 
 
-def _blind_view(record: dict[str, Any]) -> dict[str, Any]:
+def _blind_view(record: Explained) -> BlindView:
     """One look for all models. Words are shaded by rank, since the scale of their values would name the model."""
-    label, sentences = record["label"], record["sentences"]
+    label, sentences = focus_of(record), record["sentences"]
     values = np.sort([strength(word, label) for sentence in sentences for word in sentence["words"]])
 
-    def shade(word: dict[str, Any] | None) -> float:
+    def shade(word: Word | None) -> float:
         return float(np.searchsorted(values, strength(word, label), "right") / len(values)) ** 12 if word else 0.0
 
-    def weight(sentence: dict[str, Any]) -> float:
+    def weight(sentence: Sentence) -> float:
         """The page has no signs, so a sentence that speaks against the label must not look like one for it."""
         return max(strength(sentence, label), 0)
 
@@ -73,15 +105,15 @@ def _blind_view(record: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def score(folder: Path) -> dict[str, Any]:
+def score(folder: Path) -> Scores:
     """Each model's mean ratings, and for each criterion Cohen's kappa, averaged over pairs of raters."""
     from sklearn.metrics import cohen_kappa_score
 
-    key = read_json(folder / "key.json")
+    key: dict[str, Item] = read_json(folder / "key.json")
     sheets = [sheet for path in sorted(folder.glob("*/sheet.csv")) if (sheet := _read_sheet(path, key))]
     if not sheets:
         raise InputError(f"No sheet.csv in the folders of {folder} has a rating yet.")
-    means: dict[str, dict[str, Any]] = {}
+    means: dict[str, dict[str, MeanRating]] = {}
     for name, criterion in itertools.product(sorted({item["model"] for item in key.values()}), CRITERIA):
         given = [v for sheet in sheets for (i, c), v in sheet.items() if (key[i]["model"], c) == (name, criterion)]
         means.setdefault(name, {})[criterion] = {
@@ -100,7 +132,7 @@ def score(folder: Path) -> dict[str, Any]:
     return {"raters": len(sheets), "models": means, "kappa": {criterion: kappa(criterion) for criterion in CRITERIA}}
 
 
-def _read_sheet(path: Path, key: Mapping[str, Any]) -> dict[tuple[str, str], int]:
+def _read_sheet(path: Path, key: Mapping[str, Item]) -> dict[tuple[str, str], int]:
     stream, ratings = stream_rows(str(path), ReadOptions(text_columns=("item",)), labels="ignored"), {}
     for row in stream.rows:
         place = f"{path.parent.name}/{row.place}"

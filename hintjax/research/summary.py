@@ -9,18 +9,19 @@ import numpy as np
 from scipy import stats
 
 from hintjax.research.grid import Grid, cells
+from hintjax.research.records import CellResult, Entry, Results, Spread, Summary
 from hintjax.workdir.storage import read_json
 
-_Record = dict[str, Any]
+_CLASS_CELL = "{precision:.3f} / {recall:.3f} / {f1:.3f}"
 
 
-def paired_p(first: Sequence[_Record], second: Sequence[_Record]) -> float | None:
+def paired_p(first: Sequence[CellResult], second: Sequence[CellResult]) -> float | None:
     """Two-sided paired t-test over test documents, each with its share of right answers over the common seeds.
 
     It treats the seeds as fixed. None where the two have no seed with the same test rows.
     """
 
-    def right(record: _Record) -> np.ndarray:
+    def right(record: CellResult) -> np.ndarray:
         bits = np.unpackbits(np.frombuffer(base64.b64decode(record["right"]), np.uint8))
         return bits[: record["test"]["documents"]].astype(float)
 
@@ -37,35 +38,39 @@ def paired_p(first: Sequence[_Record], second: Sequence[_Record]) -> float | Non
     return float(stats.ttest_1samp(differences, 0).pvalue)
 
 
-def _spread(values: Sequence[float]) -> _Record:
+def _spread(values: Sequence[float]) -> Spread:
     return {"mean": float(np.mean(values)), "deviation": float(np.std(values, ddof=1)) if len(values) > 1 else None}
 
 
-def summarise(grid: Grid, folder: Path) -> _Record:
-    """`results[data][variant]` is None until one of its seeds has run."""
-    runs: dict[tuple[str, str], list[_Record]] = {}
+def _entry(runs: Sequence[CellResult], reference: Sequence[CellResult]) -> Entry:
+    tests = [run["test"] for run in runs]
+    per_class = {}
+    for name in tests[0]["per_class"]:
+        scores: list[Any] = [test["per_class"][name] for test in tests]
+        per_class[name] = {key: float(np.mean([one[key] for one in scores])) for key in scores[0]}
+    entry: Entry = {
+        "seeds": [run["seed"] for run in runs],
+        "accuracy": _spread([test["accuracy"] for test in tests]),
+        "macro_f1": _spread([test["macro_f1"] for test in tests]),
+        "p": paired_p(runs, reference),
+        "per_class": per_class,
+    }
+    methods = [run["faithfulness"]["methods"] for run in runs if "faithfulness" in run]
+    if firsts := [next(iter(one.values())) for one in methods]:
+        entry["comprehensiveness"] = _spread([one["comprehensiveness"] for one in firsts])
+        entry["sufficiency"] = _spread([one["sufficiency"] for one in firsts])
+    return entry
+
+
+def summarise(grid: Grid, folder: Path) -> Summary:
+    runs: dict[tuple[str, str], list[CellResult]] = {}
     for cell in cells(grid):
         if (path := folder / f"{cell.name}.json").exists():
-            runs.setdefault(cell[:2], []).append(read_json(path))
+            runs.setdefault((cell.data, cell.variant), []).append(read_json(path))
     reference = next(iter(grid.variants))
-
-    def entry(data: str, variant: str) -> _Record | None:
-        if not (own := runs.get((data, variant))):
-            return None
-        found = {
-            "seeds": [run["seed"] for run in own],
-            **{name: _spread([run["test"][name] for run in own]) for name in ("accuracy", "macro_f1")},
-            "p": None if variant == reference else paired_p(own, runs.get((data, reference), [])),
-            "per_class": {
-                name: {key: float(np.mean([run["test"]["per_class"][name][key] for run in own])) for key in scores}
-                for name, scores in own[0]["test"]["per_class"].items()
-            },
-        }
-        if measured := [next(iter(run["faithfulness"]["methods"].values())) for run in own if "faithfulness" in run]:
-            found |= {name: _spread([one[name] for one in measured]) for name in ("comprehensiveness", "sufficiency")}
-        return found
-
-    results = {data: {variant: entry(data, variant) for variant in grid.variants} for data in grid.data}
+    results: Results = {data: dict.fromkeys(grid.variants) for data in grid.data}
+    for (data, variant), own in runs.items():
+        results[data][variant] = _entry(own, [] if variant == reference else runs.get((data, reference), []))
     return {"reference": reference, "results": results}
 
 
@@ -74,11 +79,11 @@ def markdown_table(rows: Sequence[Sequence[Any]]) -> str:
     return "\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]])
 
 
-def accuracy_cell(entry: _Record | None) -> str:
+def accuracy_cell(entry: Entry | None) -> str:
     """Such as "90.12 ± 0.30 (3) *": per cent, the deviation over seeds, their number, and significance."""
     if entry is None:
         return "not run"
-    mean, deviation = entry["accuracy"].values()
+    mean, deviation = entry["accuracy"]["mean"], entry["accuracy"]["deviation"]
     stars = "" if entry["p"] is None else " \\*\\*" if entry["p"] < 0.001 else " \\*" if entry["p"] < 0.05 else ""
     return (
         f"{100 * mean:.2f}"
@@ -87,11 +92,11 @@ def accuracy_cell(entry: _Record | None) -> str:
     )
 
 
-def markdown(summary: _Record) -> str:
+def markdown(summary: Summary) -> str:
     return "\n\n".join(_parts(summary)) + "\n"
 
 
-def _parts(summary: _Record) -> Iterator[str]:
+def _parts(summary: Summary) -> Iterator[str]:
     results = summary["results"]
     variants = list(next(iter(results.values())))
     yield "## Test accuracy"
@@ -103,14 +108,20 @@ def _parts(summary: _Record) -> Iterator[str]:
         f"{summary['reference']}, by a paired t-test over the test documents."
     )
     for data, entries in results.items():
-        run = {variant: entry for variant, entry in entries.items() if entry}
-        names = ("comprehensiveness", "sufficiency")
-        if rows := [[v, *(f"{one[name]['mean']:.3f}" for name in names)] for v, one in run.items() if names[0] in one]:
-            yield f"## Faithfulness on {data}"
-            yield markdown_table([["", *names], *rows])
-        if run:
-            classes = list(next(iter(run.values()))["per_class"])
-            form = "{precision:.3f} / {recall:.3f} / {f1:.3f}"
-            rows = [[v, *(form.format(**one["per_class"][name]) for name in classes)] for v, one in run.items()]
-            yield f"## Precision / recall / F1 by class on {data}"
-            yield markdown_table([["", *classes], *rows])
+        if run := {variant: entry for variant, entry in entries.items() if entry}:
+            yield from _details(data, run)
+
+
+def _details(data: str, entries: dict[str, Entry]) -> Iterator[str]:
+    classes = list(next(iter(entries.values()))["per_class"])
+    faithfulness, by_class = [], []
+    for variant, entry in entries.items():
+        if "sufficiency" in entry:
+            means = entry["comprehensiveness"]["mean"], entry["sufficiency"]["mean"]
+            faithfulness.append([variant, *(f"{mean:.3f}" for mean in means)])
+        by_class.append([variant, *(_CLASS_CELL.format(**entry["per_class"][name]) for name in classes)])
+    if faithfulness:
+        yield f"## Faithfulness on {data}"
+        yield markdown_table([["", "comprehensiveness", "sufficiency"], *faithfulness])
+    yield f"## Precision / recall / F1 by class on {data}"
+    yield markdown_table([["", *classes], *by_class])

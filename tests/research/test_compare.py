@@ -10,7 +10,8 @@ from hintjax.cli import main
 from hintjax.research import grid, summary
 from tests.reviews import TINY
 
-GRIDS = sorted((Path(__file__).parents[2] / "configs" / "grids").glob("*.py"))
+ROOT = Path(__file__).parents[2]
+GRIDS = sorted((ROOT / "configs" / "grids").glob("*.py"))
 
 
 @pytest.mark.parametrize("path", GRIDS, ids=lambda path: path.stem)
@@ -20,6 +21,23 @@ def test_every_cell_of_a_shipped_grid_has_a_valid_config(path, tmp_path):
         (tmp_path / name).mkdir()
     configs = [grid.cell_config(loaded, cell, tmp_path, []) for cell in grid.cells(loaded) if cell.seed == 0]
     assert len({config.to_json() for config in configs}) == len(loaded.data) * len(loaded.variants)
+
+
+@pytest.mark.parametrize("name", ["long", "short"])
+def test_the_kept_results_state_their_whole_config_and_are_recognised_with_or_without_it(name, tmp_path):
+    loaded, folder = grid.load_grid(str(ROOT / "benchmarks" / "grids" / f"{name}.py")), ROOT / "benchmarks" / "results"
+    (tmp_path / "vectors").mkdir()
+    (tmp_path / "vectors" / "glove.300d.txt.gz").touch()
+    kept = [cell for cell in grid.cells(loaded) if (folder / name / f"{cell.name}.json").exists()]
+    assert len(kept) == len(list(folder.glob(f"{name}/*/*.json")))
+    for cell in kept:
+        (tmp_path / cell.data).mkdir(exist_ok=True)
+        config, path = grid.cell_config(loaded, cell, tmp_path, []), folder / name / f"{cell.name}.json"
+        result = json.loads(path.read_text())
+        assert len(result.pop("config")) > 60
+        (tmp_path / "old.json").write_text(json.dumps(result))
+        assert grid.finished(path, config)
+        assert grid.finished(tmp_path / "old.json", config)
 
 
 def test_the_paired_test_averages_each_document_over_seeds():
@@ -51,6 +69,9 @@ def test_a_grid_runs_resumes_and_writes_its_tables(reviews, tmp_path, capsys):
     assert found["Linear"]["comprehensiveness"]["mean"] > 0.1
     assert (found["Barely trained"]["seeds"], found["Linear"]["p"]) == ([0], None)
     assert 0 <= found["Barely trained"]["p"] <= 1
+    result = json.loads((tmp_path / "made-up" / "barely-trained-0.json").read_text())
+    assert (result["config"]["model.graph_layers"], result["settings"]["train.max_steps"]) == (1, 1)
+    assert "model.graph_layers" not in result["settings"]
     assert "by class on made up" in (tmp_path / "mine.md").read_text()
     assert main([*command, "--config.model.topics=3"]) == 2
     assert "other settings (model.topics)" in capsys.readouterr().err
