@@ -1,6 +1,7 @@
 """The `hintjax` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import errno
 import importlib
 import logging
 import os
@@ -16,11 +17,14 @@ _COMMANDS = {
     "predict": "label new documents",
     "explain": "show why each document got its label",
     "topics": "list the topics and the classes that they push toward",
+    "edit": "rename, merge, split, hide or add topics",
+    "audit": "find the labels to look at again, and the rows to label next",
     "inspect": "say how a source of data is read",
     "gradcheck": "check the regularisers' gradients",
     "compare": "train and compare a grid of models, data and seeds",
     "study": "make or score the sheets of a rating study",
 }
+_NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 
 
 class _Notices(logging.Handler):
@@ -60,7 +64,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger, notices = logging.getLogger("hintjax"), _Notices()
     level, propagate = logger.level, logger.propagate
     logger.addHandler(notices)
-    logger.setLevel(logging.INFO)
+    logger.setLevel(logging.DEBUG if getattr(args, "verbose", False) else logging.INFO)
     logger.propagate = False
     try:
         return args.run(args) or 0
@@ -80,6 +84,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains again as it exits
         return 0
     except OSError as error:
+        if error.errno in _NO_ROOM:
+            where = getattr(args, "out", None) or error.filename or "the output"
+            logger.error(
+                "error: Cannot write %s: the disk is full, or its quota is (%s). Free some room.", where, error.strerror
+            )
+            return 1
         logger.error("error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
         return 2
     finally:

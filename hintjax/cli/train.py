@@ -7,9 +7,10 @@ from pathlib import Path
 from hintjax.cli.run_flags import add_device_flags
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.compute.process import join_hosts, start_jax
-from hintjax.config import check_values
+from hintjax.config import check_values, update
 from hintjax.config.files import config_of, split_spec
-from hintjax.data import corpus_of, resolve_source, source_stem
+from hintjax.config.recipes import RECIPES
+from hintjax.data import TARGETS, corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -17,12 +18,21 @@ _log = logging.getLogger(__name__)
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Any setting can be changed with --config.KEY=VALUE, such as --config.model.topics=30."
-    parser.add_argument("--config", metavar="FILE[:VARIANT]", help="a config file, or quickstart, yelp, imdb, guardian")
+    parser.add_argument(
+        "--config",
+        metavar="FILE[:VARIANT]",
+        help=f"a config file, a preset such as quickstart or yelp, or a recipe: {', '.join(RECIPES)}",
+    )
     parser.add_argument(
         "--data", metavar="SOURCE", help="a table, a folder, tfds:NAME, demo, ...; overrides the config's"
     )
     parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the run is kept (default: under runs/)")
     parser.add_argument("--overwrite", action="store_true", help="start afresh, and discard the workdir's run")
+    parser.add_argument(
+        "--target", choices=TARGETS, help="what the labels are: a class (the default), a rating, tags, or none"
+    )
+    parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes from worst to best, or none")
+    parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
     add_device_flags(parser)
     add_source_flags(parser)
     hosts = parser.add_argument_group(
@@ -41,6 +51,7 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 
 def run(args: argparse.Namespace) -> None:
     config = config_of(args.config, args.overrides)
+    update(config, {f"data.{key}": value for key in ("target", "order") if (value := getattr(args, key))})
     check_values(config)
     source = args.data or config.data.source
     if not source:

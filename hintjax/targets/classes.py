@@ -56,6 +56,9 @@ class Classes(Target):
     def matrix(self, labels: Labels) -> Scores:
         return (labels[:, None] == np.arange(len(self.names))).astype(np.float32)
 
+    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
+        return np.log(np.maximum(mean, 1e-6))
+
     def for_training(self, labels: Labels) -> tuple[Int[np.ndarray, " documents"], Scores | None]:
         return labels, None
 

@@ -104,6 +104,10 @@ class Target(abc.ABC):
         """What raw scores are fitted to by least squares."""
         return self.matrix(labels)
 
+    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
+        """The constant logits with the least `training_loss`, given the mean of `raw_matrix`."""
+        return mean
+
     def for_training(self, labels: Labels) -> tuple[Int[np.ndarray, " documents"], Scores | None]:
         """A batch's `labels` and `targets`."""
         return np.zeros(len(labels), np.int32), self.raw_matrix(labels).astype(np.float32)

@@ -40,6 +40,10 @@ class Tags(Target):
     def decode(self, labels: Labels) -> list[Label]:
         return [None if np.isnan(line).any() else tuple(self._named(line)) for line in labels]
 
+    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
+        mean = np.clip(mean, 1e-4, 1 - 1e-4)
+        return np.log(mean / (1 - mean))
+
     def _named(self, line: Float[np.ndarray, " outputs"]) -> list[str]:
         return [self.names[tag] for tag in np.flatnonzero(line)]
 

@@ -103,6 +103,10 @@ class Documents:
         kept = self._of_words(np.flatnonzero(keep))
         return Documents(self.tokens[keep], starts_of(lengths[lengths > 0]), document_starts, *kept)
 
+    def as_sentences(self) -> "Documents":
+        """Each sentence as a document of its own."""
+        return dataclasses.replace(self, document_starts=np.arange(len(self.sentence_starts)))
+
     def merged(self) -> "Documents":
         """Each document as a single sentence, for models that read straight through."""
         counts = self.word_counts

@@ -1,0 +1,112 @@
+"""Words, word pairs and the letters within words, as TF-IDF features in which every word has an exact share.
+
+A document's features are `Terms.by_document @ Terms.features`. A term is a distinct word or pair. The product is
+never formed: it has ten times the entries of its factors.
+"""
+
+import zlib
+from typing import NamedTuple
+
+import numpy as np
+import scipy.sparse
+from jaxtyping import Float, Int
+
+from hintjax.text.documents import Documents
+from hintjax.text.ragged import owners
+
+_LETTERS = (2, 3, 4, 5)
+_SPELLED = 24  # letters of a word that give features
+_LETTER_WEIGHT = 0.3  # a word has a dozen or more runs of letters, which together should weigh about as it does
+_KEYS = 2**31
+
+
+class Ngrams(NamedTuple):
+    """The features that training kept, by their sorted hashes."""
+
+    keys: Int[np.ndarray, " features"]
+    idf: Float[np.ndarray, " features"]
+
+    @classmethod
+    def of(cls, documents: Documents, most: int) -> "Ngrams":
+        """The `most` commonest of the features that two documents or more have."""
+        found = _Occurrences(documents)
+        holding = np.bincount(found.counts.indices, minlength=found.counts.shape[1])
+        keys, feature = np.unique(found.keys, return_inverse=True)
+        holding = np.minimum(np.bincount(feature, holding[found.key_term], len(keys)), len(documents))
+        kept = np.sort(np.argsort(-holding, kind="stable")[: min(most, np.count_nonzero(holding > 1))])
+        idf = np.log((1 + len(documents)) / (1 + holding[kept])) + 1
+        # A last key that nothing has, so that every search lands inside the array.
+        return cls(np.append(keys[kept], _KEYS - 1).astype(np.int32), np.append(idf, 0).astype(np.float32))
+
+    def terms(self, documents: Documents) -> "Terms":
+        found = _Occurrences(documents)
+        place = np.searchsorted(self.keys, found.keys)
+        known = self.keys[place] == found.keys
+        values = (found.key_weight * self.idf[place])[known]
+        shape = (found.counts.shape[1], len(self.keys))
+        features = scipy.sparse.csr_array((values, (found.key_term[known], place[known])), shape, np.float32)
+
+        counts, document = found.counts, owners(np.diff(found.counts.indptr))
+        damped = 1 + np.log(counts.data)
+        sizes = features.power(2).sum(1)[counts.indices] * damped**2
+        lengths = np.sqrt(np.maximum(np.bincount(document, sizes, len(documents)), 1))
+        values = (damped / lengths[document]).astype(np.float32)
+        by_document = scipy.sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+        return Terms(by_document, features, found)
+
+
+class Terms(NamedTuple):
+    by_document: scipy.sparse.csr_array
+    features: scipy.sparse.csr_array
+    occurrences: "_Occurrences"
+
+    def scores(self, weights: Float[np.ndarray, "features outputs"]) -> Float[np.ndarray, "documents outputs"]:
+        return self.by_document @ (self.features @ weights)
+
+    def word_scores(self, weights: Float[np.ndarray, "features outputs"]) -> Float[np.ndarray, "words outputs"]:
+        """A term's part of the scores is shared equally among its occurrences, and a pair's between its words."""
+        found = self.occurrences
+        if not found.words:
+            return np.zeros((0, weights.shape[1]), np.float32)
+        share = self.by_document[found.document, found.term] / found.counts[found.document, found.term]
+        parts = share[:, None] * (self.features @ weights)[found.term]
+        scores, halves = parts[: found.words], parts[found.words :] / 2
+        scores[found.pair_starts] += halves
+        scores[found.pair_starts + 1] += halves
+        return scores
+
+
+class _Occurrences:
+    """Every word, then every pair within a sentence, with its document and term; and the keys of each term."""
+
+    def __init__(self, documents: Documents) -> None:
+        assert documents.forms is not None
+        numbers: dict[str, int] = {}
+        form = np.array([numbers.setdefault(word, len(numbers)) for word in documents.forms.tolist()], np.int64)
+        own = np.array([_key(word) for word in numbers], np.int64)
+        self.words = len(form)
+        self.pair_starts = np.delete(np.arange(self.words), documents.sentence_starts[1:] - 1)
+        pair_keys = (own[form[self.pair_starts]] * 1_000_003 + own[form[self.pair_starts + 1]] + 1) % (_KEYS - 1)
+        pairs, pair = np.unique(pair_keys, return_inverse=True)
+
+        document = owners(documents.word_counts)
+        self.document = np.concatenate([document, document[self.pair_starts]], dtype=np.int32)
+        self.term = np.concatenate([form, len(own) + pair], dtype=np.int32)
+        ones, terms = np.ones(len(self.term), np.float32), len(own) + len(pairs)
+        self.counts = scipy.sparse.csr_array((ones, (self.document, self.term)), (len(documents), terms))
+
+        letters = [_letter_keys(word) for word in numbers]
+        letter_term = owners(np.array([len(keys) for keys in letters], np.int64))
+        self.keys = np.concatenate([own, pairs, *letters])
+        self.key_term = np.concatenate([np.arange(terms), letter_term])
+        self.key_weight = np.repeat(np.float32([1, _LETTER_WEIGHT]), [terms, len(letter_term)])
+
+
+def _key(text: str, kind: int = 0) -> int:
+    return zlib.crc32(text.encode(errors="surrogatepass"), kind) % (_KEYS - 1)
+
+
+def _letter_keys(word: str) -> Int[np.ndarray, " keys"]:
+    padded = f" {word[:_SPELLED]} "
+    runs = {padded[start : start + size] for size in _LETTERS for start in range(len(padded) - size + 1)}
+    return np.array(sorted(_key(run, 1) for run in runs), np.int64)
