@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hintjax.cli.train import default_workdir
-from hintjax.config import apply_overrides, flatten, recipe
+from hintjax.config import apply_overrides, check_values, flatten, recipe
 from hintjax.config.files import config_of, load_config
 from hintjax.config.keys import warn_of_ignored
 from hintjax.config.recipes import RECIPES
@@ -22,6 +22,7 @@ AS_BEFORE = {
     "model.encoder_layers": None,
     "model.precision": "auto",
     "model.ngrams": False,
+    "data.dates": None,
 }
 
 
@@ -49,7 +50,7 @@ def test_a_recipe_is_a_bare_name_and_a_variant_of_every_preset(name):
         config = load_config(f"{path.stem}:{name}")
         assert keys_of(config) == keys_of(load_config(f"{path}:{name}"))
         assert (config.recipe, config.model.encoder) == (name, RECIPES[name]["model.encoder"])
-        check(config)
+        check_values(config)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Compiles inference with the options that suit the model. A training step is faster without them."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -7,6 +8,17 @@ import jax
 
 # XLA's YNNPACK kernels repack a matrix at every call, which costs a recurrent network more than they save.
 _RECURRENT_ON_CPU = {"xla_cpu_experimental_ynn_fusion_type": ""}
+
+
+def exact(function: Callable[..., Any]) -> Callable[..., Any]:
+    """With true float32 matrix products. An accelerator's default, TF32 or bfloat16, spoils a sum's third digit."""
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        with jax.default_matmul_precision("highest"):
+            return function(*arguments)
+
+    return call
 
 
 def tuned(function: Any, recurrent: bool) -> Callable[..., Any]:

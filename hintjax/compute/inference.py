@@ -10,7 +10,7 @@ import numpy as np
 
 from hintjax.batching.batches import inference_batches
 from hintjax.batching.packing import Batch, Layout, lay_out, pack
-from hintjax.compute.compilation import tuned
+from hintjax.compute.compilation import exact, tuned
 from hintjax.compute.devices import AXIS
 from hintjax.text.documents import Documents
 
@@ -46,10 +46,14 @@ def run(function: BatchFunction, network: Any, variables: Any, documents: Docume
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
 
 
+def mapped(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Levels]:
+    on_one_device = exact(functools.partial(function, network))
+    return jax.pmap(on_one_device, AXIS, in_axes=(None, 0), devices=jax.local_devices())
+
+
 @functools.lru_cache(maxsize=16)
 def _compiled(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Levels]:
-    mapped = jax.pmap(functools.partial(function, network), AXIS, in_axes=(None, 0), devices=jax.local_devices())
-    return tuned(mapped, recurrent=not network.settings.transformer)
+    return tuned(mapped(function, network), recurrent=not network.settings.transformer)
 
 
 def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:

@@ -20,6 +20,7 @@ LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "data.target": ("class", "rating", "tags", "none"),
     "data.text_rules": (1, 2),
+    "data.dates": ("dmy", "mdy"),
     "model.precision": ("auto", "float32", "bfloat16", "int8"),
     "model.mask": ("none", "vmask", "l2x", "iba"),
     "model.encoder": ("lstm", "transformer", "frozen"),

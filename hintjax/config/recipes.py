@@ -83,6 +83,7 @@ ADDED_KEYS: dict[str, Value] = {
     "model.encoder_layers": None,
     "model.precision": "auto",
     "model.ngrams": False,
+    "data.dates": None,
 }
 """Append only: each later key, with the value that does what was done before it existed. A saved config that lacks a
 key gets this value."""
@@ -127,6 +128,8 @@ _PRETRAINED = _LSTM | {
     "train.batch_size": 64,
     "train.learning_rate": 1e-3,
     "train.patience": 2,
+    "train.averaging": 0.0,
+    "train.log_every": 50,
 }
 
 _FINETUNED = _LSTM | {
@@ -140,6 +143,7 @@ RECIPES = {"lstm": _LSTM, "paper": _PAPER, "pretrained": _PRETRAINED, "finetuned
 UNSET_TYPES: dict[str, type] = {
     "data.source": str,
     "data.order": str,
+    "data.dates": str,
     "data.max_documents": int,
     "data.max_test_documents": int,
     "data.read_sentences": int,

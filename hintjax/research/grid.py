@@ -23,6 +23,7 @@ from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 from hintjax.evaluation.classification import label_of
 from hintjax.evaluation.measures import Measures, Options
+from hintjax.families import family_of
 from hintjax.features.corpus import fingerprints
 from hintjax.files import write_json
 from hintjax.research.records import CellResult, Faithfulness
@@ -96,7 +97,8 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
     config.data.source, config.seed = resolve_source(source), cell.seed
     if config.data.target != "class":
         raise InputError(f"compare tests accuracy on classes, and data.target of {cell.name} is {config.data.target}.")
-    pipeline.check(config)
+    configuration.check_values(config)
+    family_of(config).check(config, resuming=True)  # a cell that has run no longer needs its vectors
     return config
 
 

@@ -163,7 +163,7 @@ class Trainer:
 
     def _share(self, steps: int) -> float:
         """The weight of the newest `steps` in an average that reaches back over `train.averaging` of the run."""
-        return min(1.0, steps / (self._config.averaging * self._step)) if self._config.averaging else 1.0
+        return min(1.0, steps / (self._config.averaging * self._step)) if self._config.averaging and self._step else 1.0
 
     def _weights(self) -> Any:
         """The averaged weights, brought up to the present step, as the model to score and keep."""

@@ -26,8 +26,6 @@ def test_every_cell_of_a_shipped_grid_has_a_valid_config(path, tmp_path):
 @pytest.mark.parametrize("name", ["long", "short"])
 def test_the_kept_results_state_their_whole_config_and_are_recognised_with_or_without_it(name, tmp_path):
     loaded, folder = grid.load_grid(str(ROOT / "benchmarks" / "grids" / f"{name}.py")), ROOT / "benchmarks" / "results"
-    (tmp_path / "vectors").mkdir()
-    (tmp_path / "vectors" / "glove.300d.txt.gz").touch()
     kept = [cell for cell in grid.cells(loaded) if (folder / name / f"{cell.name}.json").exists()]
     assert len(kept) == len(list(folder.glob(f"{name}/*/*.json")))
     for cell in kept:
