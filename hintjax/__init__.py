@@ -6,14 +6,19 @@ from typing import TYPE_CHECKING, Any
 from hintjax.errors import InputError, TrainingError
 
 if TYPE_CHECKING:
-    from hintjax.estimators.classifier import HintClassifier, load
+    from hintjax.estimators.classifier import HintClassifier
+    from hintjax.estimators.loading import load
+    from hintjax.estimators.regressor import HintRegressor
+    from hintjax.estimators.topics import HintTopics
 
 __version__ = "0.1.0"
-__all__ = ["HintClassifier", "InputError", "TrainingError", "load"]
+__all__ = ["HintClassifier", "HintRegressor", "HintTopics", "InputError", "TrainingError", "load"]
+
+_LAZY = {"HintClassifier": "classifier", "HintRegressor": "regressor", "HintTopics": "topics", "load": "loading"}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `hintjax --help` and `hintjax inspect` load no JAX.
-    if name in ("HintClassifier", "load"):
-        return getattr(importlib.import_module("hintjax.estimators.classifier"), name)
+    if name in _LAZY:
+        return getattr(importlib.import_module(f"hintjax.estimators.{_LAZY[name]}"), name)
     raise AttributeError(f"module 'hintjax' has no attribute {name!r}")
