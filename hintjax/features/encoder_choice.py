@@ -21,7 +21,7 @@ from hintjax.model.settings import TransformerSettings
 MANIFEST, TOKENIZER = "encoders/encoders.json", "encoders/tokenizer.json"
 
 _log = logging.getLogger(__name__)
-_TAPPED = {hub.E5: (8,), hub.MINILM: (6,)}  # any other: the last layer, and the one two thirds up
+_TAPPED = {hub.E5: (8, 12), hub.MULTILINGUAL: (8, 12)}  # any other: its last layer, and the one two thirds up
 _PREFIXES = {r"e5-(small|base|large)": "query: "}  # by a pattern in the checkpoint's name
 _MINILM_PIECES = 30_522
 
@@ -44,11 +44,12 @@ class _Checkpoint(NamedTuple):
 
 
 def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
-    model, reason = config.model, ""
+    model, reason = config.model, "Reading the text"
     source = model.pretrained
     if source == "auto":
         languages = identify(texts)
-        source, reason = hub.E5 if languages.english else hub.MULTILINGUAL, f"The text is {languages.wording}. "
+        source = hub.E5 if languages.english else hub.MULTILINGUAL
+        reason = f"The text is {languages.wording}, so it is read"
     main = _open(source)
     topics, topic_reason = _topic_checkpoint(model.topic_encoder, model.pretrained == "auto", main)
     layers = _tapped(main, model.encoder_layers)
@@ -58,7 +59,7 @@ def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
         files |= {f"{folder}/config.json": checkpoint.config, f"{folder}/model.safetensors": checkpoint.weights}
         records.append(_record(checkpoint, folder, tapped))
     precision = fastest_precision() if model.precision == "auto" else model.precision
-    _log.info("%sReading it with %s, in %s. %s", reason or "", _wording(records[0], main), precision, topic_reason)
+    _log.info("%s with %s, in %s. %s", reason, _wording(records[0], main), precision, topic_reason)
     return files | {MANIFEST: Blob.of_json(Manifest(precision=precision, encoders=records))}
 
 

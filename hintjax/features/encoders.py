@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import json
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import jax
@@ -17,15 +17,16 @@ from hintjax.compute.devices import from_writer, is_writer
 from hintjax.errors import InputError
 from hintjax.features.encoder_cache import Keyed, SentenceCache
 from hintjax.features.encoder_choice import MANIFEST, TOKENIZER, Manifest, choose_files
-from hintjax.features.encoder_progress import progress
 from hintjax.features.frozen_encoder import FrozenEncoder
 from hintjax.files import Blob
+from hintjax.progress import Bar
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import ranges, starts_of
 
 _ROUND_PIECES = 50_000  # for each host: packed together, and then written to the cache
 _TRIAL_PIECES = 2_000
 _COPIED_ROWS = 8_192
+_STAGE, _UNIT = "Encoding the sentences", "word pieces"
 
 
 class Encoders:
@@ -96,13 +97,12 @@ class Encoders:
         if shared:
             cached = self._share_cached(keyed, cached, vectors)
         missing, sizes = np.flatnonzero(is_first & ~cached), _piece_counts(documents)
-        hosts = jax.process_count() if shared else 1
-        with progress(int(sizes[missing].sum()) // hosts, is_writer()) as advance:
-            for rows in _rounds(missing, sizes, hosts):
-                if shared:
-                    vectors[rows] = self._encode_together(documents, rows, advance)
-                else:
-                    vectors[rows] = self._encode(_only(documents, rows), False, advance)
+        host, hosts = (jax.process_index(), jax.process_count()) if shared else (0, 1)
+        rounds = _rounds(missing, sizes, hosts)
+        with Bar(_STAGE, sum(int(sizes[rows[host::hosts]].sum()) for rows in rounds), _UNIT) as bar:
+            for rows in rounds:
+                own = self._encode(_only(documents, rows[host::hosts]), False, bar)
+                vectors[rows] = _interleaved(own, len(rows)) if shared else own
                 store.write([keyed.keys[row] for row in rows], vectors[rows])
         for rows in _slices(np.flatnonzero(~is_first)):
             vectors[rows] = vectors[keyed.first[rows]]
@@ -112,11 +112,11 @@ class Encoders:
         """Each word's share of its sentence's vector: its own pieces, and an equal part of the prefix and marks."""
         if not len(documents.tokens):
             return np.zeros((0, self.width), np.float32)
-        with progress(int(_piece_counts(documents).sum()), is_writer()) as advance:
-            return self._encode(documents, True, advance)
+        with Bar(_STAGE, int(_piece_counts(documents).sum()), _UNIT) as bar:
+            return self._encode(documents, True, bar)
 
     def seconds_for(self, documents: Documents, cache: Path | None = None) -> float:
-        """About how long `sentences` will take on this host alone, from a timed trial of under a second or so."""
+        """About how long `sentences` will take on this host alone, from a short timed trial."""
         if not len(documents.tokens):
             return 0.0
         keyed, sizes = Keyed.of(documents), _piece_counts(documents)
@@ -130,12 +130,10 @@ class Encoders:
         trial = _only(documents, shuffled[:enough])
         for _ in range(2):  # the first compiles
             started = time.perf_counter()
-            self._encode(trial, False, lambda _: None)
+            self._encode(trial, False)
         return (time.perf_counter() - started) * float(sizes[wanted].sum() / max(sizes[shuffled[:enough]].sum(), 1))
 
-    def _encode(
-        self, documents: Documents, by_word: bool, advance: Callable[[float], None]
-    ) -> Float[np.ndarray, "rows width"]:
+    def _encode(self, documents: Documents, by_word: bool, bar: Bar | None = None) -> Float[np.ndarray, "rows width"]:
         count = len(documents.tokens) if by_word else len(documents.sentence_lengths)
         vectors = np.zeros((count, self.width), np.float32)
         costs = np.array([each.record["layers"][-1] * each.settings.width**2 for each in self._encoders])
@@ -143,18 +141,9 @@ class Encoders:
         for encoder, own, share in zip(self._encoders, columns, (costs / costs.sum()).tolist(), strict=True):
             for pooled in encoder.pool(documents, by_word):
                 vectors[pooled.rows, own] = pooled.vectors
-                advance(share * pooled.pieces)
+                if bar:
+                    bar.advance(int(share * pooled.pieces))
         return vectors
-
-    def _encode_together(
-        self, documents: Documents, rows: Int[np.ndarray, " rows"], advance: Callable[[float], None]
-    ) -> Float[np.ndarray, "rows width"]:
-        """The hosts take the sentences in turn."""
-        hosts = jax.process_count()
-        own = self._encode(_only(documents, rows[jax.process_index() :: hosts]), False, advance)
-        padded = np.pad(own, ((0, -(-len(rows) // hosts) - len(own)), (0, 0)))
-        gathered = np.asarray(multihost_utils.process_allgather(padded))
-        return gathered.swapaxes(0, 1).reshape(-1, self.width)[: len(rows)]
 
     def _share_cached(
         self, keyed: Keyed, cached: Bool[np.ndarray, " sentences"], vectors: Float[np.ndarray, "sentences width"]
@@ -171,6 +160,13 @@ class Encoders:
         for rows in _slices(np.flatnonzero(cached)):
             vectors[rows] = from_writer(vectors[rows])
         return cached
+
+
+def _interleaved(own: Float[np.ndarray, "own width"], count: int) -> Float[np.ndarray, "rows width"]:
+    """The `count` rows that the hosts have taken in turn."""
+    padded = np.pad(own, ((0, -(-count // jax.process_count()) - len(own)), (0, 0)))
+    gathered = np.asarray(multihost_utils.process_allgather(padded))
+    return gathered.swapaxes(0, 1).reshape(-1, own.shape[1])[:count]
 
 
 def _side_by_side(widths: Sequence[int]) -> tuple[slice, ...]:

@@ -1,0 +1,16 @@
+"""Frozen encoders of a checkpoint, and texts as they read them."""
+
+from hintjax.config import recipe, update
+from hintjax.features.encoders import Encoders
+from hintjax.features.reading import TextReader
+from hintjax.text.vocabulary import Vocabulary
+
+
+def choose(name, texts=(), **keys):
+    keys = {"pretrained": str(name), "precision": "float32"} | keys
+    return Encoders.choose(update(recipe("pretrained"), {f"model.{key}": value for key, value in keys.items()}), texts)
+
+
+def read(encoders, texts):
+    reader = TextReader(recipe("pretrained"), encoders.tokenizer, encoders.positions)
+    return Vocabulary(("", "")).encode_all(map(reader, texts))
