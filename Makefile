@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: quickstart install test lint reference
+.PHONY: quickstart install test lint reference accelerator-check
 
 quickstart: install
 	$(BIN)/python train.py --config=configs/quickstart.py
@@ -14,6 +14,9 @@ install: $(UV) | $(BIN)/python
 test lint reference: EXTRAS := --extra dev --extra research
 test: install
 	$(BIN)/pytest -n 2 --dist worksteal
+
+accelerator-check: install
+	$(BIN)/python benchmarks/accelerator_check.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
 """How well `audit` finds labels that were flipped at random, beside cleanlab on TF-IDF.
 
-python benchmarks/audit.py FOLDER
+python -m benchmarks.audit FOLDER
 
 A tenth of airline_tweets' training labels each become another class. The figure is the average precision of each
 ranking at finding those rows. cleanlab gets five-fold probabilities from logistic regression, and its best score counts.

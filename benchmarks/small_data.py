@@ -1,6 +1,6 @@
 """Accuracy with 200, 1,000 and all training rows, beside TF-IDF, the lstm recipe and sentence-transformers.
 
-python benchmarks/small_data.py FOLDER [--systems pretrained tfidf] [--sets sst2] [--sizes 200]
+python -m benchmarks.small_data FOLDER [--systems pretrained tfidf] [--sets sst2] [--sizes 200]
 
 FOLDER has a subfolder for each set, with train.jsonl.gz and test.jsonl.gz. Training takes the first rows of
 `RandomState(0).permutation`, and testing the first 1,000 likewise. Each cell is one run, is kept in

@@ -1,6 +1,6 @@
 """Ratings and tags, beside the linear models and the constant guess.
 
-python benchmarks/targets.py FOLDER [--recipe lstm]
+python -m benchmarks.targets FOLDER [--recipe lstm]
 
 Each model trains on all of a set's train.jsonl.gz and is judged on all of its test.jsonl.gz. One run each.
 """

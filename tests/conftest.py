@@ -10,8 +10,8 @@ import jax
 import pytest
 
 from hintjax.cli import main
-from hintjax.features.hub import HubUnreachableError, pretrained_file
-from tests.reviews import TINY_FLAGS, write_reviews
+from hintjax.features.hub import E5, MINILM, HubUnreachableError, pretrained_file
+from tests.reviews import TINY_FLAGS, frozen_flags, write_reviews
 from tests.tiny_bert import write_tiny_bert
 
 ROOT = Path(__file__).parents[1]
@@ -34,6 +34,15 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """Where everything is installed, as in CI, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("HINTJAX_REQUIRE_ALL") and not hasattr(report, "wasxfail"):
+        report.outcome, report.longrepr = "failed", f"Skipped, under HINTJAX_REQUIRE_ALL: {report.longrepr[-1]}"
+    return report
+
+
 @pytest.fixture(scope="session")
 def reviews(tmp_path_factory):
     return write_reviews(tmp_path_factory.mktemp("data") / "reviews.jsonl", 300)
@@ -48,9 +57,25 @@ def workdir(tmp_path_factory, reviews):
 
 
 @pytest.fixture(scope="session")
+def frozen_workdir(tmp_path_factory, reviews, tiny_bert):
+    """Of the pretrained recipe. Do not change it: copy it."""
+    path = tmp_path_factory.mktemp("runs") / "frozen"
+    assert main(["train", f"--data={reviews}", f"--workdir={path}", *frozen_flags(tiny_bert)]) == 0
+    return path
+
+
+@pytest.fixture(scope="session")
 def minilm():
-    """The name of a small BERT on the hub, once its files are in the cache."""
-    name = "sentence-transformers/all-MiniLM-L6-v2"
+    return downloaded(MINILM)
+
+
+@pytest.fixture(scope="session")
+def default_encoders():
+    return downloaded(E5), downloaded(MINILM)
+
+
+def downloaded(name):
+    """The name of a model on the hub, once its files are in the cache."""
     try:
         for file in ("config.json", "tokenizer.json", "model.safetensors"):
             pretrained_file(name, file)

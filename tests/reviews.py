@@ -76,3 +76,19 @@ def write_eraser(folder):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def frozen_flags(encoder):
+    """The pretrained recipe, with a checkpoint in a folder."""
+    settings = {"model.pretrained": encoder, "model.topics": 4, "train.epochs": 2, "report.examples": 4}
+    return [f"--config.{key}={value}" for key, value in settings.items()]
+
+
+def assert_adds_up(record):
+    for name, score in record["scores"].items():
+        for sentence in record["sentences"]:
+            words = sum(word["contribution"][name] for word in sentence["words"])
+            np.testing.assert_allclose(words, sentence["contribution"][name], atol=1e-4)
+        for level in ("sentences", "topics"):
+            parts = sum(part["contribution"][name] for part in record[level])
+            np.testing.assert_allclose(parts + record["base"][name], score, atol=1e-4)

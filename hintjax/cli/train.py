@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--target", choices=TARGETS, help="what the labels are: a class (the default), a rating, tags, or none"
     )
     parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes from worst to best, or none")
+    parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day first, or the month")
     parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
     add_device_flags(parser)
     add_source_flags(parser)
@@ -51,7 +52,7 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 
 def run(args: argparse.Namespace) -> None:
     config = config_of(args.config, args.overrides)
-    update(config, {f"data.{key}": value for key in ("target", "order") if (value := getattr(args, key))})
+    update(config, {f"data.{key}": value for key in ("target", "order", "dates") if (value := getattr(args, key))})
     check_values(config)
     source = args.data or config.data.source
     if not source:

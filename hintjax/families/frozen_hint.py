@@ -117,12 +117,12 @@ class FrozenHintFamily(Family):
         network = FrozenHint(self.settings, devices.AXIS)
         return step_settings(self.config, network, self.target, frozenset({"mask", "kl"}))
 
-    def task(self, features: Features) -> Task:
+    def task(self, features: Features, shares: int | None = None) -> Task:
         """The steps learn what the closed form misses on rows that it has not seen."""
         config, target, dev = self.config, self.target, features.parts["dev"]
         read = self._for_training(features)
         chosen = np.concatenate([features.parts["train"], features.parts["unlabelled"]])
-        batches = SentenceBatches(read, chosen, config.train.batch_size, config.seed, jax.device_count())
+        batches = SentenceBatches(read, chosen, config.train.batch_size, config.seed, shares or jax.device_count())
 
         def dev_logits(variables: Any, own: np.ndarray) -> np.ndarray:
             return read.start[dev[own]] + self._graph(variables, read, dev[own]).scores
