@@ -37,9 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    out = args.out and args.out.expanduser()
-    if out:
-        check_output(out, (".jsonl",), args.data)
+    out = args.out and check_output(args.out, (".jsonl",), args.data)
     config = apply_overrides(recipe(), args.overrides)
     options = with_limits(read_options(args), config)
     inspection = inspect_source(args.data, dataclasses.replace(options, target=args.target or options.target))

@@ -37,7 +37,7 @@ def choose_columns(
             "--label_column is given several times, which only --target=tags can use. Add that, or give one."
         )
     if request.labels == "ignored":
-        labels = [found for name in options.label_columns if (found := _find(name, columns))]
+        labels = list(filter(None, (_find(name, columns) for name in options.label_columns)))
     else:
         labels = [_flagged(name, "--label_column", table, columns) for name in options.label_columns]
     if both := set(labels) & set(texts):

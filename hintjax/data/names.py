@@ -5,7 +5,7 @@ import unicodedata
 
 _TEXT_WORDS = (
     "text|review|comment|body|content|sentence|document|message|tweet|feedback|article|abstract|description"
-    "|utterance|question|response|answer|post|narrative|complaint|verbatim|phrase|sms"
+    "|utterance|question|response|answer|post|narrative|complaint|verbatim|phrase|sms|opinion|remark"
     "|texte|texto|testo|tekst|kommentar|commentaire|comentario|comentário|avis|reseña|текст|отзыв|文本|评论|本文"
 )
 _LABEL_WORDS = (

@@ -45,7 +45,7 @@ def find_text(table: str, profiles: Profiles) -> str:
     wordy = {name: p for name, p in wordy.items() if not has_role(name, LABEL) or p.mean_length > 30}
     wordy = {name: p for name, p in wordy.items() if p.distinct > 1} or wordy
     own = {name: p for name, p in wordy.items() if not has_role(name, names.REPLY)} or wordy
-    likely = _likely_texts(own) or named(profiles, TEXT)[:1]
+    likely = _likely_texts({name: p for name, p in own.items() if not _is_group(name, p)}) or named(profiles, TEXT)[:1]
     if not likely and len(profiles) == 1:
         likely = [name for name in profiles if not has_role(name, LABEL + ID)]
     if len(likely) == 1:
@@ -55,6 +55,12 @@ def find_text(table: str, profiles: Profiles) -> str:
     likely += [name for name, profile in wordy.items() if name not in likely and profile.mean_words >= 2]
     question = f"{table}: the text could be in any of {listed(likely, 30)}. Choose with --text_column"
     raise _doubt(f"{question}, and repeat the flag to join several.", likely, profiles)
+
+
+def _is_group(name: str, profile: Profile) -> bool:
+    """Whether a column only says who or where, and so is no text even if nothing else is."""
+    is_short = profile.mean_words < 2.5 and not has_role(name, TEXT)
+    return is_short and (profile.categorical or has_role(name, names.GROUP))
 
 
 def _likely_texts(wordy: Profiles) -> list[str]:

@@ -115,9 +115,10 @@ def _decoded(text: str) -> Cleaned:
         cleaned = cleaned.replaced(_REFERENCE, _referred)
     if "<" in cleaned.text:
         cleaned = cleaned.replaced(_TAG, lambda tag: "\n\n" if tag["block"] else "")
-    if not cleaned.text.isascii():
+    if not cleaned.text.isascii() or "\x1b" in text:
         import ftfy
 
+        cleaned = cleaned.replaced(ftfy.fixes.ANSI_RE, lambda _: "")
         if ftfy.badness.is_bad(cleaned.text):
             cleaned = cleaned.replaced(ftfy.chardata.UTF8_DETECTOR_RE, lambda garbled: ftfy.fix_encoding(garbled[0]))
         cleaned = Cleaned(ftfy.fixes.fix_c1_controls(cleaned.text), cleaned.origins)

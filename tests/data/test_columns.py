@@ -69,6 +69,7 @@ def test_columns_are_found_by_name_and_then_by_content(columns, expected, table)
         (["text:long", "topic:two", "stars:three", "mood:two"], r"'topic', 'stars'\. .*\n.*\n.*\n  'mood'"),
         (["said:brief", "told:long", "label:two"], r"\n  'said', such as 'Not so good 0'\n  'told', such as 'Visit 0"),
         (["comment:brief", "response:long", "label:two"], r"'comment', 'response'\. Choose"),
+        (["cabin:short", "kind:two", "label:two"], "no column holds text"),
         (["id:serial", "label:two"], "no column holds text"),
     ],
 )

@@ -12,6 +12,7 @@ SAME = [
     *((f"I didn{mark}t like it.", "I didn't like it.") for mark in ["&#39;", "&#x27;", "&rsquo;", "&amp;#39;"]),
     *((f"The caf{letter} was lovely.", "The café was lovely.") for letter in ["&eacute;", "e\u0301", "Ã©"]),
     *((f"A won{mark}derful film.", "A wonderful film.") for mark in ["\u200b", "\u00ad", "\u200d", "<wbr>"]),
+    ("\x1b[32mA wonderful film.\x1b[0m", "A wonderful film."),
     ("A wonderful\u200d film.", "A wonderful film."),
     ('<p style="color:red">A great film.</p>', "A great film."),
     ("<style>p {color: red}</style><!-- bad -->A <a href='x' download>great</a>&nbsp; film.", "A great film."),

@@ -104,7 +104,7 @@ def text_file(path: Path, options: ReadOptions, remembered: str | None = None) -
     with open_bytes(path, options) as content:
         start = content.peek(4096)[:4096]
         lines = iter(lambda: content.readline(1 << 20), b"")
-        telling = b"".join(itertools.islice(itertools.filterfalse(bytes.isascii, lines), 20))
+        telling = b"".join(itertools.islice((line for line in lines if not line.isascii()), 20))
     # As many letters outside ASCII as stray bytes: UTF-8, even if some lines are damaged.
     text = telling.decode("utf-8", "surrogateescape")
     strays = len(_UNDECODED.findall(text))

@@ -40,7 +40,7 @@ def find_dialect(lines: list[str], given: tuple[str, ...], separators: Iterable[
         return next(iter(dialects), None)
     from clevercsv.consistency import ConsistencyDetector, SimpleDialect
 
-    simple = {SimpleDialect(*(part or "" for part in dialect[:3])): dialect for dialect in dialects}
+    simple = {SimpleDialect(one.delimiter, one.quotechar or "", one.escapechar or ""): one for one in dialects}
     scores = ConsistencyDetector().compute_consistency_scores("".join(lines[:200]), list(simple))
     return simple[max(simple, key=lambda dialect: scores[dialect].Q or 0)]
 
@@ -51,7 +51,8 @@ def _quotings(mark: str, lines: list[str]) -> list[Dialect]:
     if _is_padded(standard, lines):
         standard = standard._replace(skipinitialspace=True)
     kinds = [standard, standard._replace(escapechar="\\")]
-    kinds += [bare for bare in [standard._replace(quotechar=None)] if mark == "\t" and _fit(bare, lines) == 1]
+    if mark == "\t" and _fit(bare := standard._replace(quotechar=None), lines) == 1:
+        kinds.append(bare)
     double = next((kind for kind in kinds if _parses(kind, lines)), standard)
     single = standard._replace(quotechar="'", escapechar="\\" if "\\'" in text else None)
     in_single = len(re.findall(rf"(?m)(?:^|{edge}) ?'[^\n]*'(?:{edge}|\r?$)", text))

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from hintjax.data.cells import peek
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.header import grid_table
 from hintjax.data.names import distinct_names
@@ -20,6 +19,7 @@ _log = logging.getLogger(__name__)
 
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NOT_DATA = re.compile(r"(?:[\s\ufeff]+|(?://|#|```)[^\r\n]*)*")  # space, comment lines and Markdown's code fences
+_HEAD = 1_000  # objects, whose keys are the columns
 _DEEPEST = 30
 _Values = Iterator[tuple[int, Any]]
 
@@ -53,11 +53,11 @@ def json_table(file: TextFile, given: tuple[str, ...]) -> Table:
         lists = ((number, value if isinstance(value, list) else [value]) for number, value in values)
         rows = ((number, tuple(map(_shallow, cells))) for number, cells in lists)
         return grid_table(name, format, rows, given, ragged=True)
-    # Each object travels as a record of its keys and then its values, so that `peek` can measure it.
     objects = ((number, _flat(value, f"{name}, {unit} {number}")) for number, value in values)
-    head, pairs = peek((number, (tuple(fields), *fields.values())) for number, fields in objects)
-    keys = list(dict.fromkeys(key for _, cells in head for key in cells[0]))
-    return Table(name, format, distinct_names(keys), _records(pairs, keys, f"{name}, {unit}"), unit)
+    head = list(itertools.islice(objects, _HEAD))
+    keys = list(dict.fromkeys(key for _, fields in head for key in fields))
+    records = _records(itertools.chain(head, objects), keys, f"{name}, {unit}")
+    return Table(name, format, distinct_names(keys), records, unit)
 
 
 def json_lines(file: TextFile) -> _Values:
@@ -136,7 +136,7 @@ def _unwrapped(value: Any, name: str) -> list[Any]:
     return [value]
 
 
-def _flat(value: Any, place: str) -> dict[str, Any]:
+def _flat(value: Any, place: str) -> dict[str, Cell]:
     """An object's fields, with those of an object inside it as "outer.inner"."""
     if value is None or isinstance(value, str):
         return {"text": value}
@@ -167,14 +167,10 @@ def _shallow(value: Cell) -> Cell:
         raise InputError("A JSON value is nested too deeply to read. Remove that field.") from None
 
 
-def _records(pairs: Iterator[Record], keys: list[str], where: str) -> Iterator[Record]:
-    usual, known, warned = tuple(keys), set(keys), False
-    for number, pair in pairs:
-        if pair[0] == usual:
-            yield number, pair[1:]
-            continue
-        fields = dict(zip(pair[0], pair[1:], strict=True))
-        if not warned and (late := [key for key in fields if key not in known and fields[key] is not None]):
-            _log.warning("%s %d: keys that the first rows lack are not read: %s.", where, number, listed(late))
-            warned = True
+def _records(objects: Iterator[tuple[int, dict[str, Cell]]], keys: list[str], where: str) -> Iterator[Record]:
+    known = set(keys)
+    for number, fields in objects:
+        if len(known) == len(keys) and (late := [key for key in fields.keys() - known if fields[key] is not None]):
+            _log.warning("%s %d: keys that the first rows lack are not read: %s.", where, number, listed(sorted(late)))
+            known.update(late)
         yield number, tuple(map(fields.get, keys))
