@@ -21,7 +21,7 @@ from hintjax.model.settings import TransformerSettings
 MANIFEST, TOKENIZER = "encoders/encoders.json", "encoders/tokenizer.json"
 
 _log = logging.getLogger(__name__)
-_TAPPED = {hub.E5: (8, 12), hub.MULTILINGUAL: (8, 12)}  # any other: its last layer, and the one two thirds up
+_TAPPED = {hub.E5: (6, 8), hub.MULTILINGUAL: (8, 12)}  # any other: its last layer, and the one two thirds up
 _PREFIXES = {r"e5-(small|base|large)": "query: "}  # by a pattern in the checkpoint's name
 _MINILM_PIECES = 30_522
 

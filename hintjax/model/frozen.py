@@ -16,7 +16,7 @@ from jaxtyping import Array, Float, Int
 _HIGHEST = jax.lax.Precision.HIGHEST
 _INT8_LIMIT = 127
 
-LayerParams = Mapping[str, Mapping[str, np.ndarray]]
+LayerParams = Mapping[str, Mapping[str, np.ndarray | Array]]
 
 
 def freeze(params: LayerParams, precision: str) -> LayerParams:
