@@ -1,39 +1,115 @@
 """`hintjax topics`."""
 
 import argparse
+import dataclasses
 import logging
-from pathlib import Path
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
 
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.errors import InputError
 from hintjax.files import check_output, write_json
 
+if TYPE_CHECKING:
+    from hintjax.predictor import TrainedModel
+    from hintjax.results import Topic
+    from hintjax.topics.mentions import Mentions
+
 _log = logging.getLogger(__name__)
+
+_NO_TABLE = (
+    "This workdir was made by release 0.1.0, which did not keep its training table. "
+    "For intervals, costs and --by, give the table with --data=FILE, or train again."
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model_flags(parser, "rows to measure the topics on, labelled or not (default: the training rows)")
-    parser.add_argument("--out", type=Path, metavar="FILE", help=".html, .csv or .json (default: a table, printed)")
+    add_model_flags(parser, "rows to measure the topics on, labelled or not (default: the training table)")
+    parser.add_argument(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="compare the groups of a column, or with COLUMN:year (quarter, month, week) its dates; may be repeated",
+    )
+    parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 03/04/2024 has the day or the month first")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help=".html, .xlsx, .csv or .json (default: a table, printed)"
+    )
 
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
-        check_output(args.out, (".html", ".csv", ".json"), args.data)
+        args.out = check_output(args.out, (".html", ".xlsx", ".csv", ".json"), args.data, args.workdir)
+    args.by = list(dict.fromkeys(args.by))
     model = open_model(args)
-    from hintjax.report import pages, tables, terminal
-    from hintjax.topics.describe import check_topics, describe_topics
+    from hintjax.report import terminal_topics
+    from hintjax.topics.describe import check_topics
 
     check_topics(model)
-    topics = describe_topics(model, open_rows(args, model, "optional").rows) if args.data else model.topics
+    if args.by and not model.family.has_sentence_topics:
+        raise InputError(f"--by counts the sentences of each topic, and a {model.name} model has none. Train HINT.")
+    topics, mentions = _on_data(args, model) if args.data else _on_training_table(args, model)
+    if args.out:
+        _write(args, model, topics, mentions)
+        _log.info("Wrote %s.", args.out)
+    elif mentions is None:
+        print(terminal_topics.listed_topics(topics))
+    else:
+        print(terminal_topics.topics_text(topics, mentions, args.by))
+
+
+def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
+    from hintjax.topics.describe import describe
+    from hintjax.topics.groups import usual_groupings, with_dates
+    from hintjax.topics.stored import stored_mentions
+
+    topics, mentions = model.topics, stored_mentions(model)
     if topics is None:
         raise InputError(f"The run in {args.workdir} has not described its topics yet. Finish it, or give --data.")
-    if args.out is None:
-        print(terminal.topic_table(topics))
-    elif args.out.suffix.lower() == ".html":
-        pages.write_page(args.out, pages.topics_page(topics))
-    elif args.out.suffix.lower() == ".csv":
-        tables.write_csv(args.out, tables.topic_rows(topics))
-    else:
-        write_json(args.out, topics)
-    if args.out:
-        _log.info("Wrote %s.", args.out)
+    if mentions is None and args.by:
+        raise InputError(_NO_TABLE)
+    if mentions is None and model.family.has_sentence_topics:
+        _log.info(_NO_TABLE)
+    if mentions is not None and (args.by or args.dates):
+        mentions = dataclasses.replace(mentions, columns=with_dates(mentions.columns, args.dates))
+        topics = describe(model, mentions, args.by or usual_groupings(mentions.columns))
+    return topics, mentions
+
+
+def _on_data(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
+    from hintjax.topics import groups
+    from hintjax.topics.describe import describe, describe_topics
+    from hintjax.topics.mentions import find_mentions
+
+    stream = open_rows(args, model, "optional")
+    if not model.family.has_sentence_topics:
+        return describe_topics(model, stream.rows), None
+    rows = list(stream.rows)
+    cells = {name: [row.cells[place] for row in rows] for place, name in enumerate(stream.columns)}
+    order = args.dates or model.config.data.get("dates")
+    asked = groups.asked_columns(cells, args.by, order) if rows else {}  # a typo fails before the model runs
+    others = {name: column for name, column in cells.items() if name not in (*stream.chosen.columns, *asked)}
+    columns = groups.kept_columns(others, order) | asked
+    mentions = dataclasses.replace(find_mentions(model, rows), columns=columns)
+    return describe(model, mentions, args.by or groups.usual_groupings(columns)), mentions
+
+
+def _write(args: argparse.Namespace, model: "TrainedModel", topics: list["Topic"], mentions: "Mentions | None") -> None:
+    from hintjax.report import pages, tables, tidy, workbook_topics
+    from hintjax.report.inputs import ReportInput
+    from hintjax.report.training import training_report
+
+    if mentions is not None and not model.config.report.examples and args.out.suffix.lower() == ".html":
+        mentions = dataclasses.replace(mentions, texts=None)
+    match args.out.suffix.lower():
+        case ".html":
+            source = PurePath(args.data or model.config.data.source or "").name
+            report = ReportInput(model.target, source, model.columns.label_column, mentions, topics)
+            pages.write_page(args.out, [training_report(report)])
+        case ".xlsx":
+            workbook_topics.write_topics(args.out, topics, model.target, mentions)
+        case ".csv":
+            tables.write_table(args.out, *tidy.as_table(tidy.codebook_records(topics, args.by)))
+        case _:
+            write_json(args.out, topics)

@@ -1,61 +1,37 @@
-"""Results as JSON lines, verbatim, and as CSV that is safe to open in a spreadsheet."""
+"""Results as JSON lines, verbatim, and as CSV or a workbook that is safe to open in a spreadsheet."""
 
 import csv
+import itertools
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import orjson
 
-from hintjax.data import RowStream
-from hintjax.explain.document import explain, predictions
-from hintjax.explain.records import key_sentence
 from hintjax.files import replacing
-from hintjax.predictor import TrainedModel
 
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+_FORMULA = re.compile(r"[\t\r\n]|[\s\"]*[=+\-@＝＋－＠]")
+_FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=(?:[^\S\t\r\n]|\")*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *")
 
 
-def prediction_rows(model: TrainedModel, stream: RowStream) -> Iterator[Sequence[Any]]:
-    """A header, then the input's cells followed by the model's."""
-    added = ["predicted_label", *(f"p_{name}" for name in model.target.names), "main_topic", "key_sentence", "warnings"]
-    yield [*(f"input_{name}" if name in added else name for name in stream.columns), *added]
-    records = explain(model, stream.rows, words=False) if model.family.methods else predictions(model, stream.rows)
-    topics = model.topics
-    for row, found in records:
-        topic = found.get("main_topic")
-        name = topics[topic]["name"] if topics and topic is not None else topic
-        probabilities = (round(value, 6) for value in found["probabilities"].values())
-        yield [
-            *row.cells,
-            found["label"],
-            *probabilities,
-            name,
-            key_sentence(found) if "sentences" in found else "",
-            " ".join(found["warnings"]),
-        ]
+def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], name: str = "Results") -> None:
+    """As .xlsx, .csv or JSON lines, by the path's ending, a row at a time. `name` is the workbook's sheet."""
+    if path.suffix.lower() == ".xlsx":
+        from hintjax.report.workbook import workbook
+
+        with workbook(path) as book:
+            book.table(name, header, rows)
+    elif path.suffix.lower() == ".csv":
+        write_csv(path, itertools.chain([header], rows))
+    else:
+        write_json_lines(path, (dict(zip(header, row, strict=True)) for row in rows))
 
 
-def topic_rows(topics: list[dict[str, Any]]) -> Iterator[Sequence[Any]]:
-    """A header, then a row for each topic. A field with a value for each class becomes a column for each."""
-
-    def cells(topic: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-        for field, value in topic.items():
-            for name, part in value.items() if isinstance(value, dict) else [(None, value)]:
-                column = field if name is None else f"{field.removesuffix('_by_class')}_{name}"
-                joined = ("\n" if field.startswith("examples") else ", ").join(part) if isinstance(part, list) else part
-                yield column, round(joined, 6) if isinstance(joined, float) else joined
-
-    yield [column for column, _ in cells(topics[0])]
-    for topic in topics:
-        yield [value for _, value in cells(topic)]
-
-
-def write_json_lines(path: Path | None, records: Iterable[dict[str, Any]]) -> None:
+def write_json_lines(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:
     """Prints them if there is no `path`."""
     if path is None:
         sys.stdout.writelines(json.dumps(record, default=str) + "\n" for record in records)  # ASCII suits any terminal
@@ -64,7 +40,7 @@ def write_json_lines(path: Path | None, records: Iterable[dict[str, Any]]) -> No
         file.writelines(map(_json_line, records))
 
 
-def _json_line(record: dict[str, Any]) -> bytes:
+def _json_line(record: Mapping[str, Any]) -> bytes:
     try:
         line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
     except TypeError:  # a lone surrogate, or an id too large for 64 bits
@@ -81,7 +57,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
         replacing(path) as temporary,
         temporary.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file,
     ):
-        csv.writer(file).writerows([inert(cell) for cell in row] for row in rows)
+        csv.writer(file).writerows(map(_inert_if_split, row) for row in rows)
 
 
 def inert(cell: Any) -> Any:
@@ -89,3 +65,9 @@ def inert(cell: Any) -> Any:
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False, default=str)
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+
+
+def _inert_if_split(cell: Any) -> Any:
+    """Where Excel splits on semicolons it ignores our quoting, so a cell may start after any `;`, tab or line break."""
+    cell = inert(cell)
+    return _FORMULA_WITHIN.sub("'", cell) if isinstance(cell, str) else cell

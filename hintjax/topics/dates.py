@@ -49,7 +49,7 @@ def possible_orders(cells: Sequence[Any]) -> tuple[str, ...]:
     """The one order that the cells leave, or both where a date such as 03/04/2024 could be either."""
     matches = [_YEAR_LAST.search(cell) for cell in cells if isinstance(cell, str)]
     pairs = {(int(match[1]), int(match[2])) for match in matches if match}
-    if not any(first != second and max(first, second) <= 12 for first, second in pairs):
+    if not pairs:
         return ORDERS[:1]
     day_first = any(first > 12 >= second for first, second in pairs)
     month_first = any(second > 12 >= first for first, second in pairs)
@@ -66,6 +66,16 @@ def periods(name: str, cells: Sequence[Any], period: str) -> list[str | None]:
     if readings[0] != readings[-1]:
         raise InputError(ambiguity(name, cells))
     return readings[0]
+
+
+def first_day(period: str) -> datetime.date | None:
+    """Of a period as `periods` names it."""
+    year, _, part = period.partition("-")
+    if not year.isdigit():
+        return None
+    if part.startswith("W"):
+        return datetime.date.fromisocalendar(int(year), int(part[1:]), 1)
+    return datetime.date(int(year), 3 * int(part[1:]) - 2 if part.startswith("Q") else int(part or 1), 1)
 
 
 def ambiguity(name: str, cells: Sequence[Any]) -> str:

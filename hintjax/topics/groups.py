@@ -99,6 +99,15 @@ def kept_columns(columns: Columns, order: str | None = None) -> dict[str, list[A
     return kept
 
 
+def asked_columns(columns: Columns, by: Sequence[str], order: str | None = None) -> dict[str, list[Any]]:
+    """Those that `by` names, whatever they look like. Raises what `grouping` would."""
+    names = [_parsed(columns, one)[0] for one in by]
+    asked = with_dates({name: columns[name] for name in names}, order)
+    for one in by:
+        grouping(asked, one)
+    return asked
+
+
 def with_dates(columns: Columns, order: str | None = None) -> dict[str, list[Any]]:
     """The columns, with every date that can be read as `2024-01-31`. `order` is "dmy" or "mdy"."""
     if order not in (None, *dates.ORDERS):

@@ -1,0 +1,145 @@
+"""Topics, groups, mentions and predictions as flat records, which a spreadsheet or `pandas.DataFrame` takes as is."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from hintjax.data import Label
+from hintjax.explain.records import key_sentence
+from hintjax.results import Group, Topic
+from hintjax.targets import Target
+from hintjax.text.cleaning import readable
+from hintjax.topics.mentions import Mentions
+from hintjax.topics.statistics_tone import tones
+
+Flat = dict[str, Any]
+"""One row. Its columns depend on the user's classes and table, so no type can list them."""
+
+_ESTIMATES = ("reach", "praised", "criticised", "gain", "cost")
+_TONES = {1: "praise", 0: "neither", -1: "criticism"}
+
+
+def topic_records(topics: Sequence[Topic]) -> list[Flat]:
+    """One for each topic. An estimate is three columns, such as `cost`, `cost_ci_low` and `cost_ci_high`."""
+    return [{**_named(topic), "documents": topic["documents"], **_estimates(topic)} for topic in topics]
+
+
+def group_records(topics: Sequence[Topic]) -> list[Flat]:
+    """One for each topic and group. `documents` is the size of the group."""
+    records = []
+    for topic in topics:
+        for by, groups in topic.get("by", {}).items():
+            for group in groups:
+                flags = {"differs": group["differs"], "small": group["small"]}
+                where = {"by": by, "value": group["value"], "documents": group["documents"]}
+                records.append({**_named(topic), **where, **_estimates(group), **flags})
+    return records
+
+
+def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Flat]:
+    """One for each sentence that has a topic, with its document's id, label and other columns.
+
+    `first` is 1 on a document's first sentence of each topic, so that its sum counts documents. `contribution` is
+    toward the best outcome, or where outcomes have no order, toward the one that the sentence favours most.
+    """
+    target, named = mentions.target, {topic["topic"]: _named(topic) for topic in topics}
+    tone, seen = tones(mentions).tolist(), set()
+    labels = list(map(_label, target.decode(mentions.labels)))
+    predicted = list(map(_label, target.decode(target.decide(mentions.predictions))))
+    for sentence in np.flatnonzero(np.isin(mentions.topic, list(named))).tolist():
+        document, topic = int(mentions.document[sentence]), int(mentions.topic[sentence])
+        record = {"id": mentions.ids[document], **named[topic], "first": int((document, topic) not in seen)}
+        seen.add((document, topic))
+        if mentions.texts is not None:
+            record["sentence"] = readable(mentions.sentence(sentence))
+        if target.better:
+            record["tone"] = _TONES[tone[sentence]]
+        if target.names:
+            output = np.argmax(target.better or mentions.contribution[sentence])
+            record |= {"toward": target.names[output], "contribution": float(mentions.contribution[sentence, output])}
+            record |= {"label": labels[document], "predicted": predicted[document]}
+        for name, cells in mentions.columns.items():
+            record[_apart(name, record)] = cells[document]
+        yield record
+
+
+def codebook_records(topics: Sequence[Topic], by: Sequence[str] = ()) -> list[Flat]:
+    """Every field of topics.json, with the estimates last. A field with a value for each class has a column for each.
+
+    Each group of `by` has a column of its reach, as in `reach_cabin=Economy`.
+    """
+    records = []
+    for topic in topics:
+        record: Flat = {}
+        fields: Mapping[str, Any] = topic
+        for field, value in fields.items():
+            if field in (*_ESTIMATES, "impact", "by", "general"):
+                continue
+            for name, part in value.items() if isinstance(value, dict) else [(None, value)]:
+                column = field if name is None else f"{field.removesuffix('_by_class')}_{name}"
+                between = "\n" if field.startswith("examples") else ", "
+                record[column] = between.join(map(str, part)) if isinstance(part, list) else part
+        record |= {"general": topic.get("general", False), **_estimates(topic)}
+        for name in by:
+            record |= {f"reach_{name}={group['value']}": group["reach"]["value"] for group in topic["by"][name]}
+        records.append({column: _rounded(value) for column, value in record.items()})
+    return records
+
+
+def as_table(records: Sequence[Flat]) -> tuple[list[str], list[list[Any]]]:
+    """A header of every column that any of these topics' records has, and the rows."""
+    header = list(dict.fromkeys(column for record in records for column in record)) or ["topic", "name", "examples"]
+    return header, [[record.get(column) for column in header] for record in records]
+
+
+def prediction_header(target: Target, columns: Sequence[str]) -> list[str]:
+    """The input's columns, and then those of `prediction_cells`."""
+    blank = {**target.outcomes(np.array([target.prior]))[0], "warnings": []}
+    added = prediction_cells(blank, {})
+    return [*(_apart(name, added) for name in columns), *added]
+
+
+def prediction_cells(record: Mapping[str, Any], names: Mapping[int, str]) -> Flat:
+    """From a prediction or an explanation. `names` has the topics' names by their ids."""
+    cells: Flat = {}
+    for field in ("label", "labels", "rating"):
+        if field in record:
+            cells[f"predicted_{field}"] = _rounded(_label(record[field]))
+    cells |= {f"p_{name}": _rounded(value) for name, value in record.get("probabilities", {}).items()}
+    predicts = bool(cells)
+    cells["main_topic"] = names.get(record.get("main_topic", -1), record.get("main_topic"))
+    if predicts:
+        explained: Any = record
+        cells["key_sentence"] = key_sentence(explained) if "sentences" in record else ""
+    else:
+        raised = [group["topic"] for group in record.get("topics", ()) if group["topic"] is not None]
+        cells["topics"] = "; ".join(str(names.get(topic, topic)) for topic in raised)
+    return cells | {"warnings": " ".join(record["warnings"])}
+
+
+def _named(topic: Topic) -> Flat:
+    return {"topic": topic["topic"], "name": topic["name"], "general": topic.get("general", False)}
+
+
+def _estimates(figures: Topic | Group) -> Flat:
+    fields: Mapping[str, Any] = figures
+    named = {name: fields[name] for name in _ESTIMATES if name in fields}
+    named |= {f"impact_{output}": estimate for output, estimate in fields.get("impact", {}).items()}
+    flat = {}
+    for name, estimate in named.items():
+        flat |= {name: estimate["value"], f"{name}_ci_low": estimate["low"], f"{name}_ci_high": estimate["high"]}
+    return flat
+
+
+def _apart(name: str, added: Flat) -> str:
+    return f"input_{name}" if name in added else name
+
+
+def _label(label: Label | list[str]) -> str | float | None:
+    """Tags are joined as `train` reads them."""
+    return ";".join(label) if isinstance(label, list | tuple) else label
+
+
+def _rounded(value: Any) -> Any:
+    return round(value, 6) + 0.0 if isinstance(value, float) else value

@@ -1,0 +1,147 @@
+"""The workbook of topics: a summary with a chart, then the topics, their groups and dates, and every mention."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from hintjax.report import tidy
+from hintjax.report.findings import Findings, findings, ranking
+from hintjax.report.findings_units import Units
+from hintjax.report.workbook import Book, workbook
+from hintjax.report.workbook_cells import typed_rows
+from hintjax.report.workbook_summary import add_notes, add_summary
+from hintjax.results import Group, Topic
+from hintjax.targets import Target
+from hintjax.topics.dates import first_day
+from hintjax.topics.groups import grouping
+from hintjax.topics.mentions import Mentions
+
+_SHARE = "0.0%"
+_OUTPUTS = 12
+_MENTION_HEADINGS = {
+    "id": "Document",
+    "topic": "Topic id",
+    "name": "Topic",
+    "general": "General opinion",
+    "first": "Counts document",
+    "sentence": "Sentence",
+    "tone": "Tone",
+    "toward": "Toward",
+    "contribution": "Contribution",
+    "label": "Label",
+    "predicted": "Predicted",
+}
+
+
+class _Cell(NamedTuple):
+    value: Any
+    format: str | None = None
+
+
+_Line = dict[str, _Cell]
+
+
+def write_topics(path: Path, topics: Sequence[Topic], target: Target, mentions: Mentions | None) -> None:
+    """Without `mentions` the topics have no estimates, and there is only their list."""
+    with workbook(path) as book:
+        if mentions is None or not topics:
+            book.table("Codebook", *tidy.as_table(tidy.codebook_records(topics)))
+            return
+        found, units = findings(topics, mentions), Units.of(target)
+        subjects, general = ranking(topics)
+        ranked = [*subjects, *general]
+        lines = [_topic_line(topic, target, units) for topic in ranked]
+        add_summary(book, found, subjects, units, list(lines[0]))
+        _add(book, "Topics", lines)
+        _add(book, "Changes", _change_lines(found, topics))
+        periods = {by: grouping(mentions.columns, by).period for by in topics[0]["by"]}
+        for sheet, dated in (("By group", False), ("By date", True)):
+            own = {by: period for by, period in periods.items() if bool(period) == dated}
+            _add(book, sheet, _group_lines(ranked, own, target, units))
+        _add_mentions(book, topics, mentions)
+        codebook = ([topic["topic"], topic["name"], "\n".join(topic["examples"])] for topic in topics)
+        book.table("Codebook", ["topic", "name", "examples"], codebook)
+        add_notes(book, target, units)
+
+
+def _add(book: Book, name: str, lines: list[_Line]) -> None:
+    if lines:
+        formats = {column: cell.format for column, cell in enumerate(lines[0].values()) if cell.format}
+        book.table(name, list(lines[0]), ([cell.value for cell in line.values()] for line in lines), formats)
+
+
+def _topic_line(topic: Topic, target: Target, units: Units) -> _Line:
+    return {
+        "Topic": _Cell(topic["name"]),
+        "Topic id": _Cell(topic["topic"]),
+        "Documents": _Cell(topic["documents"], "#,##0"),
+        **_figures(topic, target, units),
+        "General opinion": _Cell(topic.get("general", False)),
+        "Words": _Cell(", ".join(topic["words"])),
+        "Example": _Cell(next(iter(topic["examples"]), None)),
+    }
+
+
+def _group_lines(topics: list[Topic], periods: Mapping[str, str | None], target: Target, units: Units) -> list[_Line]:
+    lines = []
+    for (by, period), topic in itertools.product(periods.items(), topics):
+        for group in topic["by"][by]:
+            line = {"Topic": _Cell(topic["name"]), "Column": _Cell(by)}
+            if period:
+                line |= {"Period": _Cell(group["value"]), "Starts": _Cell(first_day(group["value"]))}
+            else:
+                line |= {"Group": _Cell(group["value"])}
+            line |= {"Documents in it": _Cell(group["documents"], "#,##0")}
+            line |= {"Small": _Cell(group["small"]), "Differs": _Cell(group["differs"])}
+            lines.append(line | _figures(group, target, units))
+    return lines
+
+
+def _figures(figures: Topic | Group, target: Target, units: Units) -> _Line:
+    """The values first, as they are what is read, and then the ends of their intervals."""
+    fields: Mapping[str, Any] = figures
+    amount = f"#,##0.{'0' * units.decimals}".rstrip(".")
+    named = {"Raised by": (fields["reach"], 1.0, _SHARE)}
+    if target.better:
+        for share, field in (("criticised", "cost"), ("praised", "gain")):
+            named[f"{share.title()} by"] = fields[share], 1.0, _SHARE
+            named[f"{field.title()} ({units.name})"] = fields[field], units.scale, amount
+    line, impact = {}, figures["impact"]
+    if len(target.names) > _OUTPUTS:
+        most = max(impact, key=lambda output: impact[output]["value"])
+        line["Points most to"] = _Cell(most if impact[most]["value"] else None)
+        named[f"Impact on that ({units.name})"] = impact[most], units.scale, amount
+    else:
+        for output in impact:
+            named[f"Impact on {output} ({units.name})"] = impact[output], units.scale, amount
+    for heading, (estimate, scale, style) in named.items():
+        line[heading] = _Cell(estimate["value"] * scale, style)
+    for (heading, (estimate, scale, style)), end in itertools.product(named.items(), ("low", "high")):
+        line[f"{heading.removesuffix(f' ({units.name})')}, {end}"] = _Cell(estimate[end] * scale, style)
+    return line
+
+
+def _change_lines(found: Findings, topics: Sequence[Topic]) -> list[_Line]:
+    names = {topic["topic"]: topic["name"] for topic in topics}
+    lines = []
+    for change in found["changes"]:
+        line = {"Topic": _Cell(names[change["topic"]]), "Column": _Cell(change["by"])}
+        line["Among"] = _Cell(change["among"] or "all documents")
+        for heading, side in (("In", change["after"]), ("Against", change["before"])):
+            line[heading] = _Cell(side["name"])
+            line[f"{heading}: raised by"] = _Cell(side["reach"]["value"], _SHARE)
+            line[f"{heading}: documents"] = _Cell(side["documents"], "#,##0")
+        lines.append(line)
+    return lines
+
+
+def _add_mentions(book: Book, topics: Sequence[Topic], mentions: Mentions) -> None:
+    records = tidy.mention_records(topics, mentions)
+    if (first := next(records, None)) is None:
+        return
+    own = len(first) - len(mentions.columns)
+    header = [_MENTION_HEADINGS[name] for name in list(first)[:own]] + list(first)[own:]
+    rows = (list(record.values()) for record in itertools.chain([first], records))
+    formats = {column: "0.00" for column, name in enumerate(header[:own]) if name == "Contribution"}
+    book.table("Mentions", header, typed_rows(header, rows, range(own, len(header))), formats)
