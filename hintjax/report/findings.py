@@ -16,7 +16,7 @@ class Findings(TypedDict):
     """Topics are given by their ids.
 
     Attributes:
-        sentences: The first screen. Its last ones are the largest of `changes`.
+        sentences: The first screen. Its last ones are the first of `changes`.
         caution: To be said once, after them.
         ranked: The costliest topic first, or where outcomes have no order, the most raised.
         general: The topics of general opinion, which give a verdict and no reason, and are in no ranking.

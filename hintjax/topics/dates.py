@@ -21,6 +21,7 @@ ORDERS = ("dmy", "mdy")
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)[-/. ](\d\d?)[-/. ]\d\d(\d\d)?(?![\d:])")
 _NUMBER = re.compile(r"[-+]?\d+([.,]\d+)?")
+_VERSION = re.compile(r"\d{1,3}\.\d+\.\d")
 _NAMES_A_DATE = re.compile(r"date|datum|fecha|tarih|time|year|created|posted|submitted|日期|时间", re.IGNORECASE)
 _DEFAULTS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 1)
 _YEARS = range(1950, 2100)
@@ -33,6 +34,8 @@ def holds_dates(name: str, cells: Sequence[Any]) -> bool:
     filled = [cell for cell in cells if not is_blank(cell)]
     sample = filled[:: len(filled) // _SAMPLE + 1]
     if not _NAMES_A_DATE.search(name):
+        if "version" in name.lower():  # 8.12.10
+            return False
         sample = [None if _NUMBER.fullmatch(as_text(cell).strip()) else cell for cell in sample]
     dates = read_dates(sample, "dmy")
     return len(dates) - dates.count(None) > _READABLE * len(dates)
@@ -107,7 +110,7 @@ def usual_period(cells: Sequence[Any]) -> str | None:
 def _date(text: str, order: str) -> datetime.date | None:
     from dateutil import parser
 
-    if not 4 <= len(text) <= 60:
+    if not 4 <= len(text) <= 60 or _VERSION.fullmatch(text):
         return None
     if _NUMBER.fullmatch(text):
         return _numbered(float(text.replace(",", ".")))

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+
+from hintjax.report.terminal import explanation, table
+from hintjax.report.terminal_topics import topics_text
+from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
+
+
+def explained(target, pushes):
+    def by_output(value):
+        return dict.fromkeys(target.names, value)
+
+    sentences = [{"start": 3 * n, "end": 3 * n + 2, "words": [], "contribution": by_output(push)} for n, push in pushes]
+    return {
+        "id": 1,
+        "text": "A. B. C. D.",
+        **target.outcomes(np.full((1, len(target.names)), 0.4))[0],
+        "scores": by_output(3 + sum(push for _, push in pushes)),
+        "base": by_output(3),
+        "warnings": [],
+        "sentences": sentences,
+        "topics": [{"topic": 9, "sentences": [0, 1, 2]}, {"topic": None, "sentences": [3]}],
+    }
+
+
+@pytest.mark.parametrize(
+    ("target", "heading"),
+    [(YES_NO, "1: no (40.0%)"), (RATING, "1: 0.40"), (TAGS, "1: no tag; the nearest is food (40.0%)")],
+)
+def test_an_explanations_rounded_parts_make_its_rounded_sum(target, heading):
+    record = explained(target, list(enumerate([0.104, 0.104, 0.104, -0.001])))
+    first, *lines = explanation(record, [{"topic": 9, "name": "crew"}], colour=False).split("\n")
+    assert first == heading
+    assert [line.split()[0] for line in lines] == ["+0.11", "+0.10", "+0.10", "0.00", "+3.00", "+3.31", "+0.31", "0.00"]
+    assert lines[-2].endswith("[crew] in sentence 1, 2, 3")
+
+
+def test_with_nothing_predicted_an_explanation_has_topics_and_no_numbers():
+    text = explanation(explained(NONE, list(enumerate([0] * 4))), None, colour=True)
+    assert text == "1:\n  A.\n  B.\n  C.\n  D.\n  [topic 9] in sentence 1, 2, 3\n  [no topic] in sentence 4"
+
+
+def test_wide_characters_keep_a_table_in_line():
+    assert table([["房间", 1], ["room", 22]]) == "房间   1\nroom  22"
+
+
+@pytest.mark.parametrize("target", [YES_NO, RATING, SECTIONS, NONE])
+def test_the_table_of_topics_marks_small_and_differing_groups_and_keeps_general_opinion_apart(target):
+    cabin = np.repeat(["Economy", "Business", "First"], [100, 90, 10])
+    reach = np.full((200, 3), 0.5)
+    reach[:, 1] = cabin == "Business"
+    mentions = drawn(target, np.random.default_rng(0), reach, -0.2, {"cabin": cabin.tolist()})
+    topics = topics_of(mentions, ["verdicts", "lounge", "food\x1b[2J"], ["cabin"], general=["verdicts"])
+    text = topics_text(topics, mentions, ["cabin"])
+    lines = [" ".join(line.split()) for line in text.split("\n")]
+    assert lines[lines.index("General opinion, not ranked:") + 1].startswith("0 verdicts")
+    assert "Raised, by cabin Economy Business (First)" in lines
+    assert any(line.startswith("1 lounge 0%* 100%* 0%") for line in lines)
+    assert not any(line.startswith("First") for line in lines)
+    assert (text.count("associations"), text.count("\x1b")) == (1, 0)
