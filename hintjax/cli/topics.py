@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
     from hintjax.topics.describe import describe
-    from hintjax.topics.groups import usual_groupings, with_dates
+    from hintjax.topics.groups import asked_columns, usual_groupings, with_dates
     from hintjax.topics.stored import stored_mentions
 
     topics, mentions = model.topics, stored_mentions(model)
@@ -72,7 +72,11 @@ def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple
     if mentions is None and model.family.has_sentence_topics:
         _log.info(_NO_TABLE)
     if mentions is not None and (args.by or args.dates):
-        mentions = dataclasses.replace(mentions, columns=with_dates(mentions.columns, args.dates))
+        labels = {model.columns.label_column or "label": model.target.decode(mentions.labels)}
+        asked = asked_columns(
+            mentions.columns | labels if model.target.names else mentions.columns, args.by, args.dates
+        )
+        mentions = dataclasses.replace(mentions, columns=with_dates(mentions.columns, args.dates) | asked)
         topics = describe(model, mentions, args.by or usual_groupings(mentions.columns))
     return topics, mentions
 

@@ -18,17 +18,20 @@ _WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS = 110, 24, 8, 8
 
 
 def topics_text(topics: Sequence[Topic], mentions: Mentions, by: Sequence[str] = ()) -> str:
-    """The changes are of all the topics' groupings. Only those in `by` get their tables."""
+    """The table, then the tables of `by` or else the topics' words. The findings come last, where they stay in view."""
     found, units = findings(topics, mentions), Units.of(mentions.target)
     subjects, general = ranking(topics)
-    parts = [_paragraphs([*found["sentences"], found["caution"]]), _topic_table(subjects, general, units)]
+    parts = [_topic_table(subjects, general, units)]
+    for name in by if subjects else ():
+        parts += _group_tables(subjects, name, units, dated=bool(grouping(mentions.columns, name).period))
+    if not by:
+        words = [[_title(topic), " ".join(topic["words"])] for topic in topics]
+        parts.append(table([[" id Topic", "Its words"], *words], left=(0, 1)))
     others = [change["sentence"] for change in found["changes"] if change["sentence"] not in found["sentences"]]
     if others:
         more = [f"There are {len(others) - _CHANGES} more in --out=FILE.xlsx."] if len(others) > _CHANGES else []
-        parts.append(_paragraphs(["Other differences that are unlikely to be luck:", *others[:_CHANGES], *more]))
-    for name in by if subjects else ():
-        parts += _group_tables(subjects, name, units, dated=bool(grouping(mentions.columns, name).period))
-    return "\n\n".join(parts)
+        parts.append(_paragraphs(["Differences that are unlikely to be luck:", *others[:_CHANGES], *more]))
+    return "\n\n".join([*parts, _paragraphs(["In short:", *found["sentences"], found["caution"]])])
 
 
 def listed_topics(topics: Sequence[Topic]) -> str:
