@@ -103,7 +103,7 @@ class Tags(Target):
         thresholds = np.broadcast_to(self.calibration.thresholds, len(self.names))
         for found, threshold in zip(per_tag.values(), thresholds.tolist(), strict=True):
             found["threshold"] = threshold
-        micro = ratio_estimate(2 * (predicted * labels).sum(-1), (predicted + labels).sum(-1))
+        micro = ratio_estimate(2 * (predicted * labels).sum(-1, float), (predicted + labels).sum(-1, float))
         given = np.where(labels > 0, predictions, 1 - predictions)
         return {
             "documents": len(labels),

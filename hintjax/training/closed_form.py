@@ -19,7 +19,7 @@ from hintjax.training.ridge import Ridge, dense_ridges, sparse_ridge
 
 _FOLDS = 5
 _MIXED_OUTPUTS = 12  # up to here, each output's score may draw on the others'
-_MIX_PENALTY, _BIAS_PENALTY, _PATH_PENALTY = 10.0, 1.0, 0.05
+_MIX_PENALTY, _BIAS_PENALTY, _PATH_PENALTY = 5.0, 0.3, 0.05
 
 
 class Head(NamedTuple):

@@ -41,7 +41,7 @@ NGRAMS = Ngrams.of(spelled(make_reviews(40)[0]), 1000)
 WEIGHTS = np.random.default_rng(0).normal(size=(len(NGRAMS.keys), 2)).astype(np.float32)
 
 
-@given(st.lists(st.lists(st.sampled_from(["the", "waiter", "waiters", "soup.", "zzz", "!"]), max_size=9).map(" ".join), max_size=4))
+@given(st.lists(st.lists(st.sampled_from(["the", "waiter", "waiters", "soup.", "qqq", "!"]), max_size=9).map(" ".join), max_size=4))
 def test_the_words_shares_of_the_ngrams_add_up_to_each_documents_score(texts):
     documents = spelled(texts)
     terms, sums = NGRAMS.terms(documents), np.zeros((len(texts), 2))
@@ -50,6 +50,6 @@ def test_the_words_shares_of_the_ngrams_add_up_to_each_documents_score(texts):
 
 
 def test_a_new_form_of_a_known_word_counts_by_its_letters_and_a_strange_word_for_nothing():
-    known, form, strange = (terms := NGRAMS.terms(spelled(["waiter", "waiters", "zzz"]))).by_document @ terms.features.toarray()
+    known, form, strange = (terms := NGRAMS.terms(spelled(["waiter", "waiters", "qqq"]))).by_document @ terms.features.toarray()
     assert known @ form > 0.4
     assert not strange.any()
