@@ -42,7 +42,7 @@ class Change(TypedDict):
     sentence: str
 
 
-class _Population(NamedTuple):
+class Population(NamedTuple):
     name: str | None
     members: Bool[np.ndarray, " documents"]
 
@@ -85,13 +85,13 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
         return
     place = np.arange(periods)
     tries = np.vstack([place > place[:-1, None], np.eye(periods, dtype=bool)[1:-1]])
-    populations = _populations(mentions)
+    compared = populations(mentions)
     raising = [np.unique(mentions.document[mentions.topic == topic["topic"]]) for topic in topics]
-    tallies = [_tally(groups, periods, population, raising) for population in populations]
+    tallies = [_tally(groups, periods, population, raising) for population in compared]
     p = np.array([_p_values(tries, *tally) for tally in tallies])
     passed = significant(p)
     for number, topic in enumerate(topics):
-        for which, (population, (counts, sizes)) in enumerate(zip(populations, tallies, strict=True)):
+        for which, (population, (counts, sizes)) in enumerate(zip(compared, tallies, strict=True)):
             best = tries[p[which, number].argmin()]
             if not passed[which, number].any():
                 continue
@@ -106,9 +106,9 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
                 break
 
 
-def _populations(mentions: Mentions) -> list[_Population]:
+def populations(mentions: Mentions) -> list[Population]:
     """The unhappy come first: when more people are unhappy every complaint grows, which says nothing of why."""
-    target, everyone = mentions.target, _Population(None, np.ones(len(mentions), bool))
+    target, everyone = mentions.target, Population(None, np.ones(len(mentions), bool))
     if target.better is None:
         return [everyone]
     outcomes = target.matrix(target.decide(mentions.predictions))
@@ -122,11 +122,11 @@ def _populations(mentions: Mentions) -> list[_Population]:
         name = f"the {' or '.join(worse)} documents"
     else:
         name = f"ratings of {outcomes[unhappy].max():g} or less"
-    return [_Population(name, unhappy), everyone]
+    return [Population(name, unhappy), everyone]
 
 
 def _tally(
-    groups: Grouping, periods: int, population: _Population, raising: list[np.ndarray]
+    groups: Grouping, periods: int, population: Population, raising: list[np.ndarray]
 ) -> tuple[Int[np.ndarray, "topics periods"], Int[np.ndarray, " periods"]]:
     """How many of the population raise each topic in each period, and how many there are."""
 

@@ -57,7 +57,7 @@ def test_one_date_settles_the_order_of_day_and_month_for_its_column():
 
 @pytest.mark.parametrize("cells", [["03/04/2024", "05/04/2023"], ["03/04/2024", "13/04/2023", "04/13/2023"]])
 def test_where_day_and_month_could_be_either_the_flag_is_named(cells, caplog):
-    with pytest.raises(InputError, match="'03/04/2024' could have .* --dates=dmy or --dates=mdy"):
+    with pytest.raises(InputError, match=r"'03/04/2024' could have .* --dates=dmy or --dates=mdy"):
         grouping({"date": cells}, "date:month")
     assert groups_of({"date": cells}, "date:year")[:2] == ["2024", "2023"]
     assert kept_columns({"date": cells}) == {"date": cells}
