@@ -1,6 +1,7 @@
 """95% intervals and tests for many figures at once."""
 
 import functools
+import warnings
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -9,6 +10,7 @@ from scipy import sparse, stats
 from hintjax.targets.metrics import Estimate
 
 _RESAMPLES, _CELLS_A_BATCH = 999, 2_000_000
+_CORRECTED = range(20, 1_001)  # a few mentions need BCa's correction for skew, whose time is quadratic in documents
 
 
 def share(count: int, total: int) -> Estimate:
@@ -26,28 +28,36 @@ def _wilson(count: int, total: int) -> tuple[float, float]:
 
 def means(values: sparse.csr_array) -> list[Estimate]:
     """The mean of each column of a documents-by-figures matrix, with a bootstrap interval over documents."""
-    documents, figures = values.shape
-    by_figure = values.T.tocsr()
-    low = high = mean = by_figure.sum(1) / documents
+    documents, by_figure = values.shape[0], values.T.tocsr()
+    mean = by_figure.sum(1) / documents
+    low, high, used = mean.copy(), mean.copy(), np.flatnonzero(np.diff(by_figure.indptr))
+    if documents > 1 and len(used):
+        low[used], high[used] = _bootstrap(by_figure[used])
+    bounds = zip(mean.tolist(), np.fmin(low, mean).tolist(), np.fmax(high, mean).tolist(), strict=True)
+    return [{"value": value, "low": least, "high": most} for value, least, most in bounds]
+
+
+def _bootstrap(by_figure: sparse.csr_array) -> tuple[Float[np.ndarray, " figures"], Float[np.ndarray, " figures"]]:
+    """NaN for a figure that is the same in every document."""
+    figures, documents = by_figure.shape
 
     def resampled(drawn: np.ndarray, axis: int) -> np.ndarray:
         """Counts how often each document was drawn, so that all the means are one sparse product."""
         lines = np.atleast_2d(drawn)
         places = lines * len(lines) + np.arange(len(lines))[:, None]
-        times = np.bincount(places.ravel(), minlength=places.size).reshape(documents, len(lines))
-        return (by_figure @ times / documents).reshape(figures, *drawn.shape[:-1])
+        times = np.bincount(places.ravel(), minlength=documents * len(lines)).reshape(documents, len(lines))
+        return (by_figure @ times / lines.shape[1]).reshape(figures, *drawn.shape[:-1])
 
-    if documents > 1 and values.nnz:
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
         low, high = stats.bootstrap(
             (np.arange(documents),),
             resampled,
             n_resamples=_RESAMPLES,
             batch=max(_CELLS_A_BATCH // documents, 8),
-            method="percentile",
+            method="BCa" if documents in _CORRECTED else "percentile",
             rng=np.random.default_rng(0),
         ).confidence_interval
-    bounds = zip(mean.tolist(), np.minimum(low, mean).tolist(), np.maximum(high, mean).tolist(), strict=True)
-    return [{"value": value, "low": least, "high": most} for value, least, most in bounds]
+    return low, high
 
 
 def p_values(
