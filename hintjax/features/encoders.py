@@ -17,6 +17,8 @@ from hintjax.compute.devices import from_writer, is_writer
 from hintjax.errors import InputError
 from hintjax.features.encoder_cache import Keyed, SentenceCache
 from hintjax.features.encoder_choice import MANIFEST, TOKENIZER, Manifest, choose_files
+from hintjax.features.encoder_gradients import integrated_gradients
+from hintjax.features.encoder_rows import piece_counts
 from hintjax.features.frozen_encoder import FrozenEncoder
 from hintjax.files import Blob
 from hintjax.progress import Bar
@@ -48,6 +50,7 @@ class Encoders:
         self.positions = min(each.settings.positions - len(each.record["prefix_ids"]) for each in self._encoders)
         self.blocks = _side_by_side([each.settings.width for each in self._encoders for _ in each.record["layers"]])
         self.topic_columns = self.blocks[-1]
+        self._columns = _side_by_side([each.width for each in self._encoders])
         self.width: int = self.blocks[-1].stop
         self._identity = hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode()).hexdigest()[:16]
 
@@ -96,7 +99,7 @@ class Encoders:
             vectors[rows], cached[rows] = found, True
         if shared:
             cached = self._share_cached(keyed, cached, vectors)
-        missing, sizes = np.flatnonzero(is_first & ~cached), _piece_counts(documents)
+        missing, sizes = np.flatnonzero(is_first & ~cached), piece_counts(documents)
         host, hosts = (jax.process_index(), jax.process_count()) if shared else (0, 1)
         rounds = _rounds(missing, sizes, hosts)
         with Bar(_STAGE, sum(int(sizes[rows[host::hosts]].sum()) for rows in rounds), _UNIT) as bar:
@@ -112,14 +115,29 @@ class Encoders:
         """Each word's share of its sentence's vector: its own pieces, and an equal part of the prefix and marks."""
         if not len(documents.tokens):
             return np.zeros((0, self.width), np.float32)
-        with Bar(_STAGE, int(_piece_counts(documents).sum()), _UNIT) as bar:
+        with Bar(_STAGE, int(piece_counts(documents).sum()), _UNIT) as bar:
             return self._encode(documents, True, bar)
+
+    def integrated_gradients(
+        self, documents: Documents, slopes: Float[np.ndarray, "sentences width"], steps: int = 8
+    ) -> Float[np.ndarray, " words"]:
+        """Each word's part in `sum(slopes * sentences(documents))`, by integrated gradients in float32.
+
+        The path starts from zero vectors for the words' own pieces; the marks and the prefix stay as they are.
+        """
+        found = np.zeros(len(documents.tokens), np.float32)
+        with Bar("Integrating gradients", len(found) * len(self._encoders), "words") as bar:
+            for encoder, columns in zip(self._encoders, self._columns, strict=True):
+                for words, values in integrated_gradients(encoder, documents, slopes[:, columns], steps):
+                    found[words] += values
+                    bar.advance(len(words))
+        return found
 
     def seconds_for(self, documents: Documents, cache: Path | None = None) -> float:
         """About how long `sentences` will take on this host alone, from a short timed trial."""
         if not len(documents.tokens):
             return 0.0
-        keyed, sizes = Keyed.of(documents), _piece_counts(documents)
+        keyed, sizes = Keyed.of(documents), piece_counts(documents)
         wanted = keyed.first == np.arange(len(sizes))
         for _, rows in SentenceCache(cache, self._identity).held(keyed.first_of):
             wanted[rows[rows >= 0]] = False
@@ -136,9 +154,8 @@ class Encoders:
     def _encode(self, documents: Documents, by_word: bool, bar: Bar | None = None) -> Float[np.ndarray, "rows width"]:
         count = len(documents.tokens) if by_word else len(documents.sentence_lengths)
         vectors = np.zeros((count, self.width), np.float32)
-        costs = np.array([each.record["layers"][-1] * each.settings.width**2 for each in self._encoders])
-        columns = _side_by_side([each.width for each in self._encoders])
-        for encoder, own, share in zip(self._encoders, columns, (costs / costs.sum()).tolist(), strict=True):
+        costs = np.array([each.depth * each.settings.width**2 for each in self._encoders])
+        for encoder, own, share in zip(self._encoders, self._columns, (costs / costs.sum()).tolist(), strict=True):
             for pooled in encoder.pool(documents, by_word):
                 vectors[pooled.rows, own] = pooled.vectors
                 if bar:
@@ -171,11 +188,6 @@ def _interleaved(own: Float[np.ndarray, "own width"], count: int) -> Float[np.nd
 
 def _side_by_side(widths: Sequence[int]) -> tuple[slice, ...]:
     return tuple(itertools.starmap(slice, itertools.pairwise(itertools.accumulate(widths, initial=0))))
-
-
-def _piece_counts(documents: Documents) -> Int[np.ndarray, " sentences"]:
-    assert documents.pieces is not None, "The documents were not cut into pieces."
-    return np.diff(documents.pieces.starts[documents.sentence_starts])
 
 
 def _rounds(rows: Int[np.ndarray, " rows"], sizes: Int[np.ndarray, " sentences"], hosts: int) -> list[np.ndarray]:

@@ -2,7 +2,6 @@
 
 import concurrent.futures
 import functools
-import math
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -15,12 +14,12 @@ from jaxtyping import Float, Int
 
 from hintjax.compute.devices import AXIS, on_local_devices
 from hintjax.errors import InputError
-from hintjax.features.encoder_rows import Placed, batches
+from hintjax.features.encoder_rows import Elements, Placed, batches, piece_counts
 from hintjax.features.pretrained import Weights, read_settings
 from hintjax.files import Blob
 from hintjax.model.frozen import FrozenLayer, LayerParams, freeze
 from hintjax.text.documents import Documents
-from hintjax.text.ragged import owners, ranges, starts_of
+from hintjax.text.ragged import owners, starts_of
 
 _CPU_SLOTS, _ACCELERATOR_SLOTS = 512, 8192  # in a device's batch; on a CPU, more would fall out of the caches
 _CPU_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # halves GELU's time where there is AVX-512
@@ -63,79 +62,60 @@ class FrozenEncoder:
     def __init__(self, record: EncoderRecord, files: Mapping[str, Blob], precision: str) -> None:
         self.record, self._precision = record, precision
         self.settings = read_settings(record["name"], files[f"{record['folder']}/config.json"])
-        self._weights = Weights(record["name"], files[f"{record['folder']}/model.safetensors"], self.settings)
-        self._embedding = self._weights.embedding()
-        self.added_pieces = len(record["prefix_ids"]) + 2
-        self.width = self.settings.width * len(record["layers"])
+        self.weights = Weights(record["name"], files[f"{record['folder']}/model.safetensors"], self.settings)
+        self.embedding = self.weights.embedding()
+        self.module = FrozenLayer(self.settings.heads, self.settings.epsilon)
+        self.depth, self.width = record["layers"][-1], self.settings.width * len(record["layers"])
+
+    def batches(self, documents: Documents, devices: int) -> Iterator[tuple[Placed, Elements]]:
+        prefix = self.record["prefix_ids"]
+        lengths = piece_counts(documents) + len(prefix) + 2
+        if lengths.max(initial=0) > self.settings.positions:
+            raise InputError(f"{self.record['name']} reads {self.settings.positions} pieces, not {lengths.max()}.")
+        for placed in batches(lengths, devices, _CPU_SLOTS if jax.default_backend() == "cpu" else _ACCELERATOR_SLOTS):
+            yield placed, Elements.of(documents, placed.sequences, prefix)
 
     def pool(self, documents: Documents, by_word: bool) -> Iterator[Pooled]:
         """Each sentence's mean state, or each word's share of it, in batches of no particular order."""
-        assert documents.pieces is not None
-        lengths = np.diff(documents.pieces.starts[documents.sentence_starts]) + self.added_pieces
-        if lengths.max(initial=0) > self.settings.positions:
-            raise InputError(f"{self.record['name']} reads {self.settings.positions} pieces, not {lengths.max()}.")
-        slots = _CPU_SLOTS if jax.default_backend() == "cpu" else _ACCELERATOR_SLOTS
-        placed = batches(lengths, jax.local_device_count(), slots)
+        pool_batch = functools.partial(self._pool_batch, self._layers, by_word)
         threads = concurrent.futures.ThreadPoolExecutor(_THREADS)
         try:
-            yield from threads.map(functools.partial(self._pool_batch, self._layers, documents, by_word), placed)
+            yield from threads.map(pool_batch, self.batches(documents, jax.local_device_count()))
         finally:
             threads.shutdown(cancel_futures=True)
 
     @functools.cached_property
     def _layers(self) -> list[LayerParams]:
-        numbers = range(self.record["layers"][-1])
-        return [on_local_devices(freeze(self._weights.layer(number), self._precision)) for number in numbers]
+        return [on_local_devices(freeze(self.weights.layer(number), self._precision)) for number in range(self.depth)]
 
-    def _pool_batch(self, layers: list[LayerParams], documents: Documents, by_word: bool, placed: Placed) -> Pooled:
-        assert documents.pieces is not None
-        first, last = documents.sentence_starts[placed.sequences], documents.sentence_starts[placed.sequences + 1]
-        own = documents.pieces.starts[last] - documents.pieces.starts[first]
-        lengths = own + self.added_pieces
-        is_own = np.zeros(len(placed.slots), bool)
-        is_own[ranges(starts_of(lengths)[:-1] + self.added_pieces - 1, own)] = True
-        ids = np.empty(len(is_own), np.int64)
-        ids[is_own] = documents.pieces.ids[ranges(documents.pieces.starts[first], own)]
-        opening, closing = documents.pieces.marks
-        ids[~is_own] = np.tile([opening, *self.record["prefix_ids"], closing], len(own))
-        states = self._states(layers, ids, lengths, placed)
+    def _pool_batch(self, layers: list[LayerParams], by_word: bool, batch: tuple[Placed, Elements]) -> Pooled:
+        placed, elements = batch
+        states, is_own = self._states(layers, placed, elements), elements.is_own
+        lengths = elements.lengths[:, None].astype(np.float32)
         if not by_word:
-            means = _sums(states, placed.slots, lengths) / lengths[:, None].astype(np.float32)
-            return Pooled(placed.sequences, means, int(own.sum()))
-        word_counts = last - first
-        words, sentence = ranges(first, word_counts), owners(word_counts)
-        added = _sums(states, placed.slots[~is_own], lengths - own)
-        shares = _sums(states, placed.slots[is_own], documents.pieces.counts[words])
-        shares += added[sentence] / word_counts[sentence, None].astype(np.float32)
-        return Pooled(words, shares / lengths[sentence, None].astype(np.float32), int(own.sum()))
+            return Pooled(placed.sequences, _sums(states, placed.slots, elements.lengths) / lengths, int(is_own.sum()))
+        added = _sums(states, placed.slots[~is_own], np.full(len(lengths), len(self.record["prefix_ids"]) + 2))
+        added /= elements.word_counts[:, None].astype(np.float32)
+        own, sentence = _sums(states, placed.slots[is_own], elements.piece_counts), owners(elements.word_counts)
+        return Pooled(elements.words, (own + added[sentence]) / lengths[sentence], int(is_own.sum()))
 
     def _states(
-        self,
-        layers: list[LayerParams],
-        ids: Int[np.ndarray, " elements"],
-        lengths: Int[np.ndarray, " sequences"],
-        placed: Placed,
+        self, layers: list[LayerParams], placed: Placed, elements: Elements
     ) -> Float[np.ndarray, "slots width"]:
         """Each slot's states in the tapped layers, side by side."""
-        size = math.prod(placed.shape)
-        vectors, sequence = np.zeros((size, self.settings.width), np.float32), np.full(size, -1, np.int32)
-        vectors[placed.slots], sequence[placed.slots] = self._embed(ids, lengths), owners(lengths)
-        module = FrozenLayer(self.settings.heads, self.settings.epsilon)
-        states: Any = vectors.reshape(*placed.shape, -1)
-        tapped = []
+        states: Any = placed.spread(self._embed(elements))
+        sequence, tapped = placed.spread(elements.sequence, -1), []
         for number, params in enumerate(layers, 1):
-            states = _layer(module, params, states, sequence.reshape(placed.shape))
+            states = _layer(self.module, params, states, sequence)
             if number in self.record["layers"]:
                 tapped.append(states)
-        return np.concatenate([np.asarray(states).reshape(size, -1) for states in tapped], axis=1)
+        return np.concatenate([np.asarray(states) for states in tapped], axis=-1).reshape(-1, self.width)
 
-    def _embed(
-        self, ids: Int[np.ndarray, " elements"], lengths: Int[np.ndarray, " sequences"]
-    ) -> Float[np.ndarray, "elements width"]:
+    def _embed(self, elements: Elements) -> Float[np.ndarray, "elements width"]:
         """On the host, so that only the rows in use are ever read from the table."""
-        params, position = self._embedding, ranges(np.zeros_like(lengths), lengths)
-        vectors = self._weights.pieces[ids].astype(np.float32, copy=False)
-        vectors += params["positions"][position]
+        params = self.embedding
+        vectors = self.weights.pieces[elements.ids].astype(np.float32, copy=False)
+        vectors += params["positions"][elements.position]
         vectors += params["segment"]
         vectors -= vectors.mean(1, keepdims=True)
         vectors /= np.sqrt(np.square(vectors).mean(1, keepdims=True) + np.float32(self.settings.epsilon))

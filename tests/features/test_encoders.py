@@ -1,3 +1,4 @@
+import dataclasses
 import logging
 import pickle
 import shutil
@@ -5,6 +6,7 @@ import socket
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -81,7 +83,7 @@ def test_real_weights_in_bfloat16_do_not_depend_on_the_batch(minilm):
 
 
 def test_a_word_has_its_pieces_and_punctuation_and_an_equal_part_of_the_marks(encoders, monkeypatch):
-    def one_for_each_slot(self, layers, ids, lengths, placed):
+    def one_for_each_slot(self, layers, placed, elements):
         return np.ones((np.prod(placed.shape), self.width), np.float32)
 
     monkeypatch.setattr(FrozenEncoder, "_states", one_for_each_slot)
@@ -97,6 +99,21 @@ def test_the_words_of_any_text_add_up_to_its_sentences(encoders, texts):
     documents = read(encoders, texts)
     for each in documents, documents.keep_words(np.arange(len(documents.tokens)) % 2 == 1):
         np.testing.assert_allclose(each.sum_sentences(encoders.words(each)), encoders.sentences(each), atol=1e-5)
+
+
+def test_integrated_gradients_add_up_to_the_change_from_zero_vectors(encoders):
+    documents = read(encoders, TEXTS[:4])
+    slopes = np.random.default_rng(0).normal(size=(4, encoders.width)).astype(np.float32)
+    padding = np.zeros_like(documents.pieces.ids)
+    blank = dataclasses.replace(documents, pieces=dataclasses.replace(documents.pieces, ids=padding))
+    files = dict(encoders.files)
+    for name in ("encoders/main/model.safetensors", "encoders/topics/model.safetensors"):
+        arrays = safetensors.numpy.load(bytes(files[name].data))
+        arrays["bert.embeddings.word_embeddings.weight"][0] = 0
+        files[name] = Blob(safetensors.numpy.save(arrays))
+    change = slopes * (encoders.sentences(documents) - Encoders.from_files(files).sentences(blank))
+    found = encoders.integrated_gradients(documents, slopes, steps=64)
+    np.testing.assert_allclose(documents.sum_sentences(found[:, None])[:, 0], change.sum(1), atol=0.01)
 
 
 @given(st.lists(st.integers(2, 512), max_size=40), st.integers(1, 3))

@@ -7,8 +7,8 @@ import logging
 import threading
 import types
 
-import huggingface_hub
 import pytest
+from huggingface_hub import constants
 
 from hintjax.errors import InputError
 from hintjax.features import hub
@@ -50,7 +50,7 @@ def server(monkeypatch, tmp_path, tiny_bert):
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
         threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
-        address, constants = f"http://127.0.0.1:{running.server_port}", huggingface_hub.constants
+        address = f"http://127.0.0.1:{running.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", address)
@@ -66,7 +66,7 @@ def server(monkeypatch, tmp_path, tiny_bert):
 def test_any_refusal_of_a_default_model_is_one_error_at_once(server, answer, monkeypatch):
     server.answer = answer
     monkeypatch.setattr(hub, "_TIMEOUT_SECONDS", 0.2)
-    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", answer == "offline")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", answer == "offline")
     with pytest.raises(hub.HubUnreachableError, match="Cannot get intfloat/e5-small-v2"):
         choose("auto", ["The food was cold, and so were the waiters."])
     with pytest.raises(hub.HubUnreachableError):

@@ -1,0 +1,61 @@
+"""Integrated gradients (Sundararajan et al., 2017) through a frozen encoder, to set beside the exact shares."""
+
+import functools
+from collections.abc import Iterator
+from typing import Any
+
+import flax.linen as nn
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jaxtyping import Array, Float, Int
+
+from hintjax.features.frozen_encoder import FrozenEncoder
+from hintjax.model.frozen import FrozenLayer, freeze
+from hintjax.text.documents import Documents
+from hintjax.text.ragged import owners
+
+_States = Float[Array, "rows length width"]
+
+
+def integrated_gradients(
+    encoder: FrozenEncoder, documents: Documents, slopes: Float[np.ndarray, "sentences tapped"], steps: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Words and their values, a batch at a time, by the midpoint rule."""
+    layers = [freeze(encoder.weights.layer(number), "float32") for number in range(encoder.depth)]
+    stacked = jax.device_put(jax.tree.map(lambda *arrays: np.stack(arrays), *layers))
+    params, taps = encoder.embedding, tuple(encoder.record["layers"])
+    gradient = functools.partial(_gradient, encoder.module, taps, params["input_norm"], stacked)
+    for placed, elements in encoder.batches(documents, devices=1):
+        vectors = encoder.weights.pieces[elements.ids].astype(np.float32)
+        moving = vectors * elements.is_own[:, None]
+        fixed = vectors - moving + params["positions"][elements.position] + params["segment"]
+        of_means = (slopes[placed.sequences] / elements.lengths[:, None]).astype(np.float32)
+        sequence, slot_slopes = placed.spread(elements.sequence, -1)[0], placed.spread(of_means[elements.sequence])[0]
+        values = np.zeros(len(vectors))
+        for step in range(steps):
+            point = placed.spread(fixed + moving * ((step + 0.5) / steps))[0]
+            found = np.asarray(gradient(point, sequence, slot_slopes)).reshape(-1, vectors.shape[1])
+            values += (found[placed.slots] * moving).sum(1) / steps
+        yield elements.words, np.bincount(owners(elements.piece_counts), values[elements.is_own], len(elements.words))
+
+
+@functools.partial(jax.jit, static_argnums=(0, 1))
+def _gradient(
+    module: FrozenLayer,
+    taps: tuple[int, ...],
+    input_norm: Any,
+    layers: Any,
+    vectors: _States,
+    sequence: Int[Array, "rows length"],
+    slopes: Float[Array, "rows length tapped"],
+) -> _States:
+    def layer(states: Array, params: Any) -> tuple[Any, Any]:
+        after = module.apply({"params": params}, states, sequence)
+        return after, after
+
+    def score(vectors: Array) -> Array:
+        _, states = jax.lax.scan(layer, nn.LayerNorm(module.epsilon).apply({"params": input_norm}, vectors), layers)
+        return (jnp.concatenate([states[tap - 1] for tap in taps], -1) * slopes).sum()
+
+    return jax.grad(score)(vectors)
