@@ -15,7 +15,8 @@ LOGS = ("checkpoints", "history.jsonl", "tensorboard")
 WORKDIR_NAMES = (
     *(MANIFEST, "config.json", "vocabulary.json", "trained_on.npy", "weights.safetensors", "split.safetensors"),
     *("sources.json", "transformer.json", "tokenizer.json", "encoders"),
-    *("metrics.json", "topics.json", "words.json", "report.html", "edits.json", *LOGS),
+    *("metrics.json", "topics.json", "words.json", "report.html", "edits.json", "mentions.npz", "report_data.npz"),
+    *LOGS,
 )
 """Names that a workdir keeps for itself, whether or not its manifest lists them yet."""
 

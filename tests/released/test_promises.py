@@ -1,15 +1,22 @@
 """What a release promises. The saved models were trained on model-written, model-labelled reviews."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 
+import chex
+import joblib
 import pytest
+from safetensors.numpy import load_file
 
 import hintjax
 from hintjax.cli import main
 from hintjax.config import flatten
+from hintjax.workdir.split import own_corpus
+from hintjax.workdir.storage import load_model, save
 from tests.released.surface import surface
+from tests.reviews import write_reviews
 
 HERE = Path(__file__).parent
 
@@ -29,22 +36,65 @@ def assert_holds(found, expected):
 @pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/*")), ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
     expected = json.loads((folder / "expected.json").read_text())
+    before = {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))}
     assert_holds(hintjax.load(folder).explain([record["text"] for record in expected]), expected)
+    assert {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))} == before
+
+
+@pytest.mark.parametrize("name", ["hint", "paper", "hint-transformer"])
+def test_a_model_of_format_1_is_the_same_in_todays_and_names_its_recipe(name, tmp_path):
+    old = load_model(HERE / "format-1" / name)
+    save(tmp_path, old)
+    new = load_model(tmp_path)
+    chex.assert_trees_all_equal(new.variables, old.variables)
+    assert (new.config, new.target, new.topics, new.metrics) == (old.config, old.target, old.topics, old.metrics)
+    assert new.config.recipe == {"hint": "lstm", "paper": "paper", "hint-transformer": "finetuned"}[name]
+
+
+def resume(run, **changes):
+    settings = dict(flatten(json.loads((run / "config.json").read_text()))) | changes
+    flags = [f"--config.{key}={value}" for key, value in settings.items()]
+    return main(["train", f"--data={run / 'reviews.jsonl'}", f"--workdir={run}", *flags])
 
 
 @pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/run")), ids=lambda path: path.parent.name)
-def test_a_stopped_run_of_each_format_opens_and_goes_on_from_its_checkpoint(folder, tmp_path, capsys):
+def test_a_finished_run_of_each_format_is_trained_further(folder, tmp_path, capsys):
     run = shutil.copytree(folder, tmp_path / "run")
-    manifest, expected = (json.loads((run / name).read_text()) for name in ("hintjax.json", "expected.json"))
-    (run / "hintjax.json").write_text(json.dumps(manifest | {"finished": False}))
-    (run / "weights.safetensors").unlink()
-    assert_holds(hintjax.load(run).explain([record["text"] for record in expected]), expected)
-
-    settings = dict(flatten(json.loads((run / "config.json").read_text()))) | {"train.max_steps": 12}
-    flags = [f"--config.{key}={value}" for key, value in settings.items()]
-    assert main(["train", f"--data={run / 'reviews.jsonl'}", f"--workdir={run}", *flags]) == 0
+    assert resume(run, **{"train.max_steps": 12}) == 0
     assert "Resuming from step 10." in capsys.readouterr().err
     assert hintjax.load(run).metrics_["train"]["steps"] == 12
+
+
+@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/half")), ids=lambda path: path.parent.name)
+def test_a_killed_run_of_each_format_ends_with_the_weights_that_its_release_reached(folder, tmp_path, capsys):
+    run = shutil.copytree(folder, tmp_path / "run")
+    assert resume(run) == 0
+    assert "Resuming from step 7." in capsys.readouterr().err
+    found, expected = (load_file(run / name) for name in ("weights.safetensors", "expected.safetensors"))
+    chex.assert_trees_all_close(found, expected, atol=1e-3)  # another processor may add in another order
+    assert not any(mark.read_text() for mark in run.rglob("commit_success.txt"))
+
+
+def test_the_data_of_a_run_of_format_1_is_found_and_must_not_have_changed(tmp_path):
+    run = shutil.copytree(HERE / "format-1" / "half", tmp_path / "run")
+    model = load_model(run)
+    model.config.data.source = str(tmp_path / "moved" / "reviews.jsonl")
+    assert len(own_corpus(run, model).test) == 10
+    write_reviews(run / "reviews.jsonl", 100, seed=1)
+    with pytest.raises(hintjax.InputError, match="has changed since training"):
+        own_corpus(run, model)
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle estimator")
+def test_an_estimator_that_the_first_release_pickled_explains_and_saves(tmp_path):
+    model = joblib.load(HERE / "pickles" / "0.1.0.joblib")
+    expected = json.loads((HERE / "format-1" / "hint-transformer" / "expected.json").read_text())
+    texts = [record["text"] for record in expected]
+    assert_holds(pickle.loads(pickle.dumps(model)).explain(texts), expected)
+    assert model.predict(texts).tolist() == [record["label"] for record in expected]
+    assert model.get_params()["config"]["model.encoder"] == "transformer"
+    model.save(tmp_path)
+    assert hintjax.load(tmp_path).metrics_ == model.metrics_
 
 
 def test_the_public_names_flags_keys_and_fields_are_those_pinned(tmp_path):

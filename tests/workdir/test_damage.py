@@ -1,0 +1,139 @@
+"""A damaged file gives a short error or is made again. It never changes an answer."""
+
+import contextlib
+import json
+import shutil
+from pathlib import Path
+
+import chex
+import pytest
+
+from hintjax.errors import InputError
+from hintjax.files import Blob
+from hintjax.publish import refresh
+from hintjax.workdir import results, storage
+from tests.workdir.folders import change_json, contents, zero_half
+
+RELEASED = Path(__file__).parents[1] / "released" / "format-1"
+DAMAGE = {
+    "zeroed weights": lambda run: zero_half(run / "weights.safetensors"),
+    "no weights": lambda run: (run / "weights.safetensors").unlink(),
+    "shorter vocabulary": lambda run: change_json(run / "vocabulary.json", lambda words: words[1:]),
+    "longer vocabulary": lambda run: change_json(run / "vocabulary.json", lambda words: ["a new word", *words]),
+    "another config": lambda run: shutil.copy(RELEASED / "bert-vmask" / "config.json", run),
+    "empty config": lambda run: (run / "config.json").write_text(""),
+    "empty hashes": lambda run: (run / "trained_on.npy").write_text(""),
+}
+
+
+def original(name, workdir):
+    return workdir if name == "today's" else RELEASED / name
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("name", ["today's", "hint", "linear"])
+def test_a_damaged_model_does_not_open(workdir, tmp_path, name, damage):
+    run = shutil.copytree(original(name, workdir), tmp_path / "run", ignore=shutil.ignore_patterns("checkpoints"))
+    DAMAGE[damage](run)
+    with pytest.raises(InputError, match="missing or damaged"):
+        storage.load_model(run)
+
+
+def test_format_1_is_checked_against_the_sizes_in_its_config(tmp_path):
+    run = shutil.copytree(RELEASED / "hint", tmp_path / "run")
+    change_json(run / "config.json", lambda config: config | {"model": config["model"] | {"topics": 5}})
+    with pytest.raises(InputError, match=r"do not fit config\.json"):
+        storage.load_model(run)
+
+
+@pytest.mark.parametrize("name", ["today's", "linear"])
+def test_a_manifest_with_a_key_missing_or_of_the_wrong_type_gives_an_error_or_the_model(workdir, tmp_path, name):
+    run = shutil.copytree(original(name, workdir), tmp_path / "run")
+    manifest, refused = json.loads((run / "hintjax.json").read_text()), set()
+    for key in manifest:
+        (run / "hintjax.json").write_text(json.dumps({other: manifest[other] for other in manifest.keys() - {key}}))
+        with pytest.raises(InputError, match=f"it has no '{key}'"):
+            storage.load_model(run)
+        (run / "hintjax.json").write_text(json.dumps(manifest | {key: [7]}))
+        try:
+            storage.load_model(run)
+        except InputError:
+            refused.add(key)
+    assert manifest.keys() - refused == {"hintjax", "finished"}
+
+
+def test_a_manifest_cannot_claim_a_file_outside_its_workdir(workdir, copy):
+    (copy.parent / "mine").write_text("mine")
+    change_json(copy / "hintjax.json", lambda manifest: manifest | {"results": {"../mine": None}})
+    with pytest.raises(InputError, match="outside the workdir"):
+        storage.save(copy, storage.load_model(workdir), overwrite=True)
+    assert (copy.parent / "mine").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["today's", "run"])
+def test_weights_with_one_wrong_bit_are_taken_from_the_checkpoint(workdir, tmp_path, name):
+    run = shutil.copytree(original(name, workdir), tmp_path / "run")
+    expected, data = storage.load_model(run).variables, bytearray((run / "weights.safetensors").read_bytes())
+    data[-4] ^= 1
+    (run / "weights.safetensors").write_bytes(data)
+    before = contents(run)
+    chex.assert_trees_all_equal(storage.load_model(run).variables, expected)
+    assert contents(run) == before
+
+
+def test_the_checkpoint_of_other_weights_is_not_taken_for_the_model(copy):
+    shutil.rmtree(copy / "checkpoints")
+    shutil.copytree(RELEASED / "run" / "checkpoints", copy / "checkpoints")
+    zero_half(copy / "weights.safetensors")
+    with pytest.raises(InputError, match=r"weights\.safetensors is missing or damaged"):
+        storage.load_model(copy)
+
+
+def test_opening_reads_no_result_and_using_one_checks_it(copy, monkeypatch):
+    zero_half(copy / "mentions.npz")
+    with monkeypatch.context() as patch:
+        patch.setattr(results, "digest", None)
+        model = storage.load_model(copy, refresh)
+    assert model.metrics["train"]["steps"] == 90
+    with pytest.raises(InputError, match=r"mentions\.npz is missing or damaged"):
+        model.results["mentions.npz"].text()
+
+
+def test_the_topics_and_the_report_are_made_again_in_memory(workdir, copy):
+    (copy / "report.html").write_text((copy / "report.html").read_text(), encoding="utf-16")
+    (copy / "topics.json").unlink()
+    before, model = contents(copy), storage.load_model(copy, refresh)
+    for name in ("topics.json", "report.html"):
+        assert model.results[name].data == (workdir / name).read_bytes()
+    assert contents(copy) == before
+
+
+def test_a_report_of_format_1_in_another_encoding_is_made_again(tmp_path):
+    run = shutil.copytree(RELEASED / "hint", tmp_path / "run")
+    (run / "report.html").write_text("<p>Zoë</p>", encoding="cp1252")
+    assert "</html>" in storage.load_model(run, refresh).results["report.html"].text()
+
+
+@pytest.mark.parametrize("names", [("weights.safetensors",), ("report.html", "topics.json"), ("metrics.json",)])
+def test_the_same_train_mends_the_files(train, workdir, copy, names):
+    for name in names:
+        zero_half(copy / name)
+    assert train() == 0
+    for name in names:
+        assert (copy / name).read_bytes() == (workdir / name).read_bytes()
+
+
+@pytest.mark.parametrize("name", ["today's", "run"])
+def test_editing_saves_all_results_or_none_and_leaves_the_weights(workdir, tmp_path, name):
+    run = shutil.copytree(original(name, workdir), tmp_path / "run")
+    before, weights = contents(run), (run / "weights.safetensors").stat()
+    for fails in (True, False):
+        assert contents(run) == before
+        with contextlib.suppress(ZeroDivisionError), storage.editing(run) as model:
+            model.results["edits.json"] = Blob.of_json(["an edit"])
+            del model.results["topics.json"]
+            assert 1 / (not fails)
+    assert storage.load_model(run).results["edits.json"].json() == ["an edit"]
+    assert not (run / "topics.json").exists()
+    assert (run / "weights.safetensors").stat().st_ino == weights.st_ino
+    assert json.loads((run / "hintjax.json").read_text())["format"] == 2
