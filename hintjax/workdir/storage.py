@@ -61,9 +61,9 @@ def editing(path: Path, refresh: Refresh | None = None) -> Iterator[TrainedModel
         manifest = read_manifest(path)
         if not manifest["finished"]:
             raise InputError(f"The run in {path} has not finished. Run `hintjax train` again to finish it.")
-        model, opened = load_model(path, refresh), load_config(path)
+        model, config = load_model(path, refresh), load_config(path)
         yield model
-        write(path, dataclasses.replace(model, config=opened), manifest["data"])
+        write(path, dataclasses.replace(model, config=config), manifest["data"])
 
 
 def write(
@@ -162,7 +162,11 @@ def _is_current(path: Path, manifest: Manifest) -> bool:
 
 def _load(path: Path, manifest: Manifest, refresh: Refresh | None) -> TrainedModel:
     if ownership.has_run(path / NEXT):
-        _log.warning("The run that is to replace the model in %s has not finished. Using the model from before.", path)
+        _log.warning(
+            "Using the model from before: the run that is to replace it has not finished. To give that run up, "
+            "delete %s.",
+            path / NEXT,
+        )
     if not manifest["finished"]:
         if (checkpoint := checkpoints.load_checkpoint(path / "checkpoints")) is None:
             raise InputError(f"The run in {path} has saved no checkpoint yet. Run `hintjax train` again to finish it.")
@@ -229,7 +233,7 @@ def _last_checkpoint_of_format_1(path: Path) -> Checkpoint | None:
 
 def _weights_file(variables: Any) -> Blob:
     arrays = traverse_util.flatten_dict(variables, sep="/")
-    return Blob(safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in arrays.items()}))
+    return Blob(safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()}))
 
 
 @contextlib.contextmanager

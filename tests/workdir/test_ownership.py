@@ -125,7 +125,8 @@ def test_a_kill_at_any_step_of_replacing_leaves_one_whole_model(train, tmp_path,
     ends, seeds = {1: old, 0: contents(run)}, []
     for number, state in enumerate(states):
         put(killed := tmp_path / str(number), state)
-        assert damaged_results(model := storage.load_model(killed)) == []
+        model = storage.load_model(killed)
+        assert damaged_results(model) == []
         seeds.append(model.config.seed)
         with ownership.locked(killed):
             settled = {name: data for name, data in contents(killed).items() if not name.startswith((".", "cache"))}
