@@ -16,11 +16,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from hintjax.editing import edit
 
 from benchmarks.small_data import shuffled, trained
 from hintjax.compute.process import start_jax
 from hintjax.data import Row
-from hintjax.editing import edit
 from hintjax.explain.document import explain
 from hintjax.files import write_json
 
@@ -53,7 +53,9 @@ def main() -> None:
     train = shuffled(args.folder / "cebab", "train", "label", "rating")
     model = trained("pretrained", train, [], args.workdir / "cebab" / "pretrained", "rating")
     edit(model, codebook=[{"name": name, "examples": examples} for name, examples in CODEBOOK.items()])
-    column = {topic["topic"]: list(CODEBOOK).index(topic["name"]) for topic in model.topics if topic["name"] in CODEBOOK}
+    column = {
+        topic["topic"]: list(CODEBOOK).index(topic["name"]) for topic in model.topics if topic["name"] in CODEBOOK
+    }
 
     with gzip.open(args.folder / "cebab" / f"{args.split}.jsonl.gz") as file:
         reviews = list(map(json.loads, file))

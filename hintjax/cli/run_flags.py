@@ -39,9 +39,13 @@ def add_device_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cpu_devices", type=int, metavar="N", help="run on N CPU devices, and on no accelerator")
 
 
+def add_workdir_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workdir", type=Path, required=True, metavar="DIR", help="the folder that `train` wrote")
+
+
 def add_model_flags(parser: argparse.ArgumentParser, data_help: str, text: bool = False) -> None:
     """With `text`, one of --data and --text is required."""
-    parser.add_argument("--workdir", type=Path, required=True, metavar="DIR", help="the folder that `train` wrote")
+    add_workdir_flag(parser)
     source = parser.add_mutually_exclusive_group(required=text)
     source.add_argument("--data", metavar="SOURCE", help=data_help)
     if text:

@@ -23,8 +23,10 @@ from hintjax.estimators.inputs import Columns, native, rows_of, with_labels
 from hintjax.evaluation.audit import Doubt, audit
 from hintjax.explain.document import explain
 from hintjax.predictor import TrainedModel
+from hintjax.report import tidy
 from hintjax.report.notebook import Explanation, Explanations, TopicList
 from hintjax.topics.describe import check_topics, describe, describe_topics
+from hintjax.topics.mentions import Mentions
 from hintjax.topics.stored import stored_mentions
 from hintjax.workdir import storage
 
@@ -83,11 +85,17 @@ class HintEstimator(BaseEstimator):
             return TopicList(describe_topics(model, rows, names, by))
         if model.topics is None:
             raise InputError("This run has not finished, so its topics are not described. Pass some texts.")
-        if not by:
-            return TopicList(model.topics)
-        if (mentions := stored_mentions(model)) is None:
-            raise InputError("This model does not hold its training table. Pass texts and their columns.")
-        return TopicList(describe(model, mentions, by))
+        return TopicList(describe(model, self._mentions(), by) if by else model.topics)
+
+    def records(self, kind: str = "topics", *, by: str | Sequence[str] = ()) -> list[tidy.Flat]:
+        """Flat rows for `pandas.DataFrame`, on the training table: one for each of its "topics", for each topic and
+        each of its "groups", or for each of its "mentions". `by` is as in `describe_topics`."""
+        topics = self.describe_topics(by=by)
+        if kind in ("topics", "groups"):
+            return (tidy.topic_records if kind == "topics" else tidy.group_records)(topics)
+        if kind != "mentions":
+            raise InputError(f"There are records of 'topics', 'groups' and 'mentions', not of {kind!r}.")
+        return list(tidy.mention_records(topics, self._mentions()))
 
     def edit_topics(
         self,
@@ -169,6 +177,11 @@ class HintEstimator(BaseEstimator):
     def _fitted(self) -> TrainedModel:
         check_is_fitted(self)
         return self._model
+
+    def _mentions(self) -> Mentions:
+        if (mentions := stored_mentions(self._model)) is None:
+            raise InputError("This model does not hold its training table. Train again, or give describe_topics texts.")
+        return mentions
 
     def _labels(self, y: Any) -> Sequence[Label]:
         """Of a fitted model."""

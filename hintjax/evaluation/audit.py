@@ -43,9 +43,11 @@ class _Table(NamedTuple):
     topic: Int[np.ndarray, " documents"]
 
 
-def holds_its_table(model: TrainedModel) -> bool:
+def needs_rows(model: TrainedModel) -> bool:
+    """Whether the model lacks something of its training table that `audit` must have."""
+    check_predicts(model)
     mentions = stored_mentions(model)
-    return mentions is not None and mentions.texts is not None
+    return mentions is None or (mentions.texts is None and bool(np.isnan(mentions.held_out).any()))
 
 
 def audit(model: TrainedModel, rows: Sequence[Row] | None = None) -> list[Doubt]:

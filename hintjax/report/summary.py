@@ -1,10 +1,15 @@
-"""How good a model is, in plain words for a terminal."""
+"""How good a model and its labels are, in plain words for a terminal."""
 
+import textwrap
+from collections.abc import Sequence
+
+from hintjax.evaluation.audit import Doubt
 from hintjax.report.terminal import printable, table
 from hintjax.results import RunMetrics
 from hintjax.targets.metrics import Metrics
+from hintjax.text.cleaning import readable
 
-_MATRIX_CLASSES = 20
+_MATRIX_CLASSES, _DOUBTS = 20, 10
 _RARE_SHARE, _FEW_ROWS, _NAMED = 0.2, 20, 5
 _ROWS = {
     "cross_validation": "of your {:,} labelled rows, each judged without its own label",
@@ -98,3 +103,31 @@ def evaluation(found: Metrics) -> str:
         matrix = [[name, *line] for name, line in zip(found["classes"], found["confusion_matrix"], strict=True)]
         parts.append(table([["true \\ predicted", *found["classes"]], *matrix]))
     return "\n\n".join(parts)
+
+
+def doubts(rows: Sequence[Doubt]) -> str:
+    """What `audit` prints: the first few labels that the model disputes, and the first few rows to label."""
+
+    def listed(chosen: list[Doubt]) -> list[str]:
+        lines = []
+        for row in chosen[:_DOUBTS]:
+            given = "" if row["label"] is None else f"labelled {as_cell(row['label'])}, "
+            lines.append(
+                printable(f"{row['id']}: {given}suggested {as_cell(row['suggested'])} (doubt {row['doubt']:.2f})")
+            )
+            if row["text"]:
+                lines.append("    " + printable(textwrap.shorten(readable(row["text"]), 160, placeholder=" ...")))
+        return lines
+
+    labelled = [row for row in rows if row["label"] is not None]
+    disputed = [row for row in labelled if row["label"] != row["suggested"]]
+    lines = [f"Judged without its own label, {len(disputed):,} of {len(labelled):,} rows would get another."]
+    lines += ["The most doubtful:", *listed(disputed)] if disputed else []
+    if waiting := [row for row in rows if row["label"] is None]:
+        lines += ["", f"Of the {len(waiting):,} rows without a label, label these first:", *listed(waiting)]
+    return "\n".join([*lines, "", "For every row, add --out=audit.xlsx."])
+
+
+def as_cell(value: object) -> object:
+    """Tags as the user writes them."""
+    return ";".join(map(str, value)) or "none" if isinstance(value, list) else value

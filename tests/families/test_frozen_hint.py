@@ -73,14 +73,19 @@ def test_labels_of_pure_chance_are_not_called_predictable_though_texts_repeat(ti
 def test_a_rare_class_is_named_with_its_own_figure(tiny_bert, tmp_path, capsys):
     rows = [{"text": text, "label": "odd" if n % 100 == 7 else "usual"} for n, text in enumerate(make_reviews(300)[0])]
     (tmp_path / "rare.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    assert main(["train", f"--data={tmp_path / 'rare.jsonl'}", f"--workdir={tmp_path / 'run'}", *frozen_flags(tiny_bert)]) == 0
+    assert (
+        main(["train", f"--data={tmp_path / 'rare.jsonl'}", f"--workdir={tmp_path / 'run'}", *frozen_flags(tiny_bert)])
+        == 0
+    )
     printed = capsys.readouterr()
     assert "Rare class 'odd': it finds 0 of its 3 rows" in printed.out
     assert "95% interval" in printed.out
     assert "reconstruction" not in printed.err
 
 
-def test_no_sentence_is_encoded_twice_and_a_longer_run_resumes(frozen_workdir, reviews, tiny_bert, tmp_path, monkeypatch):
+def test_no_sentence_is_encoded_twice_and_a_longer_run_resumes(
+    frozen_workdir, reviews, tiny_bert, tmp_path, monkeypatch
+):
     run, encoded, encode = shutil.copytree(frozen_workdir, tmp_path / "run"), [], Encoders._encode
 
     def counted(self, documents, *arguments):

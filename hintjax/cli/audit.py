@@ -1,0 +1,41 @@
+"""`hintjax audit`."""
+
+import argparse
+import logging
+from pathlib import Path
+
+from hintjax.cli.run_flags import add_device_flags, add_workdir_flag, open_model
+from hintjax.files import check_output
+
+_log = logging.getLogger(__name__)
+_FIELDS = ("id", "text", "label", "suggested", "doubt")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_workdir_flag(parser)
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help=".xlsx, .csv or .jsonl (default: the first rows, printed)"
+    )
+    add_device_flags(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    out = args.out and check_output(args.out, (".xlsx", ".csv", ".jsonl"), None, args.workdir)
+    model = open_model(args)
+    from hintjax.evaluation.audit import audit, needs_rows
+    from hintjax.report import summary, tables
+    from hintjax.workdir.source import own_corpus
+
+    rows = None
+    if needs_rows(model):
+        corpus = own_corpus(args.workdir.expanduser(), model)
+        rows = sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
+    found = audit(model, rows)
+    if out is None:
+        print(summary.doubts(found))
+        return
+    if out.suffix.lower() == ".jsonl":
+        tables.write_json_lines(out, found)
+    else:
+        tables.write_table(out, _FIELDS, ([summary.as_cell(value) for value in row.values()] for row in found), "Audit")
+    _log.info("Wrote %s. Correct the labels in your own table, and train again with --overwrite.", out)
