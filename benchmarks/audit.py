@@ -3,7 +3,7 @@
 python -m benchmarks.audit FOLDER
 
 A tenth of airline_tweets' training labels each become another class. The figure is the average precision of each
-ranking at finding those rows. cleanlab gets five-fold probabilities from logistic regression, and its best score counts.
+ranking at finding those rows. cleanlab gets five-fold probabilities from logistic regression; its best score counts.
 """
 
 import argparse

@@ -42,7 +42,7 @@ def shuffled(folder: Path, split: str, label: str = "label", target: str = "clas
 
 
 def trained(name: str, train: list[Row], test: list[Row], workdir: Path, target: str = "class") -> Any:
-    """The recipe's model, with `test` as its source's own test split. A set's runs share `workdir`, and so its cache."""
+    """The recipe's model, with `test` as its own test split. A set's runs share `workdir`, and so its cache."""
     from hintjax import pipeline
 
     config = recipe(name)

@@ -24,11 +24,11 @@ def run(args: argparse.Namespace) -> None:
     model = open_model(args)
     from hintjax.evaluation.audit import audit, needs_rows
     from hintjax.report import summary, tables
-    from hintjax.workdir.source import own_corpus
+    from hintjax.workdir.split import own_corpus
 
     rows = None
     if needs_rows(model):
-        corpus = own_corpus(args.workdir.expanduser(), model)
+        corpus = own_corpus(args.workdir.expanduser(), model, model.columns)
         rows = sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
     found = audit(model, rows)
     if out is None:

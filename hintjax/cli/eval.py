@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive
 from hintjax.cli.source_flags import read_options
-from hintjax.data import Corpus, Row, corpus_of, read_corpus
-from hintjax.errors import InputError
+from hintjax.data import Corpus, Row, read_corpus
 from hintjax.files import check_output
 
 if TYPE_CHECKING:
@@ -49,17 +48,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        check_output(args.out, (".html",), args.data)
+    args.out = args.out and check_output(args.out, (".html",), args.data, args.workdir)
     model = open_model(args)
-    from hintjax.evaluation.classification import evaluate
+    from hintjax.evaluation.classification import check_predicts, evaluate, evaluate_own
     from hintjax.report import measures, pages, summary
+    from hintjax.workdir import split
 
-    own_corpus = functools.cache(lambda: _own_corpus(args, model))
+    @functools.cache
+    def own_corpus() -> Corpus:
+        return split.own_corpus(args.workdir.expanduser(), model, read_options(args, model.columns))
+
     results: dict[str, Any] = {}
+    printed = []
     if "classification" in args.metrics:
-        results = evaluate(model, open_rows(args, model, "required").rows if args.data else own_corpus().test)
-    printed = [summary.evaluation(results)] if results else []
+        check_predicts(model)
+        found = (
+            evaluate(model, open_rows(args, model, "required").rows) if args.data else evaluate_own(model, own_corpus)
+        )
+        results, printed = dict(found), [summary.evaluation(found)]
     if set(args.metrics) != {"classification"}:
         results |= _measure(args, model, own_corpus)
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
@@ -87,12 +93,3 @@ def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callab
         elif name != "classification":
             results[name] = getattr(measures, name)()
     return results
-
-
-def _own_corpus(args: argparse.Namespace, model: "TrainedModel") -> Corpus:
-    if not model.config.data.source:
-        raise InputError("This model was fitted in Python, so it has no test split. Name labelled rows with --data.")
-    try:
-        return corpus_of(model.config, read_options(args, model.columns))
-    except InputError as error:
-        raise InputError(f"Cannot read the run's own data again; name labelled rows with --data. {error}") from error

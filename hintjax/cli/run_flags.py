@@ -58,12 +58,18 @@ def open_model(args: argparse.Namespace) -> "TrainedModel":
     start_jax(args.cpu_devices)
     from hintjax.workdir.storage import load_model
 
-    model = load_model(args.workdir.expanduser())
+    model = load_model(args.workdir.expanduser(), _refresh)
     for flag in args.overrides:
         if flag.startswith("--") and flag.partition("=")[0].removeprefix("--config.") not in LIMITS:
             raise InputError(f"{flag}: a trained model's settings are fixed, except {', '.join(LIMITS)}.")
     apply_overrides(model.config, args.overrides)
     return model
+
+
+def _refresh(model: "TrainedModel") -> None:
+    from hintjax.publish import refresh  # only a damaged report needs its imports
+
+    refresh(model)
 
 
 def open_rows(

@@ -27,7 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--data", metavar="SOURCE", help="a table, a folder, tfds:NAME, demo, ...; overrides the config's"
     )
     parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the run is kept (default: under runs/)")
-    parser.add_argument("--overwrite", action="store_true", help="start afresh, and discard the workdir's run")
+    parser.add_argument(
+        "--overwrite", action="store_true", help="start afresh; the workdir's model goes once the new one has finished"
+    )
     parser.add_argument(
         "--target", choices=TARGETS, help="what the labels are: a class (the default), a rating, tags, or none"
     )

@@ -8,6 +8,7 @@ from hintjax.estimators.base import HintEstimator
 from hintjax.estimators.classifier import HintClassifier
 from hintjax.estimators.regressor import HintRegressor
 from hintjax.estimators.topics import HintTopics
+from hintjax.publish import refresh
 from hintjax.workdir import storage
 
 _BY_TARGET: dict[str, type[HintEstimator]] = {
@@ -28,5 +29,5 @@ def load(path: str | os.PathLike) -> Any:
     ...     hintjax.load(folder).predict(["Good bread."]).tolist()
     [1]
     """
-    model = storage.load_model(Path(path).expanduser())
+    model = storage.load_model(Path(path).expanduser(), refresh)
     return _BY_TARGET[model.target.kind]._around(model)

@@ -95,9 +95,7 @@ def _judged(model: TrainedModel, table: _Table) -> Float[np.ndarray, "documents 
         return predictions
     if table.texts is None:
         raise InputError("This model was trained with report.examples=0, so it holds no text to audit.")
-    _log.info(
-        "This model has seen its labels, so a cross-validated linear model judges them. --config=pretrained judges better."
-    )
+    _log.info("This model has seen its labels, so a cross-validated linear model judges them.")
     documents = model.encode(map(model.reader, table.texts))
     examples = Examples(documents.select(np.flatnonzero(labelled)), table.labels[labelled])
     linear = LinearFamily(model.config, model.vocabulary, model.target, None, {})

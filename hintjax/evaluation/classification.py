@@ -1,11 +1,11 @@
 """How well a model labels rows whose labels are known."""
 
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from hintjax.data import Label, Row, text_key
+from hintjax.data import Corpus, Label, Row, text_key
 from hintjax.errors import InputError
 from hintjax.predictor import TrainedModel
 from hintjax.targets.metrics import Metrics
@@ -31,6 +31,15 @@ def evaluate(model: TrainedModel, rows: Iterable[Row]) -> Metrics:
     if seen := int(np.isin(np.array(keys, np.uint64), model.trained_on).sum()):
         _log.warning("The model was trained on %d of these %d rows, which flatters its scores.", seen, len(labels))
     return model.target.metrics(predictions, model.target.encode(labels))
+
+
+def evaluate_own(model: TrainedModel, corpus: Callable[[], Corpus]) -> Metrics:
+    """On the run's own test split. A model that went on to learn from those rows gives its leave-one-out figures."""
+    metrics = model.metrics or {}
+    if metrics.get("headline") != "cross_validation":
+        return evaluate(model, corpus().test)
+    _log.info("The model learned from every labelled row, so each is judged by a fit that left its label out.")
+    return metrics.get("test", metrics["cross_validation"]) | {"cross_validation": metrics["cross_validation"]}
 
 
 def check_predicts(model: TrainedModel) -> None:

@@ -91,7 +91,8 @@ def _class_table(found: Metrics) -> str:
 
 
 def evaluation(found: Metrics) -> str:
-    """What `eval` prints."""
+    """What `eval` prints. Figures on all rows say more than those on a tenth."""
+    found = found.get("cross_validation", found)
     rows = f"of {found['documents']:,} documents"
     if "per_class" not in found:
         return f"{_verdict(found, rows)}\nA constant guess is off by {found['constant_error']:.3g}."

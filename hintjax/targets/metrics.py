@@ -40,6 +40,7 @@ class Metrics(TypedDict, total=False):
     mean_absolute_error: float
     r2: float
     constant_error: float
+    cross_validation: "Metrics"
 
 
 def share_estimate(count: int, total: int) -> Estimate:

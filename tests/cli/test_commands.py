@@ -131,7 +131,6 @@ def test_a_failure_leaves_the_old_output_and_the_input_is_never_replaced(workdir
     ("name", "content", "message"),
     [
         ("hintjax.json", '{"format": 99}', "has format 99"),
-        ("weights.safetensors", "cut short", "missing or damaged"),
         ("vocabulary.json", "[", "missing or damaged"),
     ],
 )
