@@ -30,7 +30,7 @@ class Keyed(NamedTuple):
     def of(cls, documents: Documents) -> "Keyed":
         assert documents.pieces is not None
         ids, edges = documents.pieces.ids.astype("<i4"), documents.pieces.starts[documents.sentence_starts]
-        keys = [hashlib.sha256(ids[start:end]).digest()[:_KEY_BYTES] for start, end in itertools.pairwise(edges)]
+        keys = [hashlib.sha256(ids[start:end].data).digest()[:_KEY_BYTES] for start, end in itertools.pairwise(edges)]
         first_of: dict[bytes, int] = {}
         first = [first_of.setdefault(key, sentence) for sentence, key in enumerate(keys)]
         return cls(keys, first_of, np.array(first, np.int64))

@@ -50,7 +50,7 @@ def _gradient(
     sequence: Int[Array, "rows length"],
     slopes: Float[Array, "rows length tapped"],
 ) -> _States:
-    def layer(states: Array, params: Any) -> tuple[Any, Any]:
+    def layer(states: Any, params: Any) -> tuple[Any, Any]:
         after = module.apply({"params": params}, states, sequence)
         return after, after
 

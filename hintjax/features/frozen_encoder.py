@@ -63,6 +63,8 @@ class FrozenEncoder:
         self.record, self._precision = record, precision
         self.settings = read_settings(record["name"], files[f"{record['folder']}/config.json"])
         self.weights = Weights(record["name"], files[f"{record['folder']}/model.safetensors"], self.settings)
+        if self.weights.pieces.shape[1:] != (self.settings.width,):
+            raise InputError(f"The config.json and model.safetensors of {record['name']} are of different models.")
         self.embedding = self.weights.embedding()
         self.module = FrozenLayer(self.settings.heads, self.settings.epsilon)
         self.depth, self.width = record["layers"][-1], self.settings.width * len(record["layers"])
@@ -73,7 +75,10 @@ class FrozenEncoder:
         if lengths.max(initial=0) > self.settings.positions:
             raise InputError(f"{self.record['name']} reads {self.settings.positions} pieces, not {lengths.max()}.")
         for placed in batches(lengths, devices, _CPU_SLOTS if jax.default_backend() == "cpu" else _ACCELERATOR_SLOTS):
-            yield placed, Elements.of(documents, placed.sequences, prefix)
+            elements = Elements.of(documents, placed.sequences, prefix)
+            if elements.ids.max() >= len(self.weights.pieces):
+                raise InputError(f"The tokenizer.json of {self.record['name']} has pieces that its weights lack.")
+            yield placed, elements
 
     def pool(self, documents: Documents, by_word: bool) -> Iterator[Pooled]:
         """Each sentence's mean state, or each word's share of it, in batches of no particular order."""

@@ -5,9 +5,9 @@ import math
 import re
 from typing import Any, NamedTuple
 
+import jax
 import ml_dtypes
 import numpy as np
-from flax import traverse_util
 from jaxtyping import Float
 
 from hintjax.errors import InputError
@@ -126,7 +126,7 @@ def read_weights(name: str, settings: TransformerSettings) -> tuple[np.ndarray, 
     """The table of word-piece vectors, and the parameters of `Transformer`."""
     weights = Weights(name, Blob.open(pretrained_file(name, "model.safetensors")), settings)
     params = weights.embedding() | {f"layer_{number}": weights.layer(number) for number in range(settings.layers)}
-    return weights.pieces.astype(np.float32), traverse_util.path_aware_map(lambda _, array: array.copy(), params)
+    return weights.pieces.astype(np.float32), jax.tree.map(np.ndarray.copy, params)
 
 
 def _modern(key: str) -> str:

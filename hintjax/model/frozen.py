@@ -24,7 +24,7 @@ def freeze(params: LayerParams, precision: str) -> LayerParams:
     frozen = dict(params)
     for name, dense in params.items():
         if "kernel" in dense:
-            frozen[name] = {"bias": dense["bias"], **_in_precision(dense["kernel"].T, precision)}
+            frozen[name] = {"bias": dense["bias"], **_in_precision(np.asarray(dense["kernel"]).T, precision)}
     return frozen
 
 

@@ -197,6 +197,24 @@ def test_a_depth_or_a_topic_encoder_that_does_not_fit_is_refused(folders, tmp_pa
         choose(folders[0], topic_encoder=str(tokenizer.parent))
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        ("config.json", '"bert"', '"mpnet"', "model_type is 'mpnet', not bert or roberta"),
+        ("config.json", "{", "<html>", "does not describe a BERT model"),
+        ("config.json", '"hidden_size": 16', '"hidden_size": 32', "are of different models"),
+        ("config.json", '"num_hidden_layers": 1', '"num_hidden_layers": 2', "has no 'encoder.layer.1"),
+        ("tokenizer.json", '"the": 5', '"the": 500', "has pieces that its weights lack"),
+    ],
+)
+def test_a_folder_whose_files_do_not_fit_is_refused(folders, tmp_path, file, old, new, message):
+    path = shutil.copytree(folders[1], tmp_path / "mine") / file
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        encoders = choose(path.parent)
+        encoders.sentences(read(encoders, TEXTS))
+
+
 ENGLISH = ["@united thx for nothing, 3hr delay and no bags #fail", "The food was cold.", "ok", "👍👍", "5 stars"]
 TURKISH = ["Ürün çok güzel, kargo da hızlı geldi.", "Hiç beğenmedim, iade ettim."]
 
