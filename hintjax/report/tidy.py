@@ -126,7 +126,7 @@ def _estimates(figures: Topic | Group) -> Flat:
     fields: Mapping[str, Any] = figures
     named = {name: fields[name] for name in _ESTIMATES if name in fields}
     named |= {f"impact_{output}": estimate for output, estimate in fields.get("impact", {}).items()}
-    flat = {}
+    flat: Flat = {}
     for name, estimate in named.items():
         flat |= {name: estimate["value"], f"{name}_ci_low": estimate["low"], f"{name}_ci_high": estimate["high"]}
     return flat

@@ -126,7 +126,9 @@ def usual_groupings(columns: Columns) -> tuple[str, ...]:
 
     Columns of numbers are mostly further scores, which restate the label, so they serve only where no other does.
     """
-    times, worded, numbered = [], [], []
+    times: list[str] = []
+    worded: list[str] = []
+    numbered: list[str] = []
     for name, cells in columns.items():
         if dates.holds_dates(name, cells):
             if period := dates.usual_period(cells):
