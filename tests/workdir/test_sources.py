@@ -112,3 +112,17 @@ for table in word_vectors(sys.argv[1], sys.argv[1], training_text(vocabulary, do
     one, other = (process.communicate() for process in processes)
     assert one[0].startswith("2 [["), one[1]
     assert one[0] == other[0]
+
+
+def test_a_pretrained_model_needs_nothing_outside_its_workdir(frozen_workdir, tiny_bert, tmp_path):
+    model = storage.load_model(frozen_workdir)
+    storage.save(tmp_path, model)
+    for name, content in contents(frozen_workdir).items():
+        assert name.startswith("tensorboard") or str(tmp_path.parent).encode() not in content, name
+    weights = "encoders/main/model.safetensors"
+    assert (tmp_path / weights).read_bytes() == (tiny_bert / "model.safetensors").read_bytes()
+    assert (tmp_path / weights).samefile(frozen_workdir / weights)
+    (tmp_path / weights).unlink()
+    (tmp_path / weights).write_bytes(b"another encoder")
+    with pytest.raises(InputError, match=r"model\.safetensors is missing or damaged"):
+        storage.load_model(tmp_path)
