@@ -38,9 +38,7 @@ def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
     if not sentences:
         sentences = _most_raised(raised, len(mentions)) + _strongest(raised, units)
     for kind in ("time", "group"):
-        own = [change for change in found if change["kind"] == kind]
-        rises = [change for change in own if change["after"]["reach"]["value"] > change["before"]["reach"]["value"]]
-        sentences += [change["sentence"] for change in (rises or own)[:1]]
+        sentences += [change["sentence"] for change in found if change["kind"] == kind][:1]
     return {
         "sentences": sentences,
         "caution": CAUTION,
@@ -90,11 +88,11 @@ def _runners_up(costly: list[Topic], units: Units) -> list[str]:
     if not others:
         return []
     named = [
-        f"“{one['name']}” ({units.amount(one['cost']['value'])}, from {percent(one['criticised']['value'])})"
+        f"“{one['name']}” ({units.amount(one['cost']['value'])}; {percent(one['criticised']['value'])} criticise it)"
         for one in others
     ]
     close = others[0]["cost"]["low"] <= first["cost"]["high"]
-    doubt = "; the first two are too close to be sure of their order" if close else ""
+    doubt = ". The first two are too close to be sure of their order" if close else ""
     return [f"Next {'come' if len(others) > 1 else 'comes'} {' and '.join(named)}{doubt}."]
 
 

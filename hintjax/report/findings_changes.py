@@ -48,12 +48,17 @@ class Population(NamedTuple):
 
 
 def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
-    """At most one for each topic and each of its `by`: those among the unhappy first, then the largest."""
+    """At most one for each topic and each of its `by`: rises first, then those among the unhappy, then the largest."""
     found: list[Change] = []
     for by in topics[0].get("by", ()) if topics else ():
         groups = grouping(mentions.columns, by)
         found += _over_time(topics, mentions, by, groups) if groups.period else _between_groups(topics, by, groups)
-    return sorted(found, key=lambda change: (not change["among"], -abs(_step(change["before"], change["after"]))))
+    return sorted(found, key=_precedence)
+
+
+def _precedence(change: Change) -> tuple[bool, bool, float]:
+    step = _step(change["before"], change["after"])
+    return step < 0, not change["among"], -abs(step)
 
 
 def _between_groups(topics: Sequence[Topic], by: str, groups: Grouping) -> Iterator[Change]:

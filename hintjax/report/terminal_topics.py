@@ -14,7 +14,7 @@ from hintjax.targets.metrics import Estimate
 from hintjax.topics.groups import SMALL, grouping
 from hintjax.topics.mentions import Mentions
 
-_WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS = 110, 24, 8, 8
+_WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS = 120, 24, 8, 8
 
 
 def topics_text(topics: Sequence[Topic], mentions: Mentions, by: Sequence[str] = ()) -> str:

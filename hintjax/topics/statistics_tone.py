@@ -6,7 +6,9 @@ from jaxtyping import Float, Int
 from hintjax.targets import Target
 from hintjax.topics.mentions import Mentions
 
-_NEUTRAL = 0.1  # of the scale, on each side of its middle
+# How far from neutral toward an end of the scale a sentence must be. A model of two classes has no middle answer, and
+# puts even "Rome to London." well to one side.
+_CLEAR, _CLEAR_OF_TWO = 0.3, 0.6
 
 
 def goodness(target: Target, predictions: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, " n"]:
@@ -32,7 +34,15 @@ def tones(mentions: Mentions) -> Int[np.ndarray, " sentences"]:
     if target.better is None:
         return np.zeros(len(mentions.topic), np.int64)
     alone = goodness(target, target.link(target.calibrate(mentions.trained.scores)))
-    push = pushes(mentions)
-    praise = (push > 0) & (alone > 0.5 + _NEUTRAL)
-    criticism = (push < 0) & (alone < 0.5 - _NEUTRAL)
+    push, neutral = pushes(mentions), _neutral(target)
+    clear = _CLEAR_OF_TWO if len(target.names) == 2 else _CLEAR
+    praise = (push > 0) & (alone > neutral + clear * (1 - neutral))
+    criticism = (push < 0) & (alone < neutral - clear * neutral)
     return praise.astype(np.int64) - criticism
+
+
+def _neutral(target: Target) -> float:
+    """The middle class. Without one, a model leans toward its average: where most give five stars, three complain."""
+    if len(target.names) > 2:
+        return 0.5
+    return (0.5 + float(goodness(target, np.array([target.prior]))[0])) / 2

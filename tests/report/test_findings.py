@@ -23,7 +23,7 @@ def test_the_first_sentences_say_what_costs_and_earns_most_and_leave_general_opi
     cost, others, gain = found["sentences"]
     assert cost.startswith("Criticism of “cancellations” costs most: it takes 0.40 stars (0.3")
     assert cost.endswith("off the mean rating, and 40% of the 100 documents criticise it.")
-    assert others == "Next comes “food” (0.05 stars, from 10%)."
+    assert others == "Next comes “food” (0.05 stars; 10% criticise it)."
     assert gain.startswith("Praise of “crew” earns most: it adds 0.20 stars")
     assert (found["ranked"], found["general"]) == ([0, 1, 2], [3])
 

@@ -42,6 +42,12 @@ def test_a_bare_fact_among_angry_reviews_is_not_praise():
     assert tones(mentions).tolist() == [0, 1, -1]
 
 
+def test_where_most_give_five_stars_three_stars_is_criticism():
+    happy = fit_target("rating", ["rating"], [1] + [5] * 19)
+    mentions = mentions_of(happy, 2, [0, 1], [0, 0], [-0.5, -0.1], alone=[[2.9], [4.0]])
+    assert tones(mentions).tolist() == [-1, 0]
+
+
 def test_criticism_counts_in_a_document_whose_prediction_is_already_certain():
     mentions = mentions_of(YES_NO, 1, [0, 0], [0, 1], [[1, -1], [400, -400]])
     assert estimates(mentions, [0])[0]["criticised"]["value"] == 1
