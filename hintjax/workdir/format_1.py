@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jax
 import numpy as np
@@ -14,11 +14,13 @@ from ml_collections import ConfigDict
 from hintjax.batching.packing import pack
 from hintjax.config import flatten, from_saved
 from hintjax.config.recipes import RECIPES
-from hintjax.families.network import NetworkFamily
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
 from hintjax.targets import Calibration, Classes
 from hintjax.targets.order import better_classes
+
+if TYPE_CHECKING:
+    from hintjax.families.network import NetworkFamily
 
 _RECIPES = ("lstm", "paper", "finetuned")
 _PAIR = 2**31  # the linear model's keys below this are words
@@ -71,8 +73,33 @@ def is_readable(name: str, result: Blob) -> bool:
         return False
 
 
+def last_step(path: Path) -> int | None:
+    """That of the checkpoint which a finished run's weights came from."""
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
+        return json.loads((path / "metrics.json").read_bytes())["train"]["steps"]
+    return None
+
+
+def is_in_checkpoint(arrays: Mapping[str, np.ndarray], checkpoint: Path) -> bool:
+    """Whether it has just these weights. Orbax would take a second, to start and to read the optimiser's state too."""
+    import tensorstore
+
+    def stored(name: str) -> np.ndarray:
+        key = name if name.startswith("constants/") else f"best/{name}"
+        place = {"driver": "ocdbt", "base": {"driver": "file", "path": f"{checkpoint.resolve()}/state/"}, "path": key}
+        return tensorstore.open({"driver": "zarr", "kvstore": place}, context=context).result().read().result()
+
+    context = tensorstore.Context()
+    try:
+        return all(np.array_equal(array, stored(name)) for name, array in arrays.items())
+    except ValueError:
+        return False
+
+
 def check_weights(model: TrainedModel) -> None:
     """Raises ValueError unless they could be those of a model with this config, vocabulary and classes."""
+    from hintjax.families.network import NetworkFamily  # a model of today's may not need its imports
+
     arrays = traverse_util.flatten_dict(model.variables, sep="/")
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("some weights are not finite")
@@ -90,7 +117,7 @@ def _linear_fits(model: TrainedModel, arrays: Mapping[str, np.ndarray]) -> bool:
     return (unseen == 0 if saw_all else unseen >= 0) and len(arrays["params/bias"]) == len(model.target.names)
 
 
-def _network_fits(model: TrainedModel, family: NetworkFamily, arrays: Mapping[str, np.ndarray]) -> bool:
+def _network_fits(model: TrainedModel, family: "NetworkFamily", arrays: Mapping[str, np.ndarray]) -> bool:
     vectors = arrays["params/vectors"]
     may_be_zero = len(vectors) // 4 if family.transformer else 1  # padding's, and a checkpoint's spare rows
     if np.count_nonzero(~vectors.any(axis=1)) > may_be_zero:

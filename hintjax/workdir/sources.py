@@ -10,7 +10,6 @@ from typing import NamedTuple, TypedDict
 from ml_collections import ConfigDict
 
 from hintjax.config import update
-from hintjax.families.network import NetworkFamily
 from hintjax.features import hub
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
@@ -72,6 +71,8 @@ def with_paths(config: ConfigDict, workdir: Path, steps: Mapping[str, list[str]]
 
 def resolve(model: TrainedModel) -> dict[str, Blob]:
     """sources.json, for a model that has just read its vectors or its transformer. Frozen encoders keep their own."""
+    from hintjax.families.network import NetworkFamily  # opening a model may not need its imports
+
     family, keys = model.family, []
     if isinstance(family, NetworkFamily):
         keys += ["data.vectors"] * family.reads_word_vectors()

@@ -202,33 +202,28 @@ def _checked(path: Path, manifest: Manifest, model: TrainedModel) -> TrainedMode
 
 
 def _weights(path: Path, manifest: Manifest) -> Any:
-    """From their file, or else from a checkpoint that can be shown to have the very same."""
-    expected = manifest["files"].get(WEIGHTS)
-    last = _last_checkpoint_of_format_1(path) if manifest["format"] == 1 else None
+    """From their file, or else from a checkpoint that can be shown to hold what that file held."""
+    folder, step = path / "checkpoints", format_1.last_step(path) if manifest["format"] == 1 else None
     try:
         with _parsing(path / WEIGHTS):
             arrays = safetensors.numpy.load(bytes(checked_file(path, manifest, WEIGHTS).data))
-            variables = traverse_util.unflatten_dict(arrays, sep="/")
-            if last and digest(_weights_file(variables)) != digest(_weights_file(last.best_variables)):
-                raise ValueError("it differs from the checkpoint")
-        return variables
     except InputError:
-        for checkpoint in [last] if last else checkpoints.intact(path / "checkpoints"):
-            if last or digest(_weights_file(checkpoint.best_variables)) == expected:
-                _log.warning(
-                    "%s is missing or damaged. Using the same weights from a checkpoint. Running the same "
-                    "`hintjax train` mends the file.",
-                    path / WEIGHTS,
-                )
-                return checkpoint.best_variables
+        for checkpoint in checkpoints.intact(folder, step):
+            if step or digest(_weights_file(checkpoint.best_variables)) == manifest["files"].get(WEIGHTS):
+                return _instead_of_file(path, checkpoint)
         raise
+    if step in checkpoints.saved_steps(folder) and not format_1.is_in_checkpoint(arrays, folder / str(step)):
+        for checkpoint in checkpoints.intact(folder, step):  # or else it is the checkpoint that is damaged
+            return _instead_of_file(path, checkpoint)
+    return traverse_util.unflatten_dict(arrays, sep="/")
 
 
-def _last_checkpoint_of_format_1(path: Path) -> Checkpoint | None:
-    with contextlib.suppress(*MALFORMED):
-        step = read_json(path / "metrics.json")["train"]["steps"]
-        return next(checkpoints.intact(path / "checkpoints", step), None)
-    return None
+def _instead_of_file(path: Path, checkpoint: Checkpoint) -> Any:
+    _log.warning(
+        "%s is missing or damaged. Using the same weights from a checkpoint. The same `hintjax train` mends the file.",
+        path / WEIGHTS,
+    )
+    return checkpoint.best_variables
 
 
 def _weights_file(variables: Any) -> Blob:

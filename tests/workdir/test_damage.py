@@ -81,6 +81,16 @@ def test_weights_with_one_wrong_bit_are_taken_from_the_checkpoint(workdir, tmp_p
     assert contents(run) == before
 
 
+def test_a_damaged_checkpoint_of_format_1_does_not_replace_whole_weights(tmp_path, caplog):
+    run = shutil.copytree(RELEASED / "run", tmp_path / "run")
+    expected = storage.load_model(run).variables
+    assert not caplog.text
+    for file in (run / "checkpoints").rglob("d/*"):
+        zero_half(file)
+    chex.assert_trees_all_equal(storage.load_model(run).variables, expected)
+    assert "10 is damaged" in caplog.text
+
+
 def test_the_checkpoint_of_other_weights_is_not_taken_for_the_model(copy):
     shutil.rmtree(copy / "checkpoints")
     shutil.copytree(RELEASED / "run" / "checkpoints", copy / "checkpoints")
