@@ -59,7 +59,7 @@ def check_output(path: Path, suffixes: tuple[str, ...], source: str | None = Non
                 raise InputError(f"--out={path} belongs to the model in {folder}. Choose another name.")
     if path.exists():
         _check_not_read(path, source, "input")
-        _check_not_read(path, workdir and _training_data(workdir), "training data's")
+        _check_not_read(path, _training_data(workdir) if workdir else None, "training data's")
     return path
 
 

@@ -147,7 +147,7 @@ def _listed(path: Path) -> dict[str, str | None]:
 
 def _digest_at(path: Path, name: str) -> str | None:
     file = open_file(path, name)
-    return file and digest(file)
+    return digest(file) if file else None
 
 
 def _linked(target: Path, blob: Blob, expected: str | None) -> bool:
