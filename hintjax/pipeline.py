@@ -9,7 +9,7 @@ from ml_collections import ConfigDict
 
 from hintjax.compute import devices
 from hintjax.config import check_values
-from hintjax.config.keys import moved_to
+from hintjax.config.keys import moved_to, warn_of_ignored
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
 from hintjax.evaluation.scoring import score_run
@@ -21,6 +21,7 @@ from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
 from hintjax.publish import publish
 from hintjax.targets import fit_target
+from hintjax.training.terms import term_fingerprints
 from hintjax.workdir.ownership import has_run
 from hintjax.workdir.run import Run, open_run
 
@@ -36,7 +37,7 @@ def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False)
 def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False) -> TrainedModel | None:
     """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
     check(config, path, overwrite)
-    data = fingerprints(corpus)
+    data = fingerprints(corpus) | term_fingerprints(config)
     with open_run(path, overwrite) as run:
         if run.resuming:
             config = _as_begun(config, run.stored_config())
@@ -45,11 +46,13 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
                 config, data, family.default_epochs(config, len(corpus.train)) if family.iterative else None
             ):
                 _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
+                devices.leave_hosts()
                 return run.finished_model() if devices.is_writer() else None
         try:
-            model, features = _resumed(config, corpus, run) if run.resuming else _new(config, corpus, run)
+            model, features = _resumed(config, corpus, run) if run.resuming else new_model(config, corpus, run.cache)
             run.begin(model, data)
             fit = model.family.fit(features, run)
+            devices.leave_hosts()
             if not devices.is_writer():
                 return None
             model = _finished(model, fit, features, run)
@@ -70,16 +73,18 @@ def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
     return moved_to(config, stored.recipe, {"data.text_rules": stored.data.text_rules})
 
 
-def _new(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel, Features]:
+def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
+    """The model before its first step, and the corpus as it reads it."""
     config, files = _fetched(config, corpus)
+    warn_of_ignored(config)
     family = family_of(config)
     parts = family.learns_from(corpus)
     learned = [row for part in parts for row in getattr(corpus, part)]
     target = fit_target(config.data.target, corpus.classes, [row.label for row in learned], config.data.order)
-    features = encode_corpus(corpus, config, target, family.reader(config, files), parts, run.cache)
+    features = encode_corpus(corpus, config, target, family.reader(config, files), parts, cache)
     trained_on = np.unique(np.array([text_key(row.text) for row in learned if row.label is not None], np.uint64))
     model = TrainedModel(config, features.vocabulary, target, None, files, {}, corpus.chosen, None, trained_on)
-    model.family.cache = run.cache
+    model.family.cache = cache
     model.variables = model.family.variables = model.family.initial_variables(features)
     return model, features
 

@@ -23,6 +23,15 @@ AS_BEFORE = {
     "model.precision": "auto",
     "model.ngrams": False,
     "data.dates": None,
+    "train.lazy_vectors": True,
+    "train.balance_lengths": True,
+    "data.rescale_vectors": True,
+    "model.topic_vector_dropout": 0.0,
+    "model.chunk_pieces": None,
+    "train.step_words": None,
+    "train.warm_up": 0.0,
+    "train.decay": "none",
+    "loss.scaled_discrepancy": 0.0,
 }
 
 

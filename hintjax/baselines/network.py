@@ -71,7 +71,7 @@ class Baseline(nn.Module):
             inputs, slots = masked.inputs.reshape(slots.size, -1), jnp.arange(slots.size).reshape(slots.shape)
 
         if pieces and settings.transformer:
-            transformer = Transformer(settings.transformer, settings.dtype, name="transformer")
+            transformer = Transformer(settings.transformer, settings.dtype, settings.chunk_pieces, name="transformer")
             read = first_states(transformer(inputs[slots], pieces, train), batch)
         else:
             assert settings.reader is not None

@@ -24,4 +24,5 @@ class BaselineSettings:
     vector_dropout: float
     sentence_dropout: float
     dtype: str
+    chunk_pieces: int | None = None
     transformer: TransformerSettings | None = None

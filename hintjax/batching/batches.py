@@ -39,10 +39,11 @@ class TrainingBatches:
         seed: int,
         devices: int = 1,
         targets: Float[np.ndarray, "documents outputs"] | None = None,
+        balance_lengths: bool = True,
     ) -> None:
         self._documents, self._labels, self._lengths = documents, labels, documents.word_counts
         self._batch_size, self._seed, self._devices = min(batch_size, len(documents)), seed, devices
-        self._targets = targets
+        self._targets, self._balance_lengths = targets, balance_lengths
         self._epoch = functools.lru_cache(2)(self._deal_epoch)
         self.steps_per_epoch = math.ceil(len(documents) / self._batch_size)
         needs = [self._plan(step)[-1] for step in range(min(16, len(documents) // self._batch_size))]
@@ -70,6 +71,8 @@ class TrainingBatches:
 
     def _deal_epoch(self, epoch: int) -> Int[np.ndarray, " documents"]:
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self._lengths))
+        if not self._balance_lengths:
+            return order
         full = len(order) - len(order) % self._batch_size
         groups = _even_out(order[:full].reshape(-1, self._batch_size), self._lengths)
         np.random.default_rng([self._seed, epoch, 1]).shuffle(groups)

@@ -2,51 +2,84 @@
 
 import argparse
 import dataclasses
+import itertools
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from hintjax.cli.run_flags import add_device_flags, open_model
-from hintjax.compute.process import start_jax
-from hintjax.config import apply_overrides, check_values
+from hintjax.cli.run_flags import add_device_flags, open_model, open_rows
+from hintjax.cli.source_flags import add_source_flags
+from hintjax.compute.process import prepare_for_float64, start_jax
 from hintjax.config.files import load_config
+from hintjax.config.keys import apply_overrides, check_values, flag_keys
+from hintjax.errors import InputError
+
+if TYPE_CHECKING:
+    from hintjax.research.gradcheck import Findings
+
+_ROWS = 40
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    weights = parser.add_mutually_exclusive_group()
-    weights.add_argument("--workdir", type=Path, metavar="DIR", help="check at a trained model's weights")
-    weights.add_argument("--config", metavar="FILE[:VARIANT]", help="check this recipe, at random weights")
+    parser.add_argument("--workdir", type=Path, metavar="DIR", help="check at a trained model's weights")
+    parser.add_argument(
+        "--config",
+        metavar="FILE[:VARIANT]",
+        help="check this recipe at random weights; with --workdir, the file that defines its own terms",
+    )
+    parser.add_argument("--data", metavar="SOURCE", help="with --workdir: take the batch from these rows")
     parser.add_argument("--json", action="store_true", help="print JSON")
     add_device_flags(parser)
+    add_source_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.data and not args.workdir:
+        raise InputError("--data goes with --workdir. A recipe at random weights is checked on made-up text.")
+    start_jax(args.cpu_devices)
+    if args.cpu_devices is None:
+        prepare_for_float64()
+    from hintjax.evaluation.classification import label_of
     from hintjax.research import gradcheck
 
+    config, rows = load_config(args.config, flag_keys(args.overrides)), None
     if args.workdir:
         model = open_model(args)
-        probe = gradcheck.trained_probe(model)
     else:
-        start_jax(args.cpu_devices)
-        config = apply_overrides(load_config(args.config), args.overrides)
-        check_values(config)
-        probe = gradcheck.make_probe(*gradcheck.random_model(config), config.seed)
-    checks, gap = gradcheck.check_gradients(probe), gradcheck.equation_14_gap(probe)
-    passed = all(one.passed for one in checks)
+        check_values(apply_overrides(config, args.overrides))
+        model = gradcheck.random_model(config)
+    if args.data:
+        rows = list(
+            itertools.islice(open_rows(args, model, "required" if model.target.names else "ignored").rows, _ROWS)
+        )
+        rows = [row if row.label is None else dataclasses.replace(row, label=label_of(model, row)) for row in rows]
+    found = gradcheck.check_model(model, rows)
+    passed = all(one.passed for one in found.checks)
     if args.json:
-        results = {"passed": passed, "checks": list(map(dataclasses.asdict, checks)), "equation_14": gap}
-        print(json.dumps(results, indent=1))
+        checks = list(map(dataclasses.asdict, found.checks))
+        print(json.dumps({"passed": passed, "checks": checks, "equation_14": found.equation_14}, indent=1))
     else:
-        print(
-            f"{'Eq.':<5}{'term':<15}{'matrix':<9}{'autodiff against':<21}{'norm':>9}{'relative error':>16}{'limit':>9}"
-        )
-        for one in checks:
-            print(
-                f"{one.equation:<5}{one.term:<15}{one.matrix:<9}{one.against:<21}{one.gradient_norm:>9.2e}"
-                f"{one.relative_error:>16.1e}{one.tolerance:>9.0e}  {'ok' if one.passed else 'MISMATCH'}"
-            )
-        print(f"\n{'All agree' if passed else 'Some do NOT agree'}, in float64.")
-        print(
-            "Eq. 14 is an approximation, and is not used in training. Against the true gradient of Eq. 13 its relative "
-            f"error is {gap['relative_error']:.2f} and its cosine {gap['cosine']:.2f}."
-        )
+        _print(found)
     return 0 if passed else 1
+
+
+def _print(found: "Findings") -> None:
+    def shown(value: float | None) -> str:
+        return "not finite" if value is None else f"{value:.1e}"
+
+    line = "{:<4} {:<18} {:<15} {:<22} {:>10} {:>14} {:>7}  {}"
+    print(line.format("Eq.", "term", "weights", "autodiff against", "norm", "relative error", "limit", "").rstrip())
+    for one in found.checks:
+        figures = shown(one.gradient_norm), shown(one.relative_error), f"{one.tolerance:.0e}"
+        print(
+            line.format(one.equation, one.term, one.matrix, one.against, *figures, "ok" if one.passed else "MISMATCH")
+        )
+    if wrong := dict.fromkeys(one.term for one in found.checks if not one.passed):
+        print(f"\nSome do NOT agree, in float64: {', '.join(wrong)}.")
+        print("If a gradient is stopped on purpose, stop it with hintjax.model.held.")
+    else:
+        print("\nAll agree, in float64.")
+    print(
+        "Eq. 14 is an approximation, and is not used in training. Against the true gradient of Eq. 13 its relative "
+        "error is {relative_error:.2f} and its cosine {cosine:.2f}.".format(**found.equation_14)
+    )

@@ -1,5 +1,6 @@
 """What the devices and hosts of a run share."""
 
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -12,11 +13,25 @@ from hintjax.errors import InputError
 
 AXIS = "devices"
 _Tree = TypeVar("_Tree")
+_left = threading.Event()
 
 
 def is_writer() -> bool:
     """Whether this host is the one that writes the outputs."""
     return jax.process_index() == 0
+
+
+def host_count() -> int:
+    """How many hosts work together: one, once they have parted."""
+    return 1 if _left.is_set() else jax.process_count()
+
+
+def leave_hosts() -> None:
+    """Every host calls it after its last exchange, or JAX would end the job five minutes after the first one exits."""
+    if host_count() > 1:
+        multihost_utils.sync_global_devices("leaving")
+        _left.set()
+        jax.distributed.shutdown()
 
 
 def own_devices() -> range:
@@ -37,11 +52,11 @@ def to_host(tree: _Tree) -> _Tree:
 
 def from_writer(tree: _Tree) -> _Tree:
     """The writing host's values, on every host."""
-    return to_host(multihost_utils.broadcast_one_to_all(tree)) if jax.process_count() > 1 else tree
+    return to_host(multihost_utils.broadcast_one_to_all(tree)) if host_count() > 1 else tree
 
 
 def sum_over_hosts(values: np.ndarray) -> np.ndarray:
-    return np.asarray(multihost_utils.process_allgather(values)).sum(0) if jax.process_count() > 1 else values
+    return np.asarray(multihost_utils.process_allgather(values)).sum(0) if host_count() > 1 else values
 
 
 def writer_does(action: Callable[[], object]) -> None:

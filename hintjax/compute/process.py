@@ -38,6 +38,15 @@ def start_jax(cpu_devices: int | None = None) -> None:
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
 
 
+def prepare_for_float64() -> None:
+    """Two CPU devices, to set beside one. They are used on any machine, since a TPU has no true float64."""
+    import jax
+
+    with contextlib.suppress(RuntimeError):  # the process has chosen its devices already
+        jax.config.update("jax_num_cpu_devices", 2)
+        jax.config.update("jax_platforms", os.environ.get("JAX_PLATFORMS") or "cpu")
+
+
 def join_hosts(coordinator: str | None, hosts: int | None, host_id: int | None, from_cluster: bool) -> None:
     """Joins the other hosts of a run. A cluster's settings are only looked for when `from_cluster` asks."""
     import jax
@@ -61,3 +70,8 @@ def join_hosts(coordinator: str | None, hosts: int | None, host_id: int | None, 
     if jax.process_count() > 1 and jax.default_backend() == "cpu":
         # Only host 0 keeps compiled code. In JAX 0.12, a step hangs if it loads that while the others compile.
         jax.config.update("jax_enable_compilation_cache", False)
+    if jax.process_count() > 1:
+        from jax.experimental import multihost_utils
+
+        # CPU hosts connect at their first exchange, and give up after 30 s. Once connected, they wait half an hour.
+        multihost_utils.sync_global_devices("joined")

@@ -31,6 +31,7 @@ CHOICES: dict[str, tuple[str | int, ...]] = {
     "model.head": ("attention", "printed"),
     "model.dtype": ("float32", "bfloat16"),
     "train.class_weights": ("none", "balanced"),
+    "train.decay": ("none", "linear"),
 }
 _MAY_BE_ZERO = ("seed", "model.graph_layers", "train.patience", "train.mask_annealing", "report.examples")
 
@@ -155,7 +156,7 @@ def check_values(config: ConfigDict) -> None:
             wanted = "a number"
         elif isinstance(value, bool | str):
             wanted = ""
-        elif key.endswith(("dropout", "averaging")):
+        elif key.endswith(("dropout", "averaging", "warm_up")):
             wanted = "" if 0 <= value < 1 else "at least 0 and below 1"
         else:
             least = 0 if isinstance(value, float) or key in _MAY_BE_ZERO or key.startswith("loss.") else 1

@@ -84,6 +84,15 @@ ADDED_KEYS: dict[str, Value] = {
     "model.precision": "auto",
     "model.ngrams": False,
     "data.dates": None,
+    "train.lazy_vectors": True,
+    "train.balance_lengths": True,
+    "data.rescale_vectors": True,
+    "model.topic_vector_dropout": 0.0,
+    "model.chunk_pieces": None,
+    "train.step_words": None,
+    "train.warm_up": 0.0,
+    "train.decay": "none",
+    "loss.scaled_discrepancy": 0.0,
 }
 """Append only: each later key, with the value that does what was done before it existed. A saved config that lacks a
 key gets this value."""
@@ -136,6 +145,12 @@ _FINETUNED = _LSTM | {
     "recipe": "finetuned",
     "data.text_rules": 2,
     "model.encoder": "transformer",
+    "model.chunk_pieces": 512,
+    "train.step_words": 8_000,
+    "train.warm_up": 0.1,
+    "train.decay": "linear",
+    "train.averaging": 0.0,
+    "train.weight_decay": 0.01,
 }
 
 RECIPES = {"lstm": _LSTM, "paper": _PAPER, "pretrained": _PRETRAINED, "finetuned": _FINETUNED}
@@ -150,6 +165,8 @@ UNSET_TYPES: dict[str, type] = {
     "data.read_words": int,
     "model.encoder_layers": int,
     "model.topics": int,
+    "model.chunk_pieces": int,
+    "train.step_words": int,
     "train.epochs": int,
     "train.max_steps": int,
 }
@@ -162,7 +179,8 @@ NOT_FOR_PRETRAINED = frozenset(
         *("model.topic_attention", "model.word_weights", "model.head", "model.dropout", "model.word_dropout"),
         *("model.vector_dropout", "model.topic_noise", "model.filters", "model.pooling", "model.mask_words"),
         *("model.dtype", "loss.kl", "loss.mask", "train.vector_learning_rate", "train.pretrained_learning_rate"),
-        "train.mask_annealing",
+        *("train.mask_annealing", "train.lazy_vectors", "train.balance_lengths", "data.rescale_vectors"),
+        *("model.topic_vector_dropout", "model.chunk_pieces", "train.step_words", "train.warm_up"),
     }
 )
 

@@ -40,10 +40,10 @@ class _BaselineFamily(NetworkFamily):
     def initial_from(self, documents: Documents) -> Any:
         config = self.config
         if self.transformer:
-            vectors, _ = read_weights(config.model.pretrained, self.transformer)
+            vectors = read_weights(config.model.pretrained, self.transformer)[0]
         else:
             text = training_text(self.vocabulary, documents, config.seed)
-            vectors, _ = word_vectors(config.data.vectors, "encoder", text, config.seed)
+            vectors, _ = word_vectors(config.data.vectors, "encoder", text, config.seed, config.data.rescale_vectors)
         constants = {}
         if config.model.mask != "none":
             # The floor is for the vectors of a small corpus, which leave some dimensions empty until training.

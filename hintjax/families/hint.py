@@ -53,7 +53,9 @@ class HintFamily(NetworkFamily):
         from hintjax.training.initialise import centroids, word_weights  # scikit-learn is slow to import
 
         config, text = self.config, training_text(self.vocabulary, documents, self.config.seed)
-        vectors, topic_vectors = word_vectors(config.data.vectors, config.model.topic_vectors, text, config.seed)
+        vectors, topic_vectors = word_vectors(
+            config.data.vectors, config.model.topic_vectors, text, config.seed, config.data.rescale_vectors
+        )
         read_by_topics = vectors if topic_vectors is None else topic_vectors
         constants = {"word_weights": word_weights(config, documents, text.topic_words & read_by_topics.any(axis=1))}
         if topic_vectors is not None:

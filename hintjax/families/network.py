@@ -3,6 +3,7 @@
 import abc
 import dataclasses
 import functools
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -28,9 +29,10 @@ from hintjax.model.segments import segment_sum
 from hintjax.model.settings import TransformerSettings
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN
-from hintjax.training.loop import Task, Trainer, check_terms, epochs_for
+from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings
+from hintjax.training.terms import check_terms
 from hintjax.training.validation import Validation
 
 _GRADIENT_STEPS = 16
@@ -150,11 +152,19 @@ class NetworkFamily(Family):
         network = self.module(self.settings, devices.AXIS)
         return step_settings(self.config, network, self.target, self.absent_terms, bool(self.transformer))
 
-    def task(self, features: Features) -> Task:
+    def task(self, features: Features, shares: int | None = None) -> Task:
+        """A batch is cut into `shares`, or else into as many as the devices and `train.step_words` ask for."""
         config, train, dev = self.config, self._training_examples(features), features.examples("dev")
         labels, targets = self.target.for_training(train.labels)
+        parts = 1 if shares else _parts(config, train.documents)
         batches = TrainingBatches(
-            self.as_read(train.documents), labels, config.train.batch_size, config.seed, jax.device_count(), targets
+            self.as_read(train.documents),
+            labels,
+            config.train.batch_size,
+            config.seed,
+            shares or parts * jax.device_count(),
+            targets,
+            config.train.balance_lengths,
         )
 
         def dev_logits(variables: Any, chosen: np.ndarray) -> np.ndarray:
@@ -162,7 +172,7 @@ class NetworkFamily(Family):
             return self.logits(found.documents["scores"])
 
         validation = Validation.of(config, self.target, train.labels, dev.labels, dev_logits)
-        return Task(self.step_settings, batches, self.default_epochs(config, len(labels)), validation)
+        return Task(self.step_settings, batches, self.default_epochs(config, len(labels)), validation, parts=parts)
 
     def fit(self, features: Features, session: Session) -> Fit:
         variables, steps, progress = Trainer(self.config, self.task(features), self.variables, session).run()
@@ -184,6 +194,14 @@ class NetworkFamily(Family):
     def integrated_gradients(self, documents: Documents) -> Float[np.ndarray, " words"]:
         """Of the predicted output's centred score, along the line from zero vectors, by the midpoint rule."""
         return self.run(_integrate, documents).words["gradients"]
+
+
+def _parts(config: ConfigDict, documents: Documents) -> int:
+    """How many parts of a device's share hold about `train.step_words` each. A document is never cut."""
+    if config.train.step_words is None:
+        return 1
+    share = math.ceil(min(config.train.batch_size, len(documents)) / jax.device_count())
+    return max(min(math.ceil(share * documents.word_counts.mean() / config.train.step_words), share), 1)
 
 
 def unknown_words(family: Family, documents: Documents) -> list[str | None]:

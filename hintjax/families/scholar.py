@@ -24,8 +24,8 @@ class ScholarFamily(NetworkFamily):
     absent_terms = (TOPIC_TERMS | {"mask"}) - {"reconstruction", "kl"}
 
     def initial_from(self, documents: Documents) -> Any:
-        text = training_text(self.vocabulary, documents, self.config.seed)
-        vectors, _ = word_vectors(self.config.data.vectors, "encoder", text, self.config.seed)
+        config, text = self.config, training_text(self.vocabulary, documents, self.config.seed)
+        vectors, _ = word_vectors(config.data.vectors, "encoder", text, config.seed, config.data.rescale_vectors)
         return self.drawn(documents, vectors, {"scholar": _bag_of_words(text, len(documents))})
 
     def document_topics(

@@ -55,11 +55,13 @@ def check_source(source: str) -> None:
         )
 
 
-def word_vectors(encoder_source: str, topic_source: str, text: TrainingText, seed: int) -> tuple[_Table, _Table | None]:
+def word_vectors(
+    encoder_source: str, topic_source: str, text: TrainingText, seed: int, rescale: bool = True
+) -> tuple[_Table, _Table | None]:
     """The encoder's table, and the topic module's: centred and of unit length, or None if it shares the encoder's."""
     pretrained = _pretrained(encoder_source, text)
     learned = _learned(text, text.vocabulary.is_word, _ENCODER_WIDTH, seed) if pretrained is None else pretrained
-    encoder = _for_encoder(learned, seed)
+    encoder = _for_encoder(learned, seed, rescale)
     if topic_source == "encoder":
         return encoder, None
     topics = _pretrained(topic_source, text)
@@ -128,10 +130,10 @@ def _contractions(word: str) -> list[tuple[str, str]]:
     return [(word[:cut], word[cut:]) for cut in (at - 1, at) if cut > 0]
 
 
-def _for_encoder(table: _Table, seed: int) -> _Table:
+def _for_encoder(table: _Table, seed: int, rescale: bool) -> _Table:
     found = np.count_nonzero(table, axis=1) > 0
     noise = np.random.default_rng(seed).normal(0, _ENTRY_SIZE / 3, table.shape)
-    scale = _ENTRY_SIZE / np.sqrt(np.mean(table[found] ** 2)) if found.any() else 1
+    scale = _ENTRY_SIZE / np.sqrt(np.mean(table[found] ** 2)) if rescale and found.any() else 1
     table = np.where(found[:, None], table * scale, noise).astype(np.float32)
     table[PADDING] = 0
     return table

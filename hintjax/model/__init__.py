@@ -5,6 +5,7 @@ from hintjax.model.autoencoder import Autoencoder
 from hintjax.model.context import ContextEncoder
 from hintjax.model.graph import DocumentHead, GraphLayer
 from hintjax.model.hint import Hint, Output
+from hintjax.model.holding import held
 from hintjax.model.inputs import make_batch
 from hintjax.model.losses import loss_term, sentence_mean, total_loss
 from hintjax.model.lstm import BiLSTM
@@ -28,6 +29,7 @@ __all__ = [
     "TransformerSettings",
     "combined",
     "discrepancy",
+    "held",
     "loss_term",
     "make_batch",
     "orthogonality",

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -33,6 +34,7 @@ class Autoencoder(nn.Module):
     def __call__(
         self, attended: Float[Array, "sentences width"], has_topic: Bool[Array, " sentences"], train: bool = False
     ) -> TopicCode:
+        chex.assert_shape(has_topic, attended.shape[:1])
         settings, printed = self.settings, self.settings.topic_form == "printed"
         shape = (settings.topics, attended.shape[1])
         encoder = self.param("encoder", nn.initializers.glorot_uniform(), shape)

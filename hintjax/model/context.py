@@ -32,7 +32,7 @@ class ContextEncoder(nn.Module):
         settings, sentences = self.settings, len(batch.sentence_document)
         slot_sentence = jnp.asarray(batch.slot_sentence)
         if settings.transformer and batch.pieces:
-            transformer = Transformer(settings.transformer, settings.dtype, name="transformer")
+            transformer = Transformer(settings.transformer, settings.dtype, settings.chunk_pieces, name="transformer")
             states = word_means(transformer(vectors[batch.pieces.slot_id], batch.pieces, train), batch)
         else:
             states = self._lstm_states(vectors, batch, train)

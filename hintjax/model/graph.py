@@ -1,10 +1,12 @@
 """The graph over a document's sentences, and the classifier on top of it (HINT §3.2)."""
 
+import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
+from hintjax.model.holding import held
 from hintjax.model.layers import dropout
 from hintjax.model.segments import masked_softmax, segment_softmax, segment_sum
 from hintjax.model.settings import HintSettings
@@ -14,7 +16,8 @@ def edge_weights(
     mixture: Float[Array, "sentences topics"], linked: Bool[Array, "sentences sentences"], sharpness: float
 ) -> Float[Array, "sentences sentences"]:
     """e = softmax(sharpness * z . z), among the sentences of one document. They are static: no gradient passes."""
-    return jax.lax.stop_gradient(masked_softmax(sharpness * mixture @ mixture.T, linked))
+    chex.assert_shape(linked, (len(mixture), len(mixture)))
+    return held(masked_softmax(sharpness * mixture @ mixture.T, linked))
 
 
 class GraphLayer(nn.Module):
@@ -46,6 +49,7 @@ class DocumentHead(nn.Module):
         train: bool = False,
         hold_attention: bool = False,
     ) -> Float[Array, "documents classes"]:
+        chex.assert_equal_shape_prefix([states, mixture, sentence_document], 1)
         settings = self.settings
         hidden = nn.Dense(settings.attention_units, name="project")(dropout(states, settings.sentence_dropout, train))
         nodes = nn.Dense(settings.node_units, name="nodes")(hidden)
@@ -65,4 +69,5 @@ class DocumentHead(nn.Module):
         pooled = segment_sum(attention[:, None] * nodes, sentence_document, documents)
         if settings.head == "printed":
             pooled = nn.leaky_relu(nn.Dense(settings.attention_units, name="hidden")(pooled))
-        return nn.Dense(settings.classes, name="classes")(pooled)
+        draw = nn.initializers.lecun_normal() if settings.classes else nn.initializers.zeros  # which needs no fan-out
+        return nn.Dense(settings.classes, kernel_init=draw, name="classes")(pooled)

@@ -15,7 +15,16 @@ from hintjax.model.topic_attention import TopicAttention, TopicWords
 
 @flax.struct.dataclass
 class Output:
-    """`scores` precede the printed head's final tanh and `logits` follow it; in the default head they are equal."""
+    """What the model makes of one device's batch, and what a loss term may read. docs/model.md lists every array.
+
+    Attributes:
+        scores: For each document, one for each class or tag, or one standardised rating.
+        logits: What the label's loss reads: the printed head's tanh of `scores`, or else `scores`.
+        context: The words' states, the attention over them, and each sentence's state.
+        topic_words: The attention that picks topic words, and each sentence's topic vector.
+        topics: Each sentence's mixture of topics, its reconstruction, and the topics' own vectors.
+        printed: Whether `model.topic_form` is "printed".
+    """
 
     scores: Float[Array, "documents classes"]
     logits: Float[Array, "documents classes"]

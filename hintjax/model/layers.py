@@ -1,5 +1,6 @@
 """Dropout and batch normalisation for packed batches."""
 
+import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -35,6 +36,7 @@ class MaskedBatchNorm(nn.Module):
     def __call__(
         self, values: Float[Array, "sentences width"], real: Bool[Array, " sentences"], train: bool
     ) -> Float[Array, "sentences width"]:
+        chex.assert_shape(real, values.shape[:1])
         width = values.shape[1]
         running_mean = self.variable("batch_stats", "mean", jnp.zeros, width)
         running_variance = self.variable("batch_stats", "variance", jnp.ones, width)

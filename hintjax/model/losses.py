@@ -8,11 +8,15 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, Float
 
-from hintjax.batching.packing import Batch
+from hintjax.batching.packing import Batch as WordBatch
+from hintjax.batching.sentences import SentenceBatch
+from hintjax.errors import InputError
 from hintjax.model import regularisers
 from hintjax.model.hint import Output
+from hintjax.model.holding import held
 from hintjax.model.segments import segment_sum
 
+Batch = WordBatch | SentenceBatch
 LossTerm = Callable[[Output, Batch], Float[Array, " documents"]]
 LabelLoss = Callable[[Float[Array, "documents outputs"], Float[Array, "documents outputs"]], Float[Array, " documents"]]
 TERMS: dict[str, LossTerm] = {}
@@ -71,7 +75,7 @@ def kl(output: Output, batch: Batch) -> Float[Array, " documents"]:
 @loss_term
 def orthogonality(output: Output, batch: Batch) -> Float[Array, " documents"]:
     """Eq. 10. In the cosine form it moves the context alone, so that labels cannot bend the topics."""
-    rebuilt = output.topics.reconstruction if output.printed else jax.lax.stop_gradient(output.topics.reconstruction)
+    rebuilt = output.topics.reconstruction if output.printed else held(output.topics.reconstruction)
     overlap = regularisers.orthogonality(rebuilt, output.context.sentence_states, output.printed)
     return _over_sentences(overlap, output, batch)
 
@@ -88,6 +92,18 @@ def discrepancy(output: Output, batch: Batch) -> Float[Array, " documents"]:
     return _of_occurrence(regularisers.discrepancy, output, batch)
 
 
+def discrepancy_less_its_constant(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 15 less K, its value where P is zero. It never strays far from K, so only the difference is worth logging."""
+    values = discrepancy(output, batch)
+    return jnp.where(values == 0, 0, values - len(output.topics.decoder))
+
+
+@loss_term
+def scaled_discrepancy(output: Output, batch: Batch) -> Float[Array, " documents"]:
+    """Eq. 15 at a scale at which it is felt."""
+    return _of_occurrence(regularisers.scaled_discrepancy, output, batch)
+
+
 @loss_term
 def combined(output: Output, batch: Batch) -> Float[Array, " documents"]:
     """Eq. 17."""
@@ -98,6 +114,18 @@ TOPIC_TERMS = frozenset(TERMS) - {"cross_entropy"}
 """The terms that only HINT has."""
 
 
+def _run(name: str, term: LossTerm, output: Any, batch: Batch) -> Array:
+    """A single number stands for every document's."""
+    values = term(output, batch)
+    found = getattr(values, "shape", () if isinstance(values, int | float) else type(values).__name__)
+    if found not in ((), batch.labels.shape):
+        raise InputError(
+            f"The loss term {name} must give one value for each document, of shape {batch.labels.shape}, and gave "
+            f"{found}. hintjax.model.sentence_mean turns a value for each sentence into that."
+        )
+    return jnp.asarray(values)
+
+
 def total_loss(
     output: Any,
     batch: Batch,
@@ -106,6 +134,7 @@ def total_loss(
     axis_name: str | None = None,
     *,
     label_loss: LabelLoss | None = None,
+    functions: Mapping[str, LossTerm] = TERMS,
 ) -> tuple[Float[Array, ""], dict[str, Float[Array, ""]]]:
     """The weighted sum of the terms, and each unweighted term whose weight is not zero.
 
@@ -122,7 +151,7 @@ def total_loss(
         labelled = ~jnp.isnan(batch.targets).any(-1)
         own["cross_entropy"] = jnp.where(labelled, label_loss(output.logits, jnp.nan_to_num(batch.targets)), 0)
     wanted = [name for name, weight in weights.items() if isinstance(weight, jax.Array) or weight]
-    values = {name: own[name] if name in own else TERMS[name](output, batch) for name in wanted}
+    values = {name: own[name] if name in own else _run(name, functions[name], output, batch) for name in wanted}
     if class_weights is not None and "cross_entropy" in values:
         values["cross_entropy"] *= class_weights[batch.labels]
     terms = {name: jnp.where(real, value, 0).sum() / count for name, value in values.items()}

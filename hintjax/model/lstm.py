@@ -3,6 +3,7 @@
 import functools
 from typing import Any, NamedTuple
 
+import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -12,7 +13,8 @@ _State = Float[Array, "rows units"]
 
 
 def _dot(left: Array, right: Array, dtype: str) -> Array:
-    return jnp.dot(left.astype(dtype), right.astype(dtype), preferred_element_type=left.dtype)
+    narrow = left.dtype if dtype == "float32" else dtype  # so that a gradient check can run in float64
+    return jnp.dot(left.astype(narrow), right.astype(narrow), preferred_element_type=left.dtype)
 
 
 def _sigmoid(x: Array) -> Array:
@@ -103,6 +105,7 @@ class BiLSTM(nn.Module):
         slot_word: Int[Array, "length rows"],
         slot_sentence: Int[Array, "length rows"],
     ) -> Float[Array, "length rows states"]:
+        chex.assert_equal_shape([slot_word, slot_sentence])
         gates = 4 * self.units
         joined = (slot_sentence[1:] == slot_sentence[:-1]).astype(vectors.dtype)[..., None]
         directions = []

@@ -1,5 +1,6 @@
 """HINT's regularisers, as functions of plain arrays (§3.1.2). Norms are Frobenius, on the K x K matrix."""
 
+import chex
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
@@ -29,6 +30,7 @@ def orthogonality(
     reconstruction: Float[Array, "sentences width"], states: Float[Array, "sentences states"], printed: bool
 ) -> Float[Array, " sentences"]:
     """Eq. 10: |r' . s| as printed, otherwise cos(r', s) squared, which shrinking s cannot satisfy."""
+    chex.assert_equal_shape_prefix([reconstruction, states], 1)
     reconstruction, states = widen(reconstruction, states.shape[1]), widen(states, reconstruction.shape[1])
     if printed:
         return jnp.sqrt(jnp.sum(reconstruction * states, axis=-1) ** 2 + EPSILON)
@@ -44,13 +46,26 @@ def discrepancy(
     decoder: Float[Array, "topics width"], occurrence: Float[Array, "documents topics"]
 ) -> Float[Array, " documents"]:
     """Eq. 15: ||1 - P * W' W'^T||, with `occurrence` the paper's g."""
+    chex.assert_shape(occurrence, (None, len(decoder)))
     return _norm(1 - _outer(occurrence) * (decoder @ decoder.T)[None])
+
+
+def scaled_discrepancy(
+    decoder: Float[Array, "topics width"], occurrence: Float[Array, "documents topics"]
+) -> Float[Array, " documents"]:
+    """Eq. 13's 1 - cos between two topics drawn from a document's g, on average: 1 - |g W'|^2 for unit topics.
+
+    To first order it is 1 + K (Eq. 15 - K): the same pull, at a strength that does not fall with K.
+    """
+    chex.assert_shape(occurrence, (None, len(decoder)))
+    return 1 - jnp.sum((occurrence @ unit(decoder)) ** 2, -1)
 
 
 def combined(
     decoder: Float[Array, "topics width"], occurrence: Float[Array, "documents topics"]
 ) -> Float[Array, " documents"]:
     """Eq. 17: ||W' W'^T - (alpha I + (1 - alpha) / P)||, with P inverted element by element."""
+    chex.assert_shape(occurrence, (None, len(decoder)))
     inverse = jax.lax.reciprocal(_outer(jnp.maximum(occurrence, OCCURRENCE_FLOOR)))
     residual = decoder @ decoder.T - ALPHA * jnp.eye(len(decoder), dtype=decoder.dtype)
     return _norm(residual[None] - (1 - ALPHA) * inverse)

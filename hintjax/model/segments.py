@@ -3,6 +3,7 @@
 An element whose segment equals the number of segments is padding, and counts for nothing.
 """
 
+import chex
 import jax
 import jax.numpy as jnp
 from jaxtyping import Array, ArrayLike, Bool, Float, Int
@@ -12,6 +13,7 @@ _NEGLIGIBLE = -1e30  # not minus infinity, which turns an empty segment into NaN
 
 def segment_sum(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], segments: int) -> Float[Array, "..."]:
     """Sums over the leading axes of `values`, which are those of `segment`."""
+    chex.assert_shape(values, (*jnp.shape(segment), ...))
     return jnp.zeros((segments, *values.shape[jnp.ndim(segment) :]), values.dtype).at[segment].add(values, mode="drop")
 
 
@@ -23,6 +25,7 @@ def segment_mean(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], se
 
 def segment_max(values: Float[Array, "..."], segment: Int[ArrayLike, "..."], segments: int) -> Float[Array, "..."]:
     """Zero for an empty segment."""
+    chex.assert_shape(values, (*jnp.shape(segment), ...))
     top = jnp.full((segments, *values.shape[jnp.ndim(segment) :]), _NEGLIGIBLE, values.dtype)
     top = top.at[segment].max(values, mode="drop")
     return jnp.where(top > _NEGLIGIBLE, top, 0)
@@ -32,6 +35,7 @@ def segment_softmax(
     logits: Float[Array, "*items"], segment: Int[ArrayLike, "*items"], segments: int
 ) -> Float[Array, "*items"]:
     """Weights that sum to one within each segment, and are zero on padding."""
+    chex.assert_shape(logits, jnp.shape(segment))
     top = jnp.full(segments + 1, _NEGLIGIBLE, logits.dtype).at[segment].max(jax.lax.stop_gradient(logits))
     weights = jnp.where(jnp.asarray(segment) < segments, jnp.exp(logits - top[segment]), 0)
     return weights / jnp.maximum(segment_sum(weights, segment, segments + 1), 0.5)[segment]

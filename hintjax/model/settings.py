@@ -19,7 +19,7 @@ class TransformerSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class HintSettings:
-    """The defaults are the default recipe's, but with no word vectors of the topic module's own."""
+    """The defaults are the `lstm` recipe's, but with no word vectors of the topic module's own."""
 
     vocabulary: int
     classes: int
@@ -40,5 +40,7 @@ class HintSettings:
     vector_dropout: float = 0.3
     sentence_dropout: float = 0.2
     topic_noise: float = 1.0
+    topic_vector_dropout: float = 0.0
+    chunk_pieces: int | None = None
     dtype: str = "float32"
     transformer: TransformerSettings | None = None  # in place of the biLSTM

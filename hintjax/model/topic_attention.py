@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import chex
 import flax.linen as nn
 import jax
 import jax.numpy as jnp
@@ -44,6 +45,9 @@ class TopicAttention(nn.Module):
     ) -> TopicWords:
         """`weights` is each word's IDF; repeats supply the TF. A word of weight zero takes no part."""
         settings, printed = self.settings, self.settings.topic_form == "printed"
+        chex.assert_shape([weights, slot_sentence], vectors.shape[:2])
+        if settings.topic_vector_dropout:  # Flax numbers its dropouts, so an idle one would change the others' noise
+            vectors = dropout(vectors, settings.topic_vector_dropout, train)
         sentence = jnp.where(weights > 0, slot_sentence, sentences)
         log_weights = jnp.log(jnp.where(weights > 0, weights, 1))
         has_topic = segment_sum(weights, sentence, sentences) > 0

@@ -1,8 +1,11 @@
 """BERT's encoder (Devlin et al., 2019), over rows in which several sequences lie end to end."""
 
+import math
+
+import chex
 import flax.linen as nn
 import jax.numpy as jnp
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Array, Bool, Float, Int
 
 from hintjax.batching.packing import Batch, PieceBatch
 from hintjax.model.layers import dropout
@@ -10,6 +13,7 @@ from hintjax.model.segments import segment_mean
 from hintjax.model.settings import TransformerSettings
 
 _States = Float[Array, "piece_rows piece_length width"]
+_Slots = Int[Array, "piece_rows piece_length"]
 
 
 class _Layer(nn.Module):
@@ -41,19 +45,47 @@ class Transformer(nn.Module):
     """Takes each slot's word-piece vector. A slot attends within its own sequence alone.
 
     Dropout is on the states only: BERT's dropout of attention weights would cost more than the attention does.
+
+    With `chunk_pieces`, rows go through in turn, about that many slots at a time. The backward pass computes each
+    chunk again and adds up their gradients, so only one chunk's activations are ever held.
     """
 
     settings: TransformerSettings
     dtype: str = "float32"
+    chunk_pieces: int | None = None
 
     @nn.compact
     def __call__(self, vectors: _States, pieces: PieceBatch, train: bool = False) -> _States:
+        chex.assert_shape([pieces.position, pieces.sentence], vectors.shape[:2])
+        rows, length = vectors.shape[:2]
+        inputs = vectors, jnp.asarray(pieces.position), jnp.asarray(pieces.sentence)
+        chunks = math.ceil(rows / max(self.chunk_pieces // length, 1)) if self.chunk_pieces else 1
+        if chunks <= 1:
+            return self._encode(*inputs, train)
+
+        def cut(array: Array) -> Array:
+            padding = [(0, -rows % chunks)] + [(0, 0)] * (array.ndim - 1)
+            return jnp.pad(array, padding).reshape(chunks, -1, *array.shape[1:])
+
+        def encode(module: Transformer, carry: None, chunk: tuple[Array, Array, Array]) -> tuple[None, Array]:
+            return None, module._encode(*chunk, train)
+
+        in_turn = nn.scan(
+            nn.remat(encode, prevent_cse=False),
+            variable_broadcast="params",
+            split_rngs={"params": False, "noise": True},
+        )
+        _, states = in_turn(self, None, tuple(map(cut, inputs)))
+        return states.reshape(-1, *vectors.shape[1:])[:rows]
+
+    @nn.nowrap
+    def _encode(self, vectors: _States, position: _Slots, sentence: _Slots, train: bool) -> _States:
         settings = self.settings
         positions = self.param("positions", nn.initializers.normal(0.02), (settings.positions, settings.width))
         first_segment = self.param("segment", nn.initializers.zeros, (settings.width,))
-        states = vectors + jnp.asarray(positions)[pieces.position] + first_segment[None, None]
+        states = vectors + jnp.asarray(positions)[position] + first_segment[None, None]
         states = dropout(nn.LayerNorm(settings.epsilon, name="input_norm")(states), settings.dropout, train)
-        visible = jnp.asarray(pieces.sentence[:, None, :, None] == pieces.sentence[:, None, None, :])
+        visible = sentence[:, None, :, None] == sentence[:, None, None, :]
         for layer in range(settings.layers):
             states = _Layer(settings, self.dtype, name=f"layer_{layer}")(states, visible, train)
         return states

@@ -15,19 +15,21 @@ from jaxtyping import Array
 from ml_collections import ConfigDict
 
 from hintjax.compute import devices
-from hintjax.errors import InputError, Interrupted, TrainingError
-from hintjax.model.losses import TERMS
+from hintjax.errors import Interrupted, TrainingError
 from hintjax.targets import Calibration
 from hintjax.training.history import History, Record
 from hintjax.training.session import Checkpoint, Session
 from hintjax.training.signals import deferred_signals
 from hintjax.training.step import Fixed, StepSettings, compiled_step, initial_state, move_toward
+from hintjax.training.terms import check_terms as check_terms
+from hintjax.training.terms import term_at_fault
 from hintjax.training.validation import Validation
 
 _log = logging.getLogger(__name__)
 
 _AVERAGE_EVERY = 8  # steps; averaging reads the whole table of word vectors, which a step does not
 _GRACE_STEPS = 100  # early stopping waits this long, since a small corpus has epochs of one step
+_MEND_THE_TERM = "Look for a root, a log or a division at zero, which padding has; `hintjax gradcheck` tests a term."
 
 
 @dataclasses.dataclass
@@ -61,6 +63,7 @@ class Task(NamedTuple):
         epochs: The most, unless `train.epochs` says otherwise.
         head_start: Where the initial weights are a model already, the nats over the whole dev split by which trained
             weights must beat them.
+        parts: Each device differentiates this many shares of a batch in turn, and adds up their gradients.
     """
 
     step: StepSettings
@@ -68,20 +71,19 @@ class Task(NamedTuple):
     epochs: int
     validation: Validation
     head_start: float | None = None
+    parts: int = 1
+
+    def batch(self, step: int) -> Any:
+        """This host's share. Its leading axes are the devices and, if there are several, the parts."""
+        own = devices.own_devices()
+        batch = self.batches.batch(step, range(own.start * self.parts, own.stop * self.parts))
+        if self.parts == 1:
+            return batch
+        return jax.tree.map(lambda array: array.reshape(len(own), self.parts, *array.shape[1:]), batch)
 
 
 def epochs_for(steps: int, documents: int, batch_size: int, least: int, most: int) -> int:
     return min(max(math.ceil(steps / math.ceil(documents / batch_size)), least), most)
-
-
-def check_terms(config: ConfigDict) -> None:
-    for name in config.loss:
-        if name not in (*TERMS, "mask"):
-            raise InputError(
-                f"loss.{name} names no loss term. There are {', '.join(TERMS)}; add one with @hintjax.model.loss_term."
-            )
-    if not any(config.loss.values()):
-        raise InputError("Every loss weight is zero, so there is nothing to train.")
 
 
 class Trainer:
@@ -90,13 +92,14 @@ class Trainer:
     def __init__(self, config: ConfigDict, task: Task, variables: Any, session: Session) -> None:
         self._config, self._session, self._head_start = config.train, session, task.head_start
         self._settings, self._batches, self._validation = task.step, task.batches, task.validation
-        epochs = config.train.epochs or task.epochs
-        self._last_step = min(epochs * self._batches.steps_per_epoch, config.train.max_steps or sys.maxsize)
+        self._batch = task.batch
+        planned = (config.train.epochs or task.epochs) * self._batches.steps_per_epoch
+        self._last_step = min(planned, config.train.max_steps or sys.maxsize)
         self._constants = variables["constants"]
-        self._key = jax.random.PRNGKey(config.seed)
+        self._fixed = Fixed(self._constants, task.validation.class_weights, jax.random.PRNGKey(config.seed), planned)
         self._step = 0
         self._state = initial_state(variables, self._settings)
-        self._average = variables["params"]
+        self._average = variables["params"] if config.train.averaging else {}
         self._best: Any = None
         self._progress = Progress(task.validation.target.calibration)
         self._unchecked: list[tuple[int, dict[str, Array]]] = []
@@ -107,7 +110,7 @@ class Trainer:
         arrays = checkpoint.arrays
         state, treedef = jax.tree.flatten_with_path(self._state)
         self._state = jax.tree.unflatten(treedef, [_at(arrays["state"], path) for path, _ in state])
-        self._average, self._step = arrays["average"], checkpoint.step
+        self._average, self._step = arrays["average"] if self._config.averaging else {}, checkpoint.step
         kept = {name: checkpoint.progress[name] for name in ("best_step", "best_loss", "stale_epochs", "history")}
         self._progress = Progress(checkpoint.calibration, **kept)
         self._best = None if self._progress.best_loss is None else arrays["best"]
@@ -115,10 +118,8 @@ class Trainer:
 
     def run(self) -> Result:
         step_function, config = compiled_step(self._settings), self._config
-        fixed = Fixed(self._constants, self._validation.class_weights, self._key)  # type: ignore[arg-type]
-        fixed, self._state, self._average = devices.on_local_devices(
-            devices.to_host((fixed, self._state, self._average))
-        )
+        self._fixed, self._state, self._average = jax.tree.map(_placed, (self._fixed, self._state, self._average))
+        fixed = self._fixed
         with (
             History(self._progress.history, self._step, self._last_step, self._session.logs) as history,
             deferred_signals() as stop,
@@ -127,8 +128,7 @@ class Trainer:
                 self._validate(history, fixed.constants, ends_epoch=False)
             while not self._finished():
                 # The call returns at once, so the next batch is packed while this one computes.
-                batch = self._batches.batch(self._step, devices.own_devices())
-                self._state, terms = step_function(self._state, fixed, batch)
+                self._state, terms = step_function(self._state, fixed, self._batch(self._step))
                 self._step += 1
                 self._unchecked.append((self._step, terms))
                 history.advance()
@@ -178,17 +178,24 @@ class Trainer:
         del self._unchecked[:steps]
         for step, terms in fetched:
             if bad := [name for name, value in terms.items() if not np.isfinite(value)]:
-                named = [name for name in bad if name not in ("loss", "gradient_norm")]
-                self._diverged(f"loss term {', '.join(named)}" if named else bad[-1].replace("_", " "), step)
+                self._blame(bad, int(step))
         if fetched:
             step, names = fetched[-1][0], fetched[0][1]
             means = {name: float(np.mean([terms[name] for _, terms in fetched])) for name in names}
             history.add(int(step), step / self._batches.steps_per_epoch, "train", means)
 
-    def _diverged(self, what: str, step: int) -> None:
+    def _blame(self, not_finite: list[str], step: int) -> None:
+        if named := [name for name in not_finite if name not in ("loss", "gradient_norm")]:
+            self._diverged(f"loss term {', '.join(named)}", step)
+        state = self._state._replace(step=np.array(step - 1, np.int32))
+        if name := term_at_fault(self._settings, state, self._fixed, self._batch(step - 1)):
+            self._diverged(f"gradient of the loss term {name}", step, _MEND_THE_TERM)
+        self._diverged(not_finite[-1].replace("_", " "), step)
+
+    def _diverged(self, what: str, step: int, advice: str = "Lower train.learning_rate or its weight.") -> None:
         saved = self._session.saved_steps()
         kept = f"The last good checkpoint, of step {saved[-1]}, is kept." if saved else "Nothing had been saved yet."
-        raise TrainingError(f"The {what} is not finite at step {step}. {kept} Lower train.learning_rate or its weight.")
+        raise TrainingError(f"The {what} is not finite at step {step}. {kept} {advice}")
 
     def _validate(self, history: History, constants: Any, ends_epoch: bool) -> None:
         progress, weights = self._progress, self._weights()
@@ -218,7 +225,8 @@ class Trainer:
             return
         if self._best is None:
             self._progress.best_step = self._step
-        state, average = devices.to_host((serialization.to_state_dict(self._state), self._average))
+        # No step runs meanwhile, so on a CPU these can be views of the device's own buffers.
+        state, average = jax.tree.map(np.asarray, (serialization.to_state_dict(self._state), self._average))
         if not all(np.isfinite(leaf).all() for leaf in jax.tree.leaves(state)):
             self._diverged("update of the weights", self._step)
         arrays = {
@@ -228,6 +236,11 @@ class Trainer:
             "constants": self._constants,
         }
         self._session.save_checkpoint(Checkpoint(self._step, arrays, dataclasses.asdict(self._progress)))
+
+
+def _placed(leaf: Any) -> Array:
+    """A copy, since a step reuses its buffers."""
+    return devices.on_local_devices(devices.to_host(leaf))
 
 
 def _at(tree: Any, path: tuple) -> Any:

@@ -1,12 +1,21 @@
+import functools
 import json
+import os
+import shutil
 import socket
 
+import jax
 import numpy as np
 import pytest
 
+from hintjax.cli import main
+from hintjax.explain.document import explain
 from hintjax.workdir.checkpoints import saved_steps
 from hintjax.workdir.storage import load_model
-from tests.reviews import TINY_FLAGS, rows_of
+from tests.reviews import TINY_FLAGS
+from tests.training.hosts import ROWS, gradients
+
+ON_CPU = os.environ | {"JAX_PLATFORMS": "cpu"}
 
 
 def free_address():
@@ -16,45 +25,57 @@ def free_address():
 
 
 def finish(*processes):
-    outputs = [process.communicate(timeout=300) for process in processes]  # hosts that disagree wait for ever
+    outputs = [process.communicate(timeout=280) for process in processes]  # hosts that disagree wait for ever
     assert [process.returncode for process in processes] == [0] * len(processes), outputs
     return outputs
 
 
-def test_gradients_and_batch_statistics_do_not_depend_on_devices_or_hosts(tmp_path, spawn):
-    def start(name, *arguments):
-        return spawn("-m", "tests.training.gradients", tmp_path / name, "", *arguments)
-
-    for pair in ((1, 2), (3, 4)):
-        finish(*(start(f"{count}.npz", count) for count in pair))
-    address = free_address()
-    finish(*(start(f"host{host}.npz", 2, address, host) for host in (0, 1)))
-    one = np.load(tmp_path / "1.npz")
-    assert any("batch_stats" in name for name in one)
-    for other in ("2", "3", "4", "host0", "host1"):
-        for name, value in np.load(tmp_path / f"{other}.npz").items():
-            np.testing.assert_allclose(value, one[name], atol=1e-5, rtol=1e-5, err_msg=f"{name} on {other}")
+@functools.cache
+def on_one_device():
+    with jax.default_matmul_precision("highest"):
+        return gradients(1)
 
 
-def test_a_checkpoint_of_four_devices_resumes_and_predicts_on_one(reviews, tmp_path, spawn):
-    command = ["-m", "hintjax", "train", f"--data={reviews}", f"--workdir={tmp_path}", *TINY_FLAGS]
-    finish(spawn(*command, "--cpu_devices=4", "--config.train.epochs=2"))
-    ((_, errors),) = finish(spawn(*command, "--cpu_devices=1"))
-    assert "Resuming from step 30" in errors
-    text = "The waiter and the porter were awful."
-    predict = ["-m", "hintjax", "predict", f"--workdir={tmp_path}", f"--text={text}", "--cpu_devices=1"]
-    printed = json.loads(finish(spawn(*predict))[0][0])
-    ((_, on_two, _),) = load_model(tmp_path).predict(rows_of([text]))
-    assert printed["label"] == "neg"
-    assert list(printed["probabilities"].values()) == pytest.approx(on_two, abs=1e-5)
+def assert_gradients_are_one_devices(path):
+    assert any("batch_stats" in name for name in on_one_device())
+    for name, value in np.load(path).items():
+        np.testing.assert_allclose(value, on_one_device()[name], atol=1e-5, rtol=1e-5, err_msg=f"{name} in {path.name}")
 
 
-def test_two_hosts_train_and_resume_one_workdir_and_one_reports(reviews, tmp_path, spawn):
-    command = ["-m", "hintjax", "train", f"--data={reviews}", f"--workdir={tmp_path}", *TINY_FLAGS, "--cpu_devices=1"]
-    for epochs in (2, 6):
-        flags = [f"--coordinator={free_address()}", "--hosts=2", f"--config.train.epochs={epochs}"]
-        outputs = finish(*(spawn(*command, *flags, f"--host_id={host}") for host in (0, 1)))
-    assert ["Report:" in printed for printed, _ in outputs] == [True, False]
-    assert all("Resuming from step 30" in errors for _, errors in outputs)
-    assert saved_steps(tmp_path / "checkpoints") == [30, 90]
-    assert load_model(tmp_path).metrics["test"]["accuracy"] == 1
+def assert_explained_alike(path, workdir):
+    found, expected = json.loads(path.read_text()), [record for _, record in explain(load_model(workdir), ROWS)]
+    assert jax.tree.structure(found) == jax.tree.structure(expected)
+    assert jax.tree.leaves(found) == pytest.approx(jax.tree.leaves(expected), abs=1e-4)
+
+
+@pytest.fixture
+def command(reviews, tmp_path):
+    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
+
+
+def test_gradients_checkpoints_and_explanations_do_not_depend_on_the_devices(command, tmp_path, spawn, capsys):
+    finish(spawn("-m", "tests.training.hosts", "devices", tmp_path, *command, "--config.train.epochs=2", env=ON_CPU))
+    for count in (3, 4):
+        assert_gradients_are_one_devices(tmp_path / f"{count}.npz")
+    assert_explained_alike(tmp_path / "explained.json", tmp_path / "run")
+    assert main(command) == 0
+    assert "Resuming from step 30" in capsys.readouterr().err
+    assert load_model(tmp_path / "run").metrics["test"]["accuracy"] == 1
+
+
+def test_two_hosts_train_resume_and_explain_together_and_one_reports_alone(command, tmp_path, spawn):
+    flags = [f"--coordinator={free_address()}", "--hosts=2", "--config.train.epochs=2", "--cpu_devices=1"]
+    outputs = finish(*(spawn("-m", "hintjax", *command, *flags, f"--host_id={host}") for host in (0, 1)))
+    assert [bool(printed.count("report.html")) for printed, _ in outputs] == [True, False]
+    first = shutil.copytree(tmp_path / "run", tmp_path / "first")
+
+    script = ["-m", "tests.training.hosts", "host", tmp_path, free_address()]
+    writer, other = (spawn(*script, host, *command, env=ON_CPU) for host in (0, 1))
+    outputs = finish(other)
+    (tmp_path / "other host has ended").touch()
+    assert all("Resuming from step 30" in errors for _, errors in outputs + finish(writer))
+    assert saved_steps(tmp_path / "run" / "checkpoints") == [30, 90]
+    assert load_model(tmp_path / "run").metrics["test"]["accuracy"] == 1
+    for host in (0, 1):
+        assert_gradients_are_one_devices(tmp_path / f"host{host}.npz")
+    assert_explained_alike(tmp_path / "explained.json", first)

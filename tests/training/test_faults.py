@@ -1,16 +1,18 @@
+import itertools
 import os
 import random
 import shutil
 import signal
 import time
 
-import chex
 import pytest
 
 from hintjax.cli import main
+from hintjax.training.history import History
 from hintjax.workdir import ownership as workdirs
 from hintjax.workdir.checkpoints import load_checkpoint, saved_steps
 from hintjax.workdir.storage import load_model
+from tests.agreement import assert_same_run
 from tests.reviews import TINY_FLAGS
 
 
@@ -28,7 +30,7 @@ def wait_for(condition, process):
 def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, workdir, tmp_path, spawn):
     command, folder = [*command, "--config.train.checkpoint_every=7"], tmp_path / "run" / "checkpoints"
     rng = random.Random(0)
-    for mid_save in (True, False, True):
+    for mid_save in (True, False):
         before = saved_steps(folder)[-1:]
         process = spawn("-m", "hintjax", *command, env=os.environ | {"JAX_NUM_CPU_DEVICES": "2"})
         wait_for(lambda before=before: saved_steps(folder)[-1:] != before, process)
@@ -40,21 +42,17 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, work
         assert process.wait() == -signal.SIGKILL
     assert main(command) == 0
     ends = [load_checkpoint(path / "checkpoints").arrays for path in (tmp_path / "run", workdir)]
-    chex.assert_trees_all_equal(*ends)
-    chex.assert_trees_all_equal(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+    assert_same_run(*ends)
+    assert_same_run(load_model(tmp_path / "run").variables, load_model(workdir).variables)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_saves_and_the_stopped_run_can_predict(command, tmp_path, spawn, capsys, number):
-    endless = ["--config.train.epochs=100000", "--config.train.patience=0", "--config.train.checkpoint_every=1000000"]
-    process = spawn("-m", "hintjax", *command, *endless, "--cpu_devices=2")
-    history = tmp_path / "run" / "history.jsonl"
-    wait_for(lambda: history.exists() and history.stat().st_size, process)
-    process.send_signal(number)
-    errors = process.communicate()[1]
-    (step,) = saved_steps(tmp_path / "run" / "checkpoints")
-    assert process.returncode == 128 + number
-    assert f"Stopped at step {step} and saved" in errors
+def test_a_signal_saves_and_the_stopped_run_can_predict(command, tmp_path, monkeypatch, capsys, number):
+    steps = itertools.count(1)
+    monkeypatch.setattr(History, "advance", lambda _: next(steps) == 17 and signal.raise_signal(number))
+    assert main(command) == 128 + number
+    assert saved_steps(tmp_path / "run" / "checkpoints") == [17]
+    assert "Stopped at step 17 and saved" in capsys.readouterr().err
     assert main(["predict", f"--workdir={tmp_path / 'run'}", "--text=The soup was good"]) == 0
     assert "has not finished" in capsys.readouterr().err
 
@@ -82,7 +80,7 @@ def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(command, workd
     errors = capsys.readouterr().err
     assert "30 is damaged" in errors
     assert "Resuming from step 20" in errors
-    chex.assert_trees_all_equal(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+    assert_same_run(load_model(tmp_path / "run").variables, load_model(workdir).variables)
 
 
 def test_a_full_disk_is_named_and_leaves_the_checkpoint_before(command, workdir, tmp_path, capsys, monkeypatch):

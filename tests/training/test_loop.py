@@ -1,9 +1,10 @@
 import json
-import logging
 import shutil
 
 import chex
+import jax
 import jax.numpy as jnp
+import numpy as np
 import pytest
 
 from hintjax import pipeline
@@ -13,6 +14,7 @@ from hintjax.model import loss_term, losses
 from hintjax.training import step
 from hintjax.workdir.checkpoints import load_checkpoint, saved_steps
 from hintjax.workdir.storage import load_model
+from tests.agreement import assert_same_run
 from tests.reviews import THEMES, TINY_FLAGS, make_reviews, read_lines, rows_of, tiny_config, write_reviews
 
 
@@ -24,7 +26,7 @@ def train(reviews, tmp_path):
     return run
 
 
-def test_each_theme_becomes_a_topic_and_complaints_are_about_staff(workdir):
+def test_each_subject_becomes_a_topic_and_complaints_are_about_staff(workdir):
     topics = load_model(workdir).topics
     themes = [next(name for name, words in THEMES.items() if len(set(words) & set(t["words"])) == 6) for t in topics]
     assert sorted(themes) == sorted(THEMES)
@@ -36,14 +38,17 @@ def test_every_weighted_term_is_logged_by_name(workdir):
     weights = json.loads((workdir / "config.json").read_text())["loss"]
     assert set(logged) == {"loss", "gradient_norm", *(name for name in weights if weights[name] and name != "mask")}
     assert logged["loss"] == pytest.approx(sum(weights.get(name, 0) * value for name, value in logged.items()), 1e-4)
+    assert -0.3 < logged["discrepancy"] < 0  # less its constant, the 4 topics
     assert b"train/uniqueness" in next((workdir / "tensorboard").iterdir()).read_bytes()
 
 
 def test_a_run_made_longer_ends_as_if_it_had_been_long_from_the_start(train, workdir, tmp_path, capsys):
     assert train("--config.train.epochs=2") == train() == 0
     assert "Resuming from step 30" in capsys.readouterr().err
-    chex.assert_trees_all_equal(load_model(tmp_path / "run").variables, load_model(workdir).variables)
-    assert read_lines(tmp_path / "run" / "history.jsonl") == read_lines(workdir / "history.jsonl")
+    assert_same_run(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+    assert_same_run(
+        *(jax.tree.map(np.float64, read_lines(run / "history.jsonl")) for run in (tmp_path / "run", workdir))
+    )
 
 
 def test_a_finished_run_is_left_alone_unless_overwritten(train, workdir, tmp_path, capsys):
@@ -82,13 +87,11 @@ def test_a_non_finite_term_is_named_and_the_last_good_checkpoint_kept(train, tmp
     chex.assert_tree_all_finite(kept.arrays)
 
 
-def test_training_stops_when_the_dev_loss_stops_improving(caplog):
+def test_training_stops_when_the_dev_loss_stops_improving(tmp_path):
     texts, labels = make_reviews(300)
     corpus = split_rows(rows_of(texts, sorted(labels)), seed=0)  # labels that the texts do not predict
-    with caplog.at_level(logging.INFO, "hintjax"):
-        model = pipeline.train(tiny_config(train__epochs=40, train__patience=2), corpus)
-    assert "Stopped early" in caplog.text
-    losses = [float(record.args[2]) for record in caplog.records if record.msg.startswith("Epoch")]
+    model = pipeline.train(tiny_config(train__epochs=40, train__patience=2), corpus, tmp_path)
+    losses = [record["dev"]["log_loss"] for record in read_lines(tmp_path / "history.jsonl") if "dev" in record]
     assert min(losses) == losses[-3]
     assert model.metrics["train"]["steps"] < 40 * 16
 

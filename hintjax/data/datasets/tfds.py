@@ -15,6 +15,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import filelock
+
 from hintjax.data.cells import plain
 from hintjax.data.records import Reader, Record, Request, RowStream, Table
 from hintjax.data.tables import table_stream
@@ -42,11 +44,24 @@ def tfds_readers(name: str) -> dict[str, Reader]:
     """Downloads and prepares the data set, unless that has been done, in `TFDS_DATA_DIR`."""
     builder = _builder(name)
     if not builder.is_prepared():
-        _prepare(builder, name)
+        with _alone(builder, name):
+            builder = _builder(name)  # another process may have prepared it meanwhile
+            if not builder.is_prepared():
+                _prepare(builder, name)
     splits = {ours: theirs for theirs, ours in _SPLITS.items() if theirs in builder.info.splits}
     if not splits:
         raise InputError(f"tfds:{name} has no train, validation or test split. {_INSTEAD}")
     return {ours: functools.partial(_read, builder, name, theirs) for ours, theirs in splits.items()}
+
+
+def _alone(builder: Any, name: str) -> filelock.BaseFileLock:
+    """One lock for the whole folder, since its data sets share their downloads."""
+    folder = Path(builder.data_dir_root)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"tfds:{name} cannot be kept in {folder}: {error.strerror}. Set TFDS_DATA_DIR.") from None
+    return filelock.FileLock(folder / ".hintjax.lock")
 
 
 def _builder(name: str) -> Any:

@@ -1,0 +1,66 @@
+"""Documents of random words, and random labels, for checks that need a batch and have no data."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from hintjax.data import Corpus, Label, Row
+
+WORDS = [
+    "pizza",
+    "pasta",
+    "soup",
+    "salad",
+    "bread",
+    "cheese",
+    "waiter",
+    "manager",
+    "hostess",
+    "bartender",
+    "cashier",
+    "porter",
+    "sofa",
+    "carpet",
+    "window",
+    "curtain",
+    "ceiling",
+    "lamp",
+    "parking",
+    "station",
+    "taxi",
+    "tram",
+    "garage",
+    "street",
+    "awful",
+    "dreadful",
+    "poor",
+    "wonderful",
+    "lovely",
+    "good",
+]
+
+_LABELS: dict[str, tuple[tuple[str, ...], list[Label]]] = {
+    "class": (("a", "b", "c"), ["a", "b", "c"]),
+    "rating": (("rating",), [1.0, 2.0, 5.0]),
+    "tags": (("a", "b"), [("a",), ("a", "b"), ()]),
+    "none": ((), [None]),
+}
+
+
+def made_up_rows(
+    labels: Sequence[Label], words: Sequence[str], seed: int, sentences: int = 4, length: int = 10
+) -> list[Row]:
+    """Documents of up to so many sentences of up to that length. The second has no topic word."""
+    rng, rows = np.random.default_rng(seed), []
+    for number, label in enumerate(labels):
+        lengths = rng.integers(2, length + 1, rng.integers(1, sentences + 1))
+        text = " ".join(" ".join(rng.choice(words, count)).capitalize() + "." for count in lengths)
+        rows.append(Row(number, "It is." if number == 1 else text, label, f"made-up row {number}"))
+    return rows
+
+
+def made_up_corpus(target: str, documents: int, seed: int) -> Corpus:
+    names, labels = _LABELS[target]
+    return Corpus(
+        made_up_rows([labels[number % len(labels)] for number in range(documents)], WORDS, seed), [], [], names
+    )
