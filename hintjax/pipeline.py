@@ -19,7 +19,7 @@ from hintjax.features.corpus import Features, encode_corpus, fingerprints
 from hintjax.features.hub import HubUnreachableError
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
-from hintjax.publish import publish
+from hintjax.publish import publish, refresh
 from hintjax.targets import fit_target
 from hintjax.training.terms import term_fingerprints
 from hintjax.workdir.ownership import has_run
@@ -38,7 +38,7 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
     """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
     check(config, path, overwrite)
     data = fingerprints(corpus) | term_fingerprints(config)
-    with open_run(path, overwrite) as run:
+    with open_run(path, overwrite, corpus, refresh) as run:
         if run.resuming:
             config = _as_begun(config, run.stored_config())
             family = family_of(config)
