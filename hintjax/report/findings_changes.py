@@ -15,6 +15,7 @@ from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics_intervals import p_values, share, significant
 from hintjax.topics.statistics_tone import goodness
 
+_RESTATES = 0.3
 _LEAST_RATIO, _LEAST_STEP = 1.2, 0.01  # in a large table, differences that nobody cares for are certain too
 
 
@@ -48,12 +49,27 @@ class Population(NamedTuple):
 
 
 def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
-    """At most one for each topic and each of its `by`: rises first, then those among the unhappy, then the largest."""
+    """At most one for each topic and each of its `by`: rises first, then those among the unhappy, then the largest.
+
+    Those of a column that restates the label, as "recommends" does a rating, surprise nobody and come last.
+    """
     found: list[Change] = []
+    obvious: list[Change] = []
     for by in topics[0].get("by", ()) if topics else ():
         groups = grouping(mentions.columns, by)
-        found += _over_time(topics, mentions, by, groups) if groups.period else _between_groups(topics, by, groups)
-    return sorted(found, key=_precedence)
+        if groups.period:
+            found += _over_time(topics, mentions, by, groups)
+        else:
+            (obvious if _restates_label(mentions, groups) else found).extend(_between_groups(topics, by, groups))
+    return sorted(found, key=_precedence) + sorted(obvious, key=_precedence)
+
+
+def _restates_label(mentions: Mentions, groups: Grouping) -> bool:
+    """Whether the groups' means account for much of the predictions' variance."""
+    centred = mentions.predictions - mentions.predictions.mean(0)
+    sums = np.zeros((len(groups.values), centred.shape[1]))
+    np.add.at(sums, groups.group, centred)
+    return bool(np.sum(sums**2 / np.bincount(groups.group)[:, None]) > _RESTATES * np.sum(centred**2))
 
 
 def _precedence(change: Change) -> tuple[bool, bool, float]:

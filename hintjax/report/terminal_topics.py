@@ -70,7 +70,7 @@ def _topic_table(subjects: list[Topic], general: list[Topic], units: Units) -> s
     if not rows:
         return "Every topic is hidden."
     header = list(rows[0])
-    lines = table([header, *(list(row.values()) for row in rows)], left=(0, 4 if "Points to" in header else 0))
+    lines = table([header, *(list(row.values()) for row in rows)], left=(0, 4 if "Toward" in header else 0))
     split = lines.split("\n")
     if general:
         split.insert(len(subjects) + 1, "General opinion, not ranked:")
@@ -87,7 +87,7 @@ def _topic_row(topic: Topic, units: Units) -> dict[str, Any]:
     elif impact := topic["impact"]:
         most = max(impact, key=lambda output: impact[output]["value"])
         row[f"Impact in {units.name}"] = _amount(impact[most], units)
-        row["Points to"] = most if impact[most]["value"] > 0 else ""
+        row["Toward"] = most if impact[most]["value"] > 0 else ""
     return row
 
 

@@ -26,6 +26,7 @@ _log = logging.getLogger(__name__)
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_576, 16_384, 32_767
 _EXACT = 10**15  # Excel keeps 15 digits of a number
 _MEASURED_ROWS, _NARROWEST, _WIDEST = 200, 10, 70
+_TRUTH = '"TRUE";"TRUE";"FALSE"'  # or LibreOffice shows 1 and 0
 _HEADER = {"bold": True, "bg_color": "#E8EDF3", "bottom": 1, "text_wrap": True, "valign": "top"}
 
 
@@ -84,7 +85,7 @@ class Book:
         if value is None or value == "":
             return
         if isinstance(value, bool):
-            sheet.write_boolean(row, column, value)
+            sheet.write_boolean(row, column, value, self._style(_TRUTH))
         elif isinstance(value, int) and abs(value) < _EXACT:
             sheet.write_number(row, column, value, self._style(number_format or ("0" if value >= 10**11 else None)))
         elif isinstance(value, float) and math.isfinite(value):

@@ -1,8 +1,12 @@
 """The first and last sheets of the workbook of topics: its findings with a chart, and what its columns mean."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any, Literal
+
+from xlsxwriter.utility import xl_range_abs
+from xlsxwriter.worksheet import Worksheet
 
 from hintjax.report.findings import Findings
 from hintjax.report.findings_units import Units
@@ -15,8 +19,7 @@ _CHARTED, _WIDTH = 12, 125
 _COLOURS = {"cost": "#D9772B", "gain": "#2F6FB3", "reach": "#2F6FB3"}
 
 
-def add_summary(book: Book, found: Findings, subjects: Sequence[Topic], units: Units, header: list[str]) -> None:
-    """The chart reads the first rows of the sheet "Topics", which has this `header` and lists `subjects` first."""
+def add_summary(book: Book, found: Findings) -> Worksheet:
     sheet = book.file.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _WIDTH)
@@ -24,50 +27,66 @@ def add_summary(book: Book, found: Findings, subjects: Sequence[Topic], units: U
     sheet.fit_to_pages(1, 1)
     sheet.freeze_panes(1, 0)
     book.text(sheet, 0, 0, "What the documents say", book.file.add_format({"bold": True, "font_size": 15}))
-    wrapped = {"text_wrap": True, "valign": "top"}
-    lines = [(sentence, book.file.add_format(wrapped)) for sentence in found["sentences"]]
-    lines.append((found["caution"], book.file.add_format({**wrapped, "italic": True, "font_color": "#555555"})))
-    for row, (sentence, style) in enumerate(lines, 1):
-        sheet.set_row(row, 15 * math.ceil(len(sentence) / _WIDTH) + 3)
-        book.text(sheet, row, 0, sentence, style)
-    if subjects:
-        sheet.insert_chart(len(lines) + 2, 0, _chart(book, subjects[:_CHARTED], units, header))
+    lines = [(sentence, {}) for sentence in found["sentences"]]
+    for row, (sentence, style) in enumerate([*lines, (found["caution"], {"italic": True})], 1):
+        wrapped = textwrap.wrap(sentence, _WIDTH)  # LibreOffice does not wrap a cell beside a chart by itself
+        sheet.set_row(row, 15 * len(wrapped) + 3)
+        book.text(
+            sheet, row, 0, "\n".join(wrapped), book.file.add_format({"text_wrap": True, "valign": "top", **style})
+        )
+    return sheet
 
 
-def _chart(book: Book, topics: Sequence[Topic], units: Units, header: list[str]) -> Any:
-    chart = book.file.add_chart({"type": "bar"})
-    series: dict[Literal["cost", "gain", "reach"], str] = {"reach": "Raised by"}
-    title, scale = "The topics that most documents raise", 1.0
+def add_chart(book: Book, summary: Worksheet, subjects: Sequence[Topic], units: Units) -> None:
+    """Its figures get a sheet of their own, so that sorting the topics does not change it."""
+    topics, names = subjects[:_CHARTED], [topic["name"] for topic in subjects[:_CHARTED]]
+    series: dict[Literal["cost", "gain", "reach"], str] = {"reach": "Raised by (%)"}
+    title = "The topics that most documents raise, in percent"
     if units.outcome:
         series = {"cost": f"Cost ({units.name})", "gain": f"Gain ({units.name})"}
-        title, scale = f"What the costliest topics do to {units.outcome}, in {units.name}", units.scale
+        title = f"What the costliest topics do to {units.outcome}, in {units.name}"
+    columns: dict[str, list[Any]] = {"Topic": names}
+
+    def added(heading: str, values: list[float]) -> str:
+        columns[heading] = [round(units.scale * value, 4) for value in values]
+        return f"=Chart!{xl_range_abs(1, len(columns) - 1, len(topics), len(columns) - 1)}"
+
+    chart = book.file.add_chart({"type": "bar"})
     for field, heading in series.items():
-        column, estimates = header.index(heading), [topic[field] for topic in topics]
-        bars = {
-            "type": "custom",
-            "plus_values": [round(scale * (one["high"] - one["value"]), 6) for one in estimates],
-            "minus_values": [round(scale * (one["value"] - one["low"]), 6) for one in estimates],
-            "line": {"color": "#333333"},
-        }
+        found = [topic[field] for topic in topics]
+        values = added(heading, [one["value"] for one in found])
+        below = added(f"{heading}: margin below", [one["value"] - one["low"] for one in found])
+        above = added(f"{heading}: margin above", [one["high"] - one["value"] for one in found])
         chart.add_series(
             {
                 "name": heading,
-                "categories": ["Topics", 1, 0, len(topics), 0],
-                "values": ["Topics", 1, column, len(topics), column],
-                "categories_data": [topic["name"] for topic in topics],  # for viewers that do not calculate
-                "values_data": [scale * one["value"] for one in estimates],
+                "categories": ["Chart", 1, 0, len(topics), 0],
+                "values": values,
+                "categories_data": names,  # for viewers that do not calculate
+                "values_data": columns[heading],
                 "fill": {"color": _COLOURS[field]},
-                "x_error_bars": bars,
+                "x_error_bars": {"type": "custom", "minus_values": below, "plus_values": above},
                 "overlap": 100,
                 "gap": 50,
             }
         )
     chart.set_title({"name": title, "name_font": {"size": 12}})
     chart.set_y_axis({"reverse": True, "label_position": "low", "major_tick_mark": "none"})
-    chart.set_x_axis({"major_gridlines": {"visible": True, "line": {"color": "#DDDDDD"}}})
+    ends = [units.scale * topic[field][end] for topic in topics for field in series for end in ("low", "high")]
+    chart.set_x_axis({"major_gridlines": {"visible": True, "line": {"color": "#DDDDDD"}}, **_axis_range(ends)})
     chart.set_legend({"position": "bottom"} if units.outcome else {"none": True})
     chart.set_size({"width": 860, "height": 130 + 24 * len(topics)})
-    return chart
+    summary.insert_chart(summary.dim_rowmax + 2, 0, chart)
+    book.table("Chart", list(columns), zip(*columns.values(), strict=True))
+
+
+def _axis_range(values: list[float]) -> dict[str, float]:
+    """Round ends that hold zero and the intervals. LibreOffice would fit the axis to the bars alone."""
+    least, most = min(0, *values), max(0, *values)
+    if least == most:
+        return {}
+    step = 10 ** math.floor(math.log10((most - least) / 1.5))
+    return {"min": math.floor(least / step) * step, "max": math.ceil(most / step) * step, "major_unit": step}
 
 
 def add_notes(book: Book, target: Target, units: Units) -> None:

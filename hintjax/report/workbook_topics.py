@@ -10,7 +10,7 @@ from hintjax.report.findings import Findings, findings, ranking
 from hintjax.report.findings_units import Units
 from hintjax.report.workbook import Book, workbook
 from hintjax.report.workbook_cells import typed_rows
-from hintjax.report.workbook_summary import add_notes, add_summary
+from hintjax.report.workbook_summary import add_chart, add_notes, add_summary
 from hintjax.results import Group, Topic
 from hintjax.targets import Target
 from hintjax.topics.dates import first_day
@@ -51,9 +51,8 @@ def write_topics(path: Path, topics: Sequence[Topic], target: Target, mentions: 
         found, units = findings(topics, mentions), Units.of(target)
         subjects, general = ranking(topics)
         ranked = [*subjects, *general]
-        lines = [_topic_line(topic, target, units) for topic in ranked]
-        add_summary(book, found, subjects, units, list(lines[0]))
-        _add(book, "Topics", lines)
+        summary = add_summary(book, found)
+        _add(book, "Topics", [_topic_line(topic, target, units) for topic in ranked])
         _add(book, "Changes", _change_lines(found, topics))
         periods = {by: grouping(mentions.columns, by).period for by in topics[0]["by"]}
         for sheet, dated in (("By group", False), ("By date", True)):
@@ -62,6 +61,8 @@ def write_topics(path: Path, topics: Sequence[Topic], target: Target, mentions: 
         _add_mentions(book, topics, mentions)
         codebook = ([topic["topic"], topic["name"], "\n".join(topic["examples"])] for topic in topics)
         book.table("Codebook", ["topic", "name", "examples"], codebook)
+        if subjects:
+            add_chart(book, summary, subjects, units)
         add_notes(book, target, units)
 
 
@@ -110,7 +111,7 @@ def _figures(figures: Topic | Group, target: Target, units: Units) -> _Line:
     line, impact = {}, figures["impact"]
     if len(target.names) > _OUTPUTS:
         most = max(impact, key=lambda output: impact[output]["value"])
-        line["Points most to"] = _Cell(most if impact[most]["value"] else None)
+        line["Most toward"] = _Cell(most if impact[most]["value"] else None)
         named[f"Impact on that ({units.name})"] = impact[most], units.scale, amount
     else:
         for output in impact:

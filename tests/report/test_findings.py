@@ -69,6 +69,17 @@ def test_a_peak_and_a_group_are_called_out_but_no_small_or_blank_group():
     assert {(one["topic"], one["after"]["name"]) for one in changes} == {(0, "2024-04"), (1, "Business")}
 
 
+def test_a_column_that_restates_the_label_is_not_the_headline():
+    place = np.arange(200)
+    columns = {"recommends": np.where(place < 100, "no", "yes").tolist(), "cabin": ["First", "Economy"] * 100}
+    mentions = mentions_of(
+        RATING, 200, [*place[:100], *place[::4]], [0] * 100 + [1] * 50, [-1] * 100 + [0] * 50, columns
+    )
+    assert found_in(mentions, list(columns))["sentences"][-1] == (
+        "Where cabin is “First”, 50% raise “food”, against 0% of the rest."
+    )
+
+
 def test_shuffled_dates_show_no_change():
     rng = np.random.default_rng(0)
     mentions = drawn(YES_NO, rng, np.full((600, 4), 0.2))

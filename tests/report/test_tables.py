@@ -94,7 +94,7 @@ def test_the_workbook_of_topics_agrees_with_itself(tmp_path, target):
     assert sheets["Mentions"]["date"].dt.year.isin([2023, 2024]).all()
     assert "associations" in sheets["Summary"].iloc[-1, 0]
     with zipfile.ZipFile(tmp_path / "t.xlsx") as archive:
-        assert b"Topics!$A$2:$A$3" in archive.read("xl/charts/chart1.xml")
+        assert b"Chart!$A$2:$A$3" in archive.read("xl/charts/chart1.xml")
     if target is YES_NO:
         assert listed["Cost (points)"]["crew"] == pytest.approx(100 * topics[1]["cost"]["value"])
 
