@@ -76,7 +76,7 @@ class Rating(Target):
         return np.array(self.prior)
 
     def fit_calibration(self, raw: Scores, labels: Labels, least_temperature: float = 0.2) -> Calibration:
-        """The stretch and shift with the least squared error. Ratings pile up at the ends, which a line undershoots."""
+        """The stretch and shift with about the least absolute error. Ratings pile up at the ends, which a line undershoots."""
         from scipy.optimize import least_squares
 
         def of(stretch: float, shift: float) -> Calibration:
@@ -86,7 +86,8 @@ class Rating(Target):
             missed = (self.calibrated(of(*values)).calibrate(raw) - labels)[:, 0] / self.spread
             return np.append(missed, values - (1, 0))  # as one more document would, this keeps a few from deciding
 
-        return of(*least_squares(errors, (1, 0), bounds=((0.05, -2), (1 / least_temperature, 2))).x)
+        bounds = (0.05, -2), (1 / least_temperature, 2)
+        return of(*least_squares(errors, (1, 0), bounds=bounds, loss="soft_l1", f_scale=0.1).x)
 
     def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
         return ((scores - labels)[:, 0] / (_TYPICAL_ERROR * self.spread)) ** 2 / 2
