@@ -4,34 +4,60 @@ import argparse
 import logging
 import os
 import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
+from hintjax.data import Row
 from hintjax.files import check_output
+
+if TYPE_CHECKING:
+    from hintjax.explain.records import Explained
+    from hintjax.predictor import TrainedModel
 
 _log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_model_flags(parser, "the rows to explain", text=True)
+    add_model_flags(parser, "the rows to explain; where they have labels, the wrong ones are marked", text=True)
     parser.add_argument("--out", type=Path, metavar="FILE", help=".html or .jsonl (default: text, printed)")
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        check_output(args.out, (".html", ".jsonl"), args.data)
+    out = args.out and check_output(args.out, (".html", ".jsonl"), args.data, args.workdir)
     model = open_model(args)
     from hintjax.explain.document import explain
-    from hintjax.report import pages, tables, terminal
+    from hintjax.report import explanations, pages, tables
 
-    records = (record for _, record in explain(model, open_rows(args, model, "ignored").rows))
-    if args.out is None:
-        colour = (sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))) and not os.environ.get("NO_COLOR")
-        for record in records:
-            print(terminal.explanation(record, model.topics, colour), end="\n\n")
-    elif args.out.suffix.lower() == ".html":
-        pages.write_page(args.out, pages.explanations_page(records, model.topics, model.name))
+    is_page = out is not None and out.suffix.lower() == ".html"
+    labelled = args.label_column or is_page or out is None  # JSON lines gain fields only when they are asked for
+    explained = explain(model, open_rows(args, model, "optional" if labelled else "ignored").rows)
+    if out is None:
+        _print(model, explained)
+        return
+    if is_page:
+        source = Path(args.data or "").name
+        pages.write_page(out, explanations.explanations_page(model.target, explained, model.topics, source))
     else:
-        tables.write_json_lines(args.out, records)
-    if args.out:
-        _log.info("Wrote %s.", args.out)
+        tables.write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
+    _log.info("Wrote %s.", out)
+
+
+def _print(model: "TrainedModel", explained: Iterable[tuple[Row, "Explained"]]) -> None:
+    from hintjax.report import cards, explanations, terminal
+
+    colour = (sys.stdout.isatty() or bool(os.environ.get("FORCE_COLOR"))) and not os.environ.get("NO_COLOR")
+    topics = model.topics
+    for row, record in explained:
+        print(terminal.explanation(record, topics, colour))
+        if explanations.verdict(model.target, record, row.label).wrong:
+            print(f"  wrong: labelled {terminal.printable(cards.label_in_words(row.label))}")
+        print()
+
+
+def _with_labels(model: "TrainedModel", explained: Iterable[tuple[Row, "Explained"]]) -> Iterator[dict[str, Any]]:
+    from hintjax.report.explanations import verdict
+
+    for row, record in explained:
+        yield {**record, "true_label": row.label, "wrong": verdict(model.target, record, row.label).wrong}

@@ -4,12 +4,13 @@ import collections
 import dataclasses
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Bool, Float
 
 from hintjax.explain.records import Explained
+from hintjax.families.protocol import GlobalWord
 from hintjax.results import RunMetrics, Topic
 from hintjax.targets import Labels, Target
 from hintjax.topics.mentions import Mentions
@@ -27,14 +28,6 @@ class Judged(NamedTuple):
     held_out: Float[np.ndarray, "documents outputs"]
 
 
-class GlobalWord(TypedDict):
-    """One entry of words.json."""
-
-    word: str
-    importance: float
-    label: NotRequired[str]
-
-
 @dataclasses.dataclass(frozen=True)
 class ReportInput:
     """Everything that the report shows.
@@ -44,6 +37,7 @@ class ReportInput:
         label: The name of the label's column, if it has one.
         documents: The training table. A model without topics in its sentences gives `Judged`.
         examples: The explanations of `choose_examples`, by their place in `documents`.
+        workdir: For the `edit` command that the page composes. A workdir's own report finds its folder by itself.
     """
 
     target: Target
@@ -55,6 +49,7 @@ class ReportInput:
     history: Sequence[Record] = ()
     words: Sequence[GlobalWord] | None = None
     examples: Mapping[int, Explained] = dataclasses.field(default_factory=dict)
+    workdir: str | None = None
 
 
 def choose_examples(target: Target, documents: Mentions | Judged, count: int) -> list[int]:

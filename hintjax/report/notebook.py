@@ -1,9 +1,11 @@
 """Plain dictionaries and lists that also draw themselves in a notebook."""
 
-from typing import Any
+from typing import Any, cast
 
+from hintjax.explain.records import Explained
 from hintjax.report.pages import render
 from hintjax.report.views import document_view
+from hintjax.results import Topic
 
 _SHOWN = 20
 
@@ -11,7 +13,7 @@ _SHOWN = 20
 class Explanation(dict[str, Any]):
     """One document's explanation. docs/explanations.md describes its fields."""
 
-    def __init__(self, record: Any = (), topics: list[dict[str, Any]] | None = None) -> None:
+    def __init__(self, record: Any = (), topics: list[Topic] | None = None) -> None:
         super().__init__(record)
         self._topics = topics
 
@@ -21,10 +23,15 @@ class Explanation(dict[str, Any]):
 
 class Explanations(list[Explanation]):
     def _repr_html_(self) -> str:
-        documents = [document_view(one, one._topics) for one in self[:_SHOWN]]
-        return "".join(render("notebook.html", documents=documents, total=len(self), topics=None))
+        documents = [document_view(cast(Explained, one), one._topics) for one in self[:_SHOWN]]
+        sizes = [abs(sentence.value or 0) for document in documents for sentence in document["sentences"]]
+        scale = max(sizes, default=0) or 1
+        return "".join(render("notebook.html", documents=documents, total=len(self), scale=scale, topics=None))
 
 
-class TopicList(list[dict[str, Any]]):
+class TopicList(list[Topic]):
     def _repr_html_(self) -> str:
-        return "".join(render("notebook.html", documents=None, topics=self))
+        return "".join(render("notebook.html", documents=[], total=0, topics=self))
+
+
+Topics = TopicList  # the name in pickles of release 0.1.0

@@ -1,27 +1,39 @@
-"""Self-contained HTML pages, from the templates beside this file."""
+"""Self-contained HTML pages, from the templates, styles and scripts beside this file."""
 
 import functools
 import re
 from collections.abc import Iterable, Iterator
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 
 from hintjax import __version__
 from hintjax.explain.records import strength
 from hintjax.files import replacing
-from hintjax.report.views import document_view, ranked_topics
+from hintjax.report.cards import decimals_of
+from hintjax.report.findings_units import percent, signed
+from hintjax.report.script_data import PageData, packed
+from hintjax.report.views import ranked_topics, right_to_left
+from hintjax.targets import Target
 
 _UNSHOWABLE = re.compile("[\x00\ud800-\udfff]")
 
 
 def _shade(value: float) -> str:
-    """The style of a word whose signed strength is `value`, from -1 to 1. page.js does the same."""
+    """The style of a word whose signed strength is `value`, from -1 to 1. scripts/card.js does the same."""
     strength = min(abs(value), 1) ** 0.7
     if strength < 0.08:
         return ""
-    return f"--shade:rgba(var(--{'for' if value > 0 else 'against'}),{0.62 * strength:.2f})"
+    return f"--shade:rgba(var(--{'for' if value > 0 else 'against'}),{0.55 * strength:.2f})"
+
+
+def _inlined(folder: str, *names: str) -> Markup:
+    """These files of ours, as they are."""
+    root = resources.files("hintjax.report") / folder
+    return Markup("\n".join((root / name).read_text(encoding="utf-8") for name in names))
 
 
 @functools.cache
@@ -34,32 +46,33 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     filters: dict[str, Any] = {
-        "percent": lambda value, digits=0: f"{value:.{digits}%}",
-        "signed": lambda value, digits=2: f"{value:+.{digits}f}".replace("-", "−"),
+        "percent": lambda value, digits=0: f"{value:.{digits}%}" if digits else percent(value),
+        "signed": lambda value, digits=2: signed(value, digits).replace("-", "−"),
         "count": lambda value: f"{value:,}",
-        "packed": lambda by_class: " ".join(f"{value:.3g}" for value in by_class.values()),
+        "direction": lambda text: "rtl" if right_to_left([text])[0] else "ltr",
+        "packed": packed,
         "shade": _shade,
     }
     environment.filters |= filters
-    environment.globals |= {"version": __version__, "ranked_topics": ranked_topics, "strength": strength}
+    functions: dict[str, Any] = {"ranked_topics": ranked_topics, "strength": strength, "inlined": _inlined}
+    environment.globals |= {"version": __version__, **functions}
     return environment
 
 
 def render(template: str, **values: Any) -> Iterator[str]:
     """The page in pieces, so that a long one is never whole in memory."""
     stream = _templates().get_template(template).stream(**values)
-    stream.enable_buffering(500)
+    stream.enable_buffering(100)
     return (_UNSHOWABLE.sub("\ufffd", piece) for piece in stream)
 
 
-def explanations_page(
-    records: Iterable[dict[str, Any]], topics: list[dict[str, Any]] | None, name: str
-) -> Iterator[str]:
-    return render("explanations.html", name=name, documents=(document_view(record, topics) for record in records))
-
-
-def topics_page(topics: list[dict[str, Any]]) -> Iterator[str]:
-    return render("topics.html", topics=topics)
+def card_settings(target: Target) -> PageData:
+    """What the script needs to draw this target's documents."""
+    return {
+        "score": "score" if target.in_shares else "rating",
+        "decimals": decimals_of(target),
+        "classes": list(target.names) if target.has_one_class and len(target.names) == 2 else [],
+    }
 
 
 def write_page(path: Path, page: Iterable[str]) -> None:

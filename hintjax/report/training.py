@@ -1,100 +1,142 @@
-"""The report that a run ends with."""
+"""The report: the page that a run ends with, and that `topics` writes for any table."""
 
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
-from jaxtyping import Float, Int
 
-from hintjax.data import Row
-from hintjax.explain.document import explain
-from hintjax.predictor import TrainedModel
-from hintjax.report.charts import line_chart
-from hintjax.report.inputs import ReportInput
-from hintjax.report.pages import render
-from hintjax.report.views import document_view
-
-_MATRIX_CLASSES = 25
-_COMFORTABLE = 150, 1500  # characters in an example that shows something and can be read at a glance
-
-
-class HeldOut(NamedTuple):
-    """The split that the report's figures and examples come from."""
-
-    name: str
-    rows: list[Row]
-    labels: Int[np.ndarray, " documents"]
-    probabilities: Float[np.ndarray, "documents classes"]
+from hintjax.data.wording import counted
+from hintjax.families.protocol import NO_TOPIC
+from hintjax.report import topic_sums
+from hintjax.report.cards import Mark
+from hintjax.report.charts import learning_curves
+from hintjax.report.findings import Findings, findings
+from hintjax.report.findings_units import percent
+from hintjax.report.inputs import Judged, ReportInput, checked_and_wrong
+from hintjax.report.pages import card_settings, render
+from hintjax.report.quality import quality
+from hintjax.report.rows import Rows, page_rows
+from hintjax.report.script_data import Facet, Notable, PageData
+from hintjax.results import Topic
+from hintjax.targets import Target
+from hintjax.topics.groups import NO_DATE, SMALL, Grouping, grouping, usual_groupings
+from hintjax.topics.mentions import Mentions
+from hintjax.topics.statistics import estimates
 
 
-def training_report(report: Any, *earlier: Any) -> str:
-    """The page for a `ReportInput`."""
-    if not isinstance(report, ReportInput):
-        return _from_model(report, *earlier)
-    metrics = report.metrics or {}
-    split = metrics.get("headline") if report.target.has_one_class else None
-    values = {"source": report.source, "metrics": metrics, "split": split, "scores": metrics.get(split or "")}
-    values |= {"confusions": None, "charts": [], "name": "", "topics": None, "words": None, "right": [], "wrong": []}
-    return "".join(render("report.html", **values))
+class _Counts(NamedTuple):
+    """Of documents, but for the last two."""
+
+    documents: int = 0
+    with_text: int = 0
+    checked: int = 0
+    wrong: int = 0
+    wrong_with_text: int = 0
+    unsure: int = 0
+    sentences: int = 0
+    without_topic: int = 0
 
 
-def _from_model(model: TrainedModel, history: list[dict[str, Any]], held_out: HeldOut | None) -> str:
-    metrics = model.metrics or {}
-    scores = metrics[held_out.name] if held_out else None
-    right, wrong = _examples(model, held_out) if held_out and model.family.methods else ([], [])
+def training_report(report: ReportInput) -> str:
+    target, documents, topics = report.target, report.documents, report.topics
+    data = card_settings(target) | PageData(label=report.label or "label", small=SMALL, workdir=report.workdir)
+    found, rows, groupings = None, None, []
+    if isinstance(documents, Mentions) and topics:
+        topics = _with_estimates(topics, documents)
+        groupings = [grouping(documents.columns, by) for by in topics[0]["by"]]
+        found = findings(topics, documents)
+    if documents is not None:
+        rows = page_rows(target, documents, groupings, report.examples, topic_sums.mention_bytes(target))
+        data |= PageData(labels=rows.labels, unhappy=rows.unhappy, facets=[_facet(one) for one in groupings])
+        data["examples"] = [place + 1 for place in report.examples if "row" in rows.cards[rows.place[place]]]
+    if isinstance(documents, Mentions) and topics and found and rows:
+        data |= PageData(units=topic_sums.page_units(target), measures=topic_sums.measures(target))
+        data["topics"] = topic_sums.topic_data(topics, documents, rows)
+        data["changes"] = _notable(found, list(topics[0]["by"]))
     page = render(
         "report.html",
-        source=PurePath(model.config.data.source or "").name,
-        metrics=metrics,
-        split=held_out and held_out.name,
-        scores=scores,
-        confusions=_confusions(scores) if scores and len(model.target.names) > _MATRIX_CLASSES else None,
-        charts=_charts(history),
-        name=model.name,
-        topics=model.topics,
-        words=model.results["words.json"].json() if "words.json" in model.results else None,
-        right=right,
-        wrong=wrong,
+        source=PurePath(report.source).name,
+        headline=_headline(target, topics or [], found),
+        facts=_facts(report, groupings),
+        findings=found,
+        data=data,
+        cards=rows.cards if rows else [],
+        counts=_counts(target, documents, rows) if documents is not None and rows else _Counts(),
+        topics=topics,
+        words=report.words,
+        metrics=report.metrics,
+        quality=None if report.metrics is None else quality(target, report.metrics),
+        curves=learning_curves(report.history),
+        ordered=target.better is not None,
+        is_rating=not target.in_shares,
     )
     return "".join(page)
 
 
-def _examples(model: TrainedModel, held_out: HeldOut) -> tuple[list[dict[str, Any]], list[dict[str, Any]]]:
-    """Right answers from each class in turn, and the most confident mistakes: `report.examples` in all."""
-    _, rows, labels, probabilities = held_out
-    wanted, by_confidence = model.config.report.examples, np.argsort(-probabilities.max(-1), kind="stable")
-    correct = (probabilities.argmax(-1) == labels)[by_confidence]
-    wrong = by_confidence[~correct][: wanted // 2]
-
-    candidates = np.random.default_rng(model.config.seed).permutation(by_confidence[correct]).tolist()
-    candidates.sort(key=lambda index: not _COMFORTABLE[0] <= len(rows[index].text) <= _COMFORTABLE[1])
-    taken = np.zeros(len(model.target.names), int)
-    turns = {}
-    for index in candidates:
-        turns[index] = taken[labels[index]], labels[index]
-        taken[labels[index]] += 1
-    right = sorted(candidates, key=turns.__getitem__)[: wanted - wanted // 2]
-
-    chosen = [rows[index] for index in (*right, *wrong)]
-    views = [document_view(record, model.topics, row.label) for row, record in explain(model, chosen)]
-    return views[: len(right)], views[len(right) :]
+def _with_estimates(topics: Sequence[Topic], mentions: Mentions) -> list[Topic]:
+    """By the groups that the user asked for, or else by the usual ones."""
+    if topics[0].get("by"):
+        return list(topics)
+    found = estimates(mentions, [topic["topic"] for topic in topics], usual_groupings(mentions.columns))
+    return [cast(Topic, {**topic, **found[topic["topic"]]}) for topic in topics]
 
 
-def _charts(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    series: dict[tuple[str, str], list[tuple[float, float]]] = {}
-    for kind in ("dev", "train"):
-        for record in history:
-            for name, value in record.get(kind, {}).items():
-                series.setdefault((kind, name), []).append((record["epoch"], value))
+def _facet(groups: Grouping) -> Facet:
+    dated = len(groups.values) - (NO_DATE in groups.values) if groups.period else 0
+    return {"name": groups.column, "period": groups.period, "values": groups.values, "dated": dated}
+
+
+def _notable(found: Findings, by: list[str]) -> list[Notable]:
     return [
-        line_chart(f"{kind.capitalize()} {name.replace('_', ' ')}", {name: points}, "epoch", percent=name == "accuracy")
-        for (kind, name), points in series.items()
+        Notable(topic=one["topic"], facet=by.index(one["by"]), sentence=one["sentence"], among=bool(one["among"]))
+        for one in found["changes"]
     ]
 
 
-def _confusions(scores: dict[str, Any]) -> list[tuple[int, str, str]]:
-    classes = scores["classes"]
-    cells = [
-        (n, classes[i], classes[j]) for i, line in enumerate(scores["confusion_matrix"]) for j, n in enumerate(line)
-    ]
-    return sorted((cell for cell in cells if cell[0] and cell[1] != cell[2]), reverse=True)[:20]
+def _headline(target: Target, topics: Sequence[Topic], found: Findings | None) -> str:
+    if found is None:
+        return "What people write about" if topics else "What the model has learned"
+    subjects = [topic for topic in topics if not topic.get("general") and topic["reach"]["value"]]
+    if not subjects or target.better is None:
+        return "What people write about"
+    costly = min(subjects, key=lambda topic: topic["cost"]["value"])
+    earning = max(subjects, key=lambda topic: topic["gain"]["value"])
+    claims = [f"“{costly['name']}” costs most"] * (costly["cost"]["value"] < 0)
+    if earning["gain"]["value"] > 0:
+        claims.append("it also earns most" if claims and earning is costly else f"“{earning['name']}” earns most")
+    return "; ".join(claims) or "What people write about"
+
+
+def _facts(report: ReportInput, groupings: Sequence[Grouping]) -> list[str]:
+    """The line under the title: how many documents, from when, and how they came out."""
+    target, documents = report.target, report.documents
+    if documents is None:
+        return []
+    facts = [counted(len(documents.ids), "document")]
+    for facet in [_facet(groups) for groups in groupings if groups.period][:1]:
+        facts.append(" to ".join(dict.fromkeys([facet["values"][0], facet["values"][facet["dated"] - 1]])))
+    labels = documents.labels[target.labelled(documents.labels)]
+    if len(labels) and target.better:
+        mean, best = target.matrix(labels).mean(0), int(np.argmax(target.better))
+        share = f"{percent(float(mean[best]))} “{target.names[best]}”"
+        outcome = share if target.in_shares else f"mean {mean[0]:,.{card_settings(target)['decimals']}f}"
+        of = "" if len(labels) == len(documents.ids) else f" of the {len(labels):,} labelled"
+        facts.append(f"{report.label or ('label' if target.in_shares else 'rating')}: {outcome}{of}")
+    return facts
+
+
+def _counts(target: Target, documents: Mentions | Judged, rows: Rows) -> _Counts:
+    checked, wrong = checked_and_wrong(target, documents)
+    with_text = [card for card in rows.cards if "row" in card]
+    topic = documents.topic if isinstance(documents, Mentions) else np.zeros(0)
+    return _Counts(
+        documents=len(documents.ids),
+        with_text=len(with_text),
+        checked=int(checked.sum()),
+        wrong=int(wrong.sum()),
+        wrong_with_text=sum(bool(card["marks"] & Mark.WRONG) for card in with_text),
+        unsure=sum(card.get("count", 1) for card in rows.cards if card["marks"] & Mark.UNSURE),
+        sentences=len(topic),
+        without_topic=int(np.sum(topic == NO_TOPIC)),
+    )

@@ -1,0 +1,175 @@
+"""The report's rows: a card for each document whose text fits, and the rest pooled by what the filters can ask."""
+
+import collections
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from hintjax.data import Label
+from hintjax.explain.records import Explained
+from hintjax.report import cards
+from hintjax.report.cards import Card, Mark
+from hintjax.report.findings_changes import populations
+from hintjax.report.inputs import Judged, checked_and_wrong
+from hintjax.report.script_data import packed
+from hintjax.report.views import in_words
+from hintjax.targets import Target
+from hintjax.topics.groups import Grouping
+from hintjax.topics.mentions import Mentions
+from hintjax.topics.statistics_tone import tones
+
+MOST_TEXTS, MOST_BYTES = 10_000, 17_000_000
+NO_LABEL = "(no label)"
+_MOST_RATINGS, _BANDS = 12, 5
+_QUOTABLE = 40, 220  # bytes, which suit every script better than characters do
+
+
+class Rows(NamedTuple):
+    """Attributes:
+    cards: Those with text, in the table's order, and then the pools.
+    place: Each document's place in `cards`.
+    labels: The values of the label's filter.
+    unhappy: What the documents marked as unhappy are called, if there are such.
+    """
+
+    cards: list[Card]
+    place: Int[np.ndarray, " documents"]
+    labels: list[str]
+    unhappy: str | None
+
+
+def label_filter(target: Target, labels: Sequence[Label]) -> tuple[list[str], list[list[int]]]:
+    """The values to filter by, and each document's places among them. Many different ratings fall into bands."""
+    values, named = list(target.names), [label if isinstance(label, tuple) else (label,) for label in labels]
+    if target.better and target.in_shares:
+        values = [values[output] for output in np.argsort(target.better, kind="stable")]
+    elif not target.in_shares:
+        bands = _bands(np.array([label for label in labels if label is not None], np.float64))
+        values = list(dict.fromkeys(bands.values()))
+        named = [(bands.get(label),) for label in labels]  # type: ignore[arg-type]
+    if not values or all(label is None for label in labels):
+        return [], [[] for _ in labels]
+    places: dict[object, int] = {value: place for place, value in enumerate([*values, None])}
+    return values + [NO_LABEL] * (None in labels), [[places[name] for name in names] for names in named]
+
+
+def _bands(ratings: Float[np.ndarray, " labelled"]) -> dict[float, str]:
+    seen = np.unique(ratings)
+    bands = np.array_split(seen, _BANDS) if len(seen) > _MOST_RATINGS else seen[:, None]
+    names = {}
+    for band in bands:
+        name = f"{band[0]:,.10g}" if len(band) == 1 else f"{band[0]:,.10g} to {band[-1]:,.10g}"
+        names |= dict.fromkeys(band.tolist(), name)
+    return names
+
+
+def page_rows(
+    target: Target,
+    documents: Mentions | Judged,
+    groupings: Sequence[Grouping],
+    examples: Mapping[int, Explained],
+    mention_bytes: int,
+) -> Rows:
+    """`mention_bytes` is what the figures of one topic in one document add to the page."""
+    maker = _CardMaker(target, documents, groupings, examples)
+    kept, size = {}, 0
+    for number in maker.by_priority() if documents.texts is not None else ():
+        card = maker.card(number)
+        size += len(packed(card).encode()) + mention_bytes * len(set(card.get("topics", ())))
+        if size > MOST_BYTES or len(kept) == MOST_TEXTS:
+            break
+        kept[number] = card
+    rows, place = [kept[number] for number in sorted(kept)], np.zeros(len(documents.ids), np.int64)
+    place[sorted(kept)] = np.arange(len(kept))
+    pools = collections.defaultdict(list)
+    for number in range(len(place)):
+        if number not in kept:
+            pools[repr(maker.filtered_by(number))].append(number)
+    for _, members in sorted(pools.items()):
+        place[members] = len(rows)
+        rows.append({**maker.filtered_by(members[0]), "count": len(members)})
+    return Rows(rows, place, maker.label_values, maker.unhappy)
+
+
+class _CardMaker:
+    def __init__(
+        self,
+        target: Target,
+        documents: Mentions | Judged,
+        groupings: Sequence[Grouping],
+        examples: Mapping[int, Explained],
+    ) -> None:
+        self._target, self._documents, self._examples = target, documents, examples
+        self._decimals, self._labels = cards.decimals_of(target), target.decode(documents.labels)
+        self.label_values, self._label_places = label_filter(target, self._labels)
+        self._groups = [grouping.group.tolist() for grouping in groupings]
+        self._checked, self._wrong = checked_and_wrong(target, documents)
+        self._doubt = np.zeros(len(self._labels))
+        if self._checked.any():
+            self._doubt[self._checked] = target.doubt(
+                documents.held_out[self._checked], documents.labels[self._checked]
+            )
+        self._said, self.unhappy = documents.held_out, None
+        marks = Mark.WRONG.value * self._wrong
+        if isinstance(documents, Mentions):
+            self._said = np.where(np.isnan(documents.held_out), documents.predictions, documents.held_out)
+            self._starts = np.searchsorted(documents.document, np.arange(len(documents) + 1))
+            self._tones = tones(documents)
+            self.unhappy, members = populations(documents)[0]
+            marks += Mark.UNHAPPY.value * members * (self.unhappy is not None)
+        self._marks = (marks + Mark.UNSURE.value * (target.uncertainty(self._said) > cards.UNSURE_ABOVE)).tolist()
+
+    def by_priority(self) -> Iterator[int]:
+        """The examples, the mistakes as far as half the room, and then the others by chance."""
+        mistakes = np.flatnonzero(self._wrong)
+        mistakes = mistakes[np.argsort(-self._doubt[mistakes], kind="stable")][: MOST_TEXTS // 2]
+        others = np.random.default_rng(0).permutation(len(self._labels))
+        return iter(dict.fromkeys([*self._examples, *mistakes.tolist(), *others.tolist()]))
+
+    def filtered_by(self, number: int) -> Card:
+        groups = [group[number] for group in self._groups]
+        return {"labels": self._label_places[number], "groups": groups, "marks": self._marks[number]}
+
+    def card(self, number: int) -> Card:
+        documents, label = self._documents, self._labels[number]
+        assert documents.texts is not None
+        card: Card = {"row": number + 1, "id": str(documents.ids[number]), **self.filtered_by(number)}
+        if label is not None:
+            card["label"] = cards.label_in_words(label)
+        if self._checked[number]:
+            card["doubt"] = round(float(self._doubt[number]), 3)
+        if self._target.names and not np.isnan(self._said[number]).any():
+            card["said"] = self._in_words(self._said, number)
+        if isinstance(documents, Mentions):
+            card |= self._by_sentence(documents, number)
+        elif number not in self._examples:
+            text = documents.texts[number]
+            card |= cards.text_card(text, np.array([[0, len(text)]]))
+        if (record := self._examples.get(number)) is not None:
+            words = cards.explained_card(self._target, record, label)
+            words.pop("topics", None)  # they are as they were before any edit
+            card |= words
+            card["fitted"] = in_words(record, self._decimals)
+        return card
+
+    def _by_sentence(self, mentions: Mentions, number: int) -> Card:
+        assert mentions.texts is not None
+        own = slice(*self._starts[number : number + 2])
+        card = cards.text_card(mentions.texts[number], mentions.spans[own])
+        card["topics"] = mentions.topic[own].tolist()
+        lengths = np.array([len(sentence.encode(errors="replace")) for sentence in card["sentences"]])
+        awkward = (lengths < _QUOTABLE[0]) | (lengths > _QUOTABLE[1])
+        card["merit"] = np.rint(49 * mentions.trained.fit[own].clip(0, 1) + 50 * ~awkward).astype(int).tolist()
+        if self._target.better:
+            card["tones"] = self._tones[own].tolist()
+        if self._target.names:
+            direction = cards.directions(self._target, mentions.scores[number])[0]
+            parts = mentions.base[number], mentions.contribution[own]
+            card["views"] = [cards.view_of(direction, *parts, self._decimals)]
+            card["fitted"] = self._in_words(mentions.predictions, number)
+        return card
+
+    def _in_words(self, predictions: Float[np.ndarray, "documents outputs"], number: int) -> str:
+        return in_words(self._target.outcomes(predictions[number : number + 1])[0], self._decimals)

@@ -1,0 +1,219 @@
+// One document: its sentences with their topics and pushes, and where the page has them, its words.
+const SHADES = { label_attention: "label attention", topic_attention: "topic attention", importance: "importance" };
+const CLOUD_WORDS = 6;
+
+const inSteps = (steps, decimals = data.decimals) => signed(steps / 10 ** decimals, decimals);
+const directionOf = (row, sentence) => (row.turned?.includes(sentence) ? "rtl" : "ltr");
+
+/** One scale for every bar on the page. A rare extreme would flatten all the others, so it may pass the end. */
+const BAR_SCALE = (() => {
+  const sizes = Float64Array.from(texts.flatMap((row) => row.views?.[0].sentences ?? []), Math.abs).sort();
+  return sizes[Math.min(Math.ceil(0.995 * sizes.length), sizes.length - 1)] || 1;
+})();
+
+const push = (steps) => el("span.push", {}, bar(steps, BAR_SCALE), el("b", {}, inSteps(steps)));
+
+function viewsOf(row) {
+  const [first] = row.views ?? [];
+  const other = first?.words && data.classes.map((name) => `“${name}”`).find((name) => name !== first.toward);
+  if (!other) return row.views ?? [];
+  const turned = (part) => (Array.isArray(part) ? part.map(turned) : -part);
+  return [first, { toward: other, base: -first.base, sentences: turned(first.sentences), words: turned(first.words) }];
+}
+
+/** A sentence's text as pairs of what comes before a word and the word, and then what is left. */
+function piecesOf(row, sentence) {
+  const characters = [...row.sentences[sentence]];
+  return [...row.spans[sentence].map((length) => characters.splice(0, length).join("")), characters.join("")];
+}
+
+function verdictOf(row) {
+  return [
+    row.said && el("span.said", {}, quiet("Model "), named(row.said)),
+    isShown(row.label) && el("span.given", {}, quiet("Label "), named(row.label)),
+    row.marks & MARKS.wrong ? el("span.tag.wrong", {}, "wrong") : null,
+    row.marks & MARKS.unsure ? el("span.tag.unsure", {}, "unsure") : null,
+  ];
+}
+
+function groupsOf(row) {
+  const values = data.facets.map((facet, place) => facet.values[row.groups[place]]);
+  return values.filter((value) => value !== "(blank)").join(" · ");
+}
+
+/** How each word is shaded and what it says when it is pointed at, for the chosen view and kind of shade. */
+function wordReader(row, view, shade) {
+  if (shade) {
+    const tops = row.shades[shade].map((values) => (shade === "importance" ? 100 : largest(values, 5)));
+    return (sentence, word) => {
+      const value = row.shades[shade][sentence][word];
+      const strength = (value / tops[sentence]) ** (shade === "importance" ? 3 : 1.5);
+      return { strength, colour: shade, value: (value / 100).toFixed(2), means: SHADES[shade] };
+    };
+  }
+  const top = largest(view.words.flat(), 0.05 * 10 ** (data.decimals + 1));
+  return (sentence, word) => {
+    const steps = view.words[sentence][word];
+    const value = inSteps(steps, data.decimals + 1);
+    const strength = Math.abs(steps / top) ** 0.7;
+    return { strength, colour: steps < 0 ? "against" : "for", value, means: `toward ${view.toward}` };
+  };
+}
+
+function wordsOf(row, sentence, read) {
+  return piecesOf(row, sentence).map((piece, place) => {
+    if (place % 2 === 0) return piece;
+    const { strength, colour, value, means } = read(sentence, (place - 1) / 2);
+    const style = strength >= 0.08 && `--shade:rgba(var(--${colour}),${(0.55 * strength).toFixed(2)})`;
+    const attributes = { style, tabindex: place === 1 ? 0 : -1, "data-value": value };
+    attributes["aria-description"] = `${value} ${means}`;
+    return el(colour === "against" && strength > 0.2 ? "span.word.against" : "span.word", attributes, piece);
+  });
+}
+
+function sentenceOf(row, sentence, view, read) {
+  const weight = row.weights && el("span.push", {}, bar(row.weights[sentence], 100), `${row.weights[sentence]}%`);
+  const topic = row.topics?.[sentence];
+  const tone = Object.keys(TONES).find((name) => TONES[name] === row.tones?.[sentence]);
+  const unread = (place) => row.unread?.[place] && el("span.unread", {}, ` ${row.unread[place]} `);
+  const text = read ? wordsOf(row, sentence, read) : highlighted(row.sentences[sentence]);
+  return el(
+    "div.sentence",
+    { "data-topic": topic, "data-number": sentence },
+    view ? push(view.sentences[sentence]) : weight,
+    el("p", { dir: directionOf(row, sentence) }, sentence === 0 && unread(0), text, unread(sentence + 1)),
+    row.topics && el("span.about", {}, named(topicName(topic)), tone && el(`span.${tone}`, {}, tone)),
+  );
+}
+
+function highlighted(text) {
+  const search = searched();
+  if (!search) return text;
+  const pattern = new RegExp(`(${search.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i");
+  return text.split(pattern).map((part, place) => (place % 2 ? el("mark", {}, part) : part));
+}
+
+/** The words of these sentences that decided their topic most. */
+function cloudOf(row, sentences) {
+  const weights = new Map();
+  for (const sentence of sentences) {
+    const pieces = piecesOf(row, sentence);
+    row.shades.topic_attention[sentence].forEach((weight, word) => {
+      const form = pieces[2 * word + 1].toLowerCase();
+      if (weight) weights.set(form, (weights.get(form) ?? 0) + weight);
+    });
+  }
+  const words = [...weights].sort((a, b) => b[1] - a[1]).slice(0, CLOUD_WORDS);
+  const sized = ([word, weight]) => el("bdi", { style: `font-size:${0.8 + 0.3 * (weight / words[0][1])}em` }, word);
+  return el("span.cloud", {}, words.map(sized));
+}
+
+function topicButtons(row, view, card) {
+  const groups = [...new Set(row.topics)].map((topic) => {
+    const sentences = [...row.topics.keys()].filter((sentence) => row.topics[sentence] === topic);
+    return { topic, sentences, total: view && sum(sentences.map((sentence) => view.sentences[sentence])) };
+  });
+  groups.sort((a, b) => Math.abs(b.total ?? b.sentences.length) - Math.abs(a.total ?? a.sentences.length));
+  return groups.map(({ topic, sentences, total }) => {
+    const click = () => {
+      const pressed = button.getAttribute("aria-pressed") === "true";
+      markSentences(card, pressed ? [] : sentences);
+      button.setAttribute("aria-pressed", !pressed);
+    };
+    const role = topic === row.main ? "main" : topic === row.contrast && "contrast";
+    const button = el(
+      "button.group",
+      { click, "aria-pressed": "false" },
+      el("span.name", {}, named(topicName(topic)), role && el("span.tag", {}, role)),
+      view && el(`b.${total < 0 ? "criticism" : "praise"}`, {}, inSteps(total)),
+      row.shades?.topic_attention && cloudOf(row, sentences),
+    );
+    return button;
+  });
+}
+
+function markSentences(card, numbers) {
+  for (const button of card.querySelectorAll(".group")) button.setAttribute("aria-pressed", "false");
+  card.querySelectorAll(".sentence").forEach((one, number) => one.classList.toggle("marked", numbers.includes(number)));
+  card.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
+}
+
+function legendOf(row, view, shade) {
+  const swatch = (colour, text) => el(`span.word.${colour}`, { style: `--shade:rgba(var(--${colour}),.45)` }, text);
+  const parts = [];
+  if (shade) parts.push(swatch(shade, SHADES[shade]), " has no sign; darker is stronger. ");
+  else if (view) parts.push(swatch("for", "toward"), " or ", swatch("against", "against"), ` ${view.toward}. `);
+  if (view) {
+    const sentences = sum(view.sentences);
+    const total = `= ${data.score} ${inSteps(view.base + sentences)}`;
+    const outcome = data.score === "score" ? `, which gives ${row.fitted}.` : ".";
+    parts.push(el("span.sum", {}, `Start ${inSteps(view.base)}, sentences ${inSteps(sentences)} ${total}`), outcome);
+  }
+  if (row.said && row.fitted && row.said !== row.fitted) {
+    parts.push(` That is the model that learned this document’s label; without it, it said ${row.said}.`);
+  }
+  return parts.length > 0 && el("p.legend", {}, parts);
+}
+
+/** Tab reaches one word of each sentence, and the arrow keys the others. */
+function moveAmongWords(event) {
+  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+  if (!step || !event.target.matches(".sentence .word")) return;
+  const words = [...event.currentTarget.querySelectorAll(".sentence .word")];
+  words[words.indexOf(event.target) + (event.target.parentElement.dir === "rtl" ? -step : step)]?.focus();
+  event.preventDefault();
+}
+
+function describe(row, target) {
+  const sentence = target.closest(".sentence");
+  if (!sentence) return [];
+  const number = Number(sentence.dataset.number);
+  const word = target.matches(".word") && ["“", named(target.textContent), `” ${target.getAttribute("aria-description")}. `];
+  const topic = row.topics && [": ", named(topicName(row.topics[number]))];
+  const alone = row.alone?.[number] && `. On its own it gets ${row.alone[number]}`;
+  return [word, `Sentence ${number + 1}`, topic, alone, "."];
+}
+
+function documentCard(row) {
+  const views = viewsOf(row);
+  const kinds = Object.keys(row.shades ?? {}).map((shade) => [shade, SHADES[shade]]);
+  if (row.spans && views.length) kinds.unshift(["", "for and against"]);
+  const chooser = (name, pairs) => el("select", { name, change: () => draw() }, options(pairs));
+  const shadeMenu = chooser("shade", kinds);
+  const viewMenu = chooser("toward", views.map((view, place) => [place, view.toward]));
+  const body = el("div");
+  const readout = el("p.readout", { role: "status" });
+  const point = ({ target }) => fill(readout, describe(row, target));
+  const card = el(
+    "article.document",
+    { "data-row": row.row, keydown: moveAmongWords, focusin: point, click: point },
+    el(
+      "header",
+      {},
+      el("h3", {}, documentLink(row, null, "id ", named(row.id))),
+      verdictOf(row),
+      data.facets.length > 0 && quiet(named(groupsOf(row))),
+      el(
+        "span.switches",
+        {},
+        kinds.length > 1 && el("label", {}, "Shade ", shadeMenu),
+        views.length > 1 && el("label", {}, "Toward ", viewMenu),
+      ),
+    ),
+    (row.warnings ?? []).map((warning) => el("p.warning", {}, warning)),
+    body,
+    readout,
+  );
+
+  function draw() {
+    const view = views[viewMenu.value];
+    const read = kinds.length > 0 && wordReader(row, view, shadeMenu.value);
+    const sentences = row.sentences.map((_, sentence) => sentenceOf(row, sentence, view, read));
+    const text = el("div.text", {}, sentences.length ? sentences : el("p.unread", {}, row.unread?.[0] ?? "(no text)"));
+    const groups = row.topics?.length > 0 && el("div.groups", {}, topicButtons(row, view, card));
+    fill(body, el("div.columns", {}, groups, text), legendOf(row, view, shadeMenu.value));
+  }
+
+  draw();
+  return card;
+}

@@ -1,0 +1,67 @@
+// Choosing topics to rename or merge. The page changes nothing: it writes the `hintjax edit` command that would.
+const picked = new Map(); // by topic, its new name
+
+/** As one argument of a shell. Double quotes suit Windows too, but hold only where nothing in them is special. */
+function quoted(text) {
+  if (/^[\w=,./:@+-]+$/.test(text)) return text;
+  return /["$`\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
+}
+
+function ownFolder() {
+  const path = location.protocol === "file:" ? decodeURIComponent(location.pathname) : "";
+  return path.endsWith("/report.html") ? path.slice(0, -"/report.html".length).replace(/^\/(?=\w:)/, "") : "DIR";
+}
+
+const isMerging = () => picked.size > 1 && byId("merge").checked;
+
+function writeCommand() {
+  const topics = [...picked.keys()];
+  const flags = isMerging() ? [`--merge=${topics.map((topic) => topic.id).join(",")}`] : [];
+  for (const topic of isMerging() ? topics.slice(0, 1) : topics) {
+    const name = picked.get(topic).trim();
+    if (name && name !== topic.name) flags.push(`--rename=${quoted(`${topic.id}=${name}`)}`);
+  }
+  const command = ["hintjax edit", `--workdir=${quoted(byId("workdir").value || "DIR")}`, ...flags].join(" ");
+  fill(byId("command"), flags.length ? command : "Type a new name, or tick another topic to merge with.");
+  fill(byId("copy"), "Copy").disabled = !flags.length;
+}
+
+function drawEditor() {
+  const topics = [...picked.keys()];
+  const field = (topic, title) => {
+    const input = ({ target }) => {
+      picked.set(topic, target.value);
+      writeCommand();
+    };
+    return el("label", {}, named(title), el("input", { type: "text", name: "name", dir: "auto", value: picked.get(topic), input }));
+  };
+  const together = `Name for ${topics.map((topic) => `“${topic.name}”`).join(" + ")}`;
+  const apart = (topic) => field(topic, `New name for “${topic.name}”`);
+  fill(byId("names"), isMerging() ? field(topics[0], together) : topics.map(apart));
+  byId("merge").parentElement.hidden = picked.size < 2;
+  byId("editor").hidden = !picked.size;
+  writeCommand();
+}
+
+function editBox(topic) {
+  const change = ({ target }) => {
+    if (target.checked) picked.set(topic, topic.name);
+    else picked.delete(topic);
+    drawEditor();
+  };
+  return el("input", { type: "checkbox", "aria-label": `Rename or merge ${topic.name}`, checked: picked.has(topic), change });
+}
+
+byId("workdir").value = data.workdir ?? ownFolder();
+byId("workdir").addEventListener("input", writeCommand);
+byId("merge").addEventListener("change", drawEditor);
+byId("copy").addEventListener("click", async () => {
+  getSelection().selectAllChildren(byId("command"));
+  const copied = await navigator.clipboard?.writeText(byId("command").textContent).then(() => true, () => false);
+  fill(byId("copy"), copied ? "Copied" : "Press Ctrl+C");
+});
+byId("cancel").addEventListener("click", () => {
+  picked.clear();
+  drawEditor();
+  drawTable();
+});

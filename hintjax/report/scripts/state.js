@@ -1,0 +1,100 @@
+// The page's data, and what the reader has chosen. That lives in the address, so Back works and a view can be linked.
+const data = { facets: [], labels: [], topics: [], examples: [], ...JSON.parse(byId("data").textContent) };
+const rows = JSON.parse(byId("rows").textContent);
+const texts = rows.filter((row) => row.row);
+const topicsById = new Map(data.topics.map((topic) => [topic.id, topic]));
+const NO_TOPIC = -1;
+const MARKS = { wrong: 1, unsure: 2, unhappy: 4 };
+const groupKey = (facet) => `group${facet}`;
+const DOCUMENT_FILTERS = ["search", "label", "check", ...data.facets.map((_, facet) => groupKey(facet))];
+const FILTERS = [...DOCUMENT_FILTERS, "topic", "tone"];
+
+const topicName = (id) => (id === NO_TOPIC ? "no topic" : (topicsById.get(id)?.name ?? `topic ${id}`));
+const weightOf = (row) => row.count ?? 1;
+
+let state = {};
+let chosen = []; // whether each row passes the filters on documents
+const followers = [];
+
+/** Calls `draw` at the start, and whenever one of these keys of the state changes. */
+const follow = (keys, draw) => followers.push({ keys, draw });
+
+function addressOf(changes) {
+  const entries = Object.entries({ ...state, ...changes }).filter(([, value]) => isShown(value));
+  return `#${new URLSearchParams(entries)}`;
+}
+
+/** Changes the state, and shows the section `to`. Without `remember`, Back skips this step. */
+function go(changes, { to, remember = true } = {}) {
+  const address = addressOf(changes);
+  const depth = (history.state?.depth ?? 0) + Number(remember);
+  try {
+    history[remember ? "pushState" : "replaceState"]({ depth }, "", address);
+  } catch {
+    // A preview in a sandboxed frame may not touch its history. The page works without.
+  }
+  enter(address);
+  if (to) reveal(to);
+}
+
+function reveal(id) {
+  byId(id).scrollIntoView();
+  byId(id).querySelector("h1, h2")?.focus({ preventScroll: true });
+}
+
+/** A link that changes the state. */
+function link(changes, to, attributes, ...children) {
+  const click = (event) => {
+    event.preventDefault();
+    go(changes, { to });
+  };
+  return el("a", { href: addressOf(changes), click, ...attributes }, children);
+}
+
+const withoutFilters = () => Object.fromEntries(FILTERS.map((key) => [key, null]));
+
+function enter(address, everything = false) {
+  const before = state;
+  state = Object.fromEntries(new URLSearchParams(address.slice(1)));
+  const changed = (keys) => everything || keys.some((key) => before[key] !== state[key]);
+  if (changed(DOCUMENT_FILTERS)) chosen = rows.map(filterOfState());
+  for (const { keys, draw } of followers) if (changed(keys)) draw();
+}
+
+/** The first and last of a facet's values that are chosen, or null if it is not filtered. */
+function rangeOf(facet) {
+  if (!state[groupKey(facet)]) return null;
+  const [first, last = first] = state[groupKey(facet)].split("-").map(Number);
+  return [first, last];
+}
+
+const searched = () => (state.search ?? "").trim().toLowerCase();
+const lowered = (row) => (row.lowered ??= [...row.sentences, ...Object.values(row.unread ?? {})].join(" ").toLowerCase());
+const hasId = (row, search) => row.id.toLowerCase() === search;
+
+function filterOfState() {
+  const tests = [];
+  if (state.label === "unhappy") tests.push((row) => row.marks & MARKS.unhappy);
+  else if (state.label) tests.push((row) => row.labels.includes(Number(state.label)));
+  if (state.check) tests.push((row) => row.marks & MARKS[state.check]);
+  data.facets.forEach((_, facet) => {
+    const range = rangeOf(facet);
+    if (range) tests.push((row) => row.groups[facet] >= range[0] && row.groups[facet] <= range[1]);
+  });
+  const search = searched();
+  if (search) tests.push((row) => row.row && (hasId(row, search) || lowered(row).includes(search)));
+  return (row) => tests.every((test) => test(row));
+}
+
+function start() {
+  addEventListener("popstate", () => enter(location.hash));
+  for (const anchor of document.querySelectorAll("a[data-to]")) {
+    anchor.addEventListener("click", (event) => {
+      event.preventDefault();
+      const { to, ...changes } = anchor.dataset;
+      if (Object.keys(changes).length) go({ ...withoutFilters(), ...changes }, { to });
+      else reveal(to);
+    });
+  }
+  enter(location.hash, true);
+}
