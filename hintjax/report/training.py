@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import PurePath
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, cast
 
 import numpy as np
 
@@ -100,12 +100,17 @@ def _headline(target: Target, topics: Sequence[Topic], found: Findings | None) -
     subjects = [topic for topic in topics if not topic.get("general") and topic["reach"]["value"]]
     if not subjects or target.better is None:
         return "What people write about"
-    costly = min(subjects, key=lambda topic: topic["cost"]["value"])
-    earning = max(subjects, key=lambda topic: topic["gain"]["value"])
-    claims = [f"“{costly['name']}” costs most"] * (costly["cost"]["value"] < 0)
-    if earning["gain"]["value"] > 0:
-        claims.append("it also earns most" if claims and earning is costly else f"“{earning['name']}” earns most")
-    return "; ".join(claims) or "What people write about"
+    claims = [_most(subjects, "cost", -1, "cost"), _most(subjects, "gain", 1, "earn")]
+    return "; ".join(filter(None, claims)) or "What people write about"
+
+
+def _most(topics: list[Topic], field: Literal["gain", "cost"], sign: int, verb: str) -> str | None:
+    """Names the second topic too where its interval meets the first's."""
+    moving = [topic for topic in topics if sign * topic[field]["value"] > 0]
+    leaders = sorted(moving, key=lambda topic: -sign * topic[field]["value"])[:2]
+    if len(leaders) == 2 and max(one[field]["low"] for one in leaders) <= min(one[field]["high"] for one in leaders):
+        return f"“{leaders[0]['name']}” and “{leaders[1]['name']}” {verb} most"
+    return f"“{leaders[0]['name']}” {verb}s most" if leaders else None
 
 
 def _facts(report: ReportInput, groupings: Sequence[Grouping]) -> list[str]:

@@ -76,13 +76,18 @@ function sentenceOf(row, sentence, view, read) {
   const topic = row.topics?.[sentence];
   const tone = Object.keys(TONES).find((name) => TONES[name] === row.tones?.[sentence]);
   const unread = (place) => row.unread?.[place] && el("span.unread", {}, ` ${row.unread[place]} `);
+  const dir = directionOf(row, sentence);
   const text = read ? wordsOf(row, sentence, read) : highlighted(row.sentences[sentence]);
   return el(
     "div.sentence",
     { "data-topic": topic, "data-number": sentence },
     view ? push(view.sentences[sentence]) : weight,
-    el("p", { dir: directionOf(row, sentence) }, sentence === 0 && unread(0), text, unread(sentence + 1)),
-    row.topics && el("span.about", {}, named(topicName(topic)), tone && el(`span.${tone}`, {}, tone)),
+    el(
+      "div.line",
+      { dir },
+      el("p", { dir }, sentence === 0 && unread(0), text, unread(sentence + 1)),
+      row.topics && [" ", el("span.about", {}, named(topicName(topic)), tone && [" · ", el(`span.${tone}`, {}, tone)])],
+    ),
   );
 }
 

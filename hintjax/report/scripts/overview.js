@@ -43,7 +43,8 @@ function slideChart(topics, keys, palette, width) {
     labels: topics.map((topic) => topic.name),
     datasets,
     range: rangeOfAll(datasets.flatMap((one) => one.estimates)),
-    room: keys[0] === "reach" ? 0.12 : width < 480 ? 0.5 : 0.3,
+    names: width < 480 ? 0 : Math.min(largest(topics.map(({ name }) => textWidth(name, NAME_SIZE))) + 14, 0.36 * width),
+    note: largest(datasets.flatMap(({ notes }) => notes.map((text) => textWidth(text, 12)))) + 10,
     title: keys.length > 1 ? sides : isShare(keys[0]) ? "share of the documents" : units,
     tick: tickOf(keys[0]),
     describe: (place, side) => {
@@ -140,5 +141,15 @@ function drawTable() {
   );
 }
 
+/** In the opening sentences, a topic's name leads to that topic. */
+function linkNames() {
+  const byName = new Map(data.topics.map((topic) => [`“${topic.name}”`, topic]));
+  for (const item of document.querySelectorAll("#findings li")) {
+    const linked = (part) => (byName.has(part) ? link({ topic: byName.get(part).id }, "topic", {}, named(part)) : part);
+    fill(item, item.textContent.split(/(“[^”]*”)/).map(linked));
+  }
+}
+
+follow([], linkNames);
 follow([...DOCUMENT_FILTERS, "rank"], drawSlide);
 follow([...DOCUMENT_FILTERS, "topic", "sort"], drawTable);

@@ -1,7 +1,9 @@
-// Chart.js in the page's colours: on the screen, on paper, and as a picture to save.
+// Chart.js in the page's colours: on the screen and on paper.
 const FONT = getComputedStyle(document.querySelector("main")).fontFamily;
 const COLOURS = ["ink", "quiet", "line", "card", "for", "against", "neutral"];
 const plots = new Map(); // by canvas, the function that makes its chart's config
+const NAME_SIZE = 13;
+const ruler = el("canvas").getContext("2d");
 let printing = false;
 
 Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: "en" });
@@ -29,54 +31,73 @@ const whiskers = {
   afterDatasetsDraw({ ctx, data: { datasets }, scales: { x }, chartArea }, _, { palette }) {
     const across = (value) => Math.min(Math.max(x.getPixelForValue(value), chartArea.left), chartArea.right);
     ctx.save();
-    Object.assign(ctx, { strokeStyle: palette.ink, fillStyle: palette.ink, font: `12px ${FONT}`, textBaseline: "middle" });
+    Object.assign(ctx, { strokeStyle: palette.ink, textAlign: "left", font: `12px ${FONT}`, textBaseline: "middle" });
     datasets.forEach(({ estimates, notes, leftward }, number) => {
       x.chart.getDatasetMeta(number).data.forEach(({ y }, place) => {
         if (!estimates[place]) return;
         const [low, high] = [across(estimates[place].low), across(estimates[place].high)];
         if (high - low > 1) ctx.stroke(new Path2D(`M${low} ${y - 3}v6m0 -3H${high}m0 -3v6`));
         const left = leftward ?? estimates[place].value < 0;
-        ctx.textAlign = left ? "right" : "left";
-        ctx.fillText(notes[place], left ? low - 5 : high + 5, y + 0.5);
+        const { width } = ctx.measureText(notes[place]);
+        const start = Math.min(Math.max(left ? low - 5 - width : high + 5, chartArea.left), chartArea.right - width);
+        ctx.fillStyle = palette.card; // or a grid line would run through the note
+        ctx.fillRect(start, y - 7, width, 14);
+        ctx.fillStyle = palette.ink;
+        ctx.fillText(notes[place], start, y + 0.5);
       });
     });
     ctx.restore();
   },
 };
 
-/** The config of horizontal bars with whiskers. `room` is the share of the axis kept for the notes at each end. */
-function barChart({ palette, width, labels, datasets, range, room, title, tick, describe, choose }) {
-  const narrow = width < 480;
-  const span = (range[1] - range[0] || 1) * room;
-  const zero = ({ tick: { value } }) => (value === 0 ? palette.quiet : palette.line);
-  const names = { color: palette.ink, autoSkip: false, font: { size: 13 } };
-  if (narrow && datasets.length > 1) Object.assign(names, { mirror: true, labelOffset: -17, padding: 0, z: 1 });
-  const letters = names.mirror ? 44 : Math.floor(width / 21);
+function textWidth(text, size) {
+  ruler.font = `${size}px ${FONT}`;
+  return ruler.measureText(text).width;
+}
+
+function fitted(text, width) {
+  let letters = Math.min([...text].length, 80);
+  while (letters > 3 && textWidth(shortened(text, letters), NAME_SIZE) > width) letters--;
+  return shortened(text, letters);
+}
+
+/** The ends of an axis that holds `range`, with room at each end that has bars for a note so many pixels wide. */
+function padded([low, high], width, note) {
+  const sides = [low < 0, high > 0 || low === 0];
+  const room = ((high - low || 1) * note) / Math.max(width - sum(sides) * note, 40);
+  return { min: low - sides[0] * room, max: high + sides[1] * room };
+}
+
+/**
+ * The config of horizontal bars with whiskers. Charts of one width, `range`, `names` and `note` have one scale:
+ * the last two are the pixels kept for the names, where 0 puts them above their bars, and for a note.
+ */
+function barChart({ palette, width, labels, datasets, range, names, note, title, tick, describe, choose }) {
+  const zero = (context) => (context.tick?.value === 0 ? palette.quiet : palette.line);
+  const above = names ? {} : { mirror: true, labelOffset: -17, padding: 0, z: 1, showLabelBackdrop: true };
+  const ticks = { color: palette.ink, backdropColor: palette.card, autoSkip: false, font: { size: NAME_SIZE }, ...above };
+  const bars = { maxBarThickness: names ? 20 : 13, borderRadius: 2, grouped: false };
+  const valuesOf = ({ estimates }) => estimates.map((estimate) => estimate?.value ?? null);
   return {
     type: "bar",
     data: {
-      labels: labels.map((label) => shortened(label, letters)),
-      datasets: datasets.map((one) => ({
-        data: one.estimates.map((estimate) => estimate?.value ?? null),
-        maxBarThickness: names.mirror ? 13 : 20,
-        borderRadius: 2,
-        grouped: false,
-        ...one,
-      })),
+      labels: labels.map((label) => fitted(label, (names || width) - 10)),
+      datasets: datasets.map((one) => ({ data: valuesOf(one), ...bars, ...one })),
     },
     plugins: [whiskers],
     options: {
       indexAxis: "y",
+      layout: { padding: { top: names ? 0 : 8 } },
       ...clickable(choose),
       scales: {
         x: axis(palette, {
-          min: range[0] < 0 ? range[0] - span : 0,
-          max: range[1] > 0 || range[0] === 0 ? range[1] + span : 0,
+          ...padded(range, width - names, note),
           title,
           grid: { color: zero, drawTicks: false },
-          ticks: { callback: tick, includeBounds: false, maxTicksLimit: 7, maxRotation: 0 },
+          ticks: { callback: tick, includeBounds: false, maxTicksLimit: width < 480 ? 6 : 9, maxRotation: 0 },
+          afterFit: (scale) => (scale.paddingRight = 0),
         }),
-        y: axis(palette, { grid: { display: false }, ticks: names }),
+        y: axis(palette, { grid: { display: false }, ticks, afterFit: (scale) => (scale.width = names) }),
       },
       plugins: { whiskers: { palette }, tooltip: tooltip(labels, describe) },
     },
@@ -108,59 +129,23 @@ function redraw(canvas) {
 
 const redrawAll = () => [...plots.keys()].forEach(redraw);
 
-/** Fills a `figure` that is in the page. `make(palette, width)` gives the chart's config. */
-function plot(figure, { title, caption, height, make, tools, beside }) {
+/**
+ * Fills a `figure` that is in the page. `make(palette, width)` gives the chart's config.
+ * A saved picture must stand alone, so it has the `title` and `caption` in full even where the page has a `brief` one.
+ */
+function plot(figure, { title, caption, brief, height, make, tools, beside }) {
   const canvas = el("canvas", { role: "img", "aria-label": `Chart: ${title}. ${caption ?? ""}` });
   const click = () => savePicture({ title, caption, height, make, ...beside });
   const save = el("button.plain.save", { click }, beside ? "Save as a slide" : "Save picture");
   fill(
     figure,
-    el("figcaption", {}, el("b", {}, title), tools, save),
+    el("figcaption", {}, el("b", {}, brief ?? title), tools, save),
     el("div.plot", { style: `--height:${height}px` }, canvas),
-    caption && el("p.caption", {}, caption),
+    caption && !brief && el("p.caption", {}, caption),
   );
   for (const old of plots.keys()) if (!old.isConnected) redraw(old);
   plots.set(canvas, make);
   redraw(canvas);
-}
-
-/** Writes `text` in lines of at most `width`, and returns where the next paragraph may start. */
-function write(context, text, { x, y, width, size, colour, weight = 400 }) {
-  Object.assign(context, { font: `${weight} ${size}px ${FONT}`, fillStyle: colour, textBaseline: "top" });
-  const lines = [""];
-  for (const word of text.match(/[\u3000-\u9fff]|[^\s\u3000-\u9fff]+\s*|\s+/g) ?? []) {
-    if (lines.at(-1) && context.measureText(lines.at(-1) + word.trimEnd()).width > width) lines.push("");
-    lines[lines.length - 1] += word;
-  }
-  lines.forEach((line, number) => context.fillText(line, x, y + 1.4 * size * number));
-  return y + 1.4 * size * (lines.length + 0.5);
-}
-
-/** On white, whatever the screen's colours. With a `headline` and `sentences` it is a slide of 16 by 9. */
-function savePicture({ title, caption = "", height, make, headline, sentences }) {
-  const palette = paperPalette();
-  const [width, tall] = headline ? [1280, 720] : [800, height + 160];
-  const picture = el("canvas", { width: 2 * width, height: 2 * tall });
-  const context = picture.getContext("2d");
-  context.scale(2, 2);
-  context.fillStyle = palette.card;
-  context.fillRect(0, 0, width, tall);
-  const pen = { x: 40, y: 28, width: width - 80, colour: palette.ink };
-  if (headline) pen.y = write(context, headline, { ...pen, y: 40, size: 30, weight: 700 }) + 4;
-  if (sentences?.length) {
-    const size = sentences.join("").length > 750 ? 15 : 17;
-    sentences.reduce((y, sentence) => write(context, sentence, { ...pen, y, width: 420, size }), pen.y);
-    Object.assign(pen, { x: 500, width: width - 540 });
-  }
-  const top = write(context, title, { ...pen, size: 16, weight: 700 });
-  const canvas = el("canvas", { width: pen.width, height: Math.floor(tall - top - 76) });
-  const config = make(palette, pen.width);
-  const chart = new Chart(canvas, { ...config, options: { ...config.options, responsive: false, devicePixelRatio: 2 } });
-  context.drawImage(canvas, pen.x, top, chart.width, chart.height);
-  chart.destroy();
-  write(context, caption, { ...pen, y: tall - 64, size: 12, colour: palette.quiet });
-  const name = title.replace(/[^\p{L}\p{N}]+/gu, " ").trim();
-  picture.toBlob((blob) => el("a", { href: URL.createObjectURL(blob), download: `${name}.png` }).click());
 }
 
 matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", redrawAll);

@@ -37,10 +37,11 @@ function sorted(items, order) {
   return keyed.sort((a, b) => b[0] - a[0]).map(([, item]) => item);
 }
 
-/** The sentence that stands for a document in a list: one with the searched word, or else its strongest. */
+/** The sentence that stands for a document in a list: one with the searched word, or else the one that most decided it. */
 function keySentence(row) {
-  const sizes = row.sentences.map((text, sentence) => 1e9 * hasWord(text) + Math.abs(pushOf({ row, sentence })));
-  return Math.max(sizes.indexOf(largest(sizes)), 0);
+  const way = Math.sign(sum(row.views?.[0].sentences ?? []));
+  const merits = row.sentences.map((text, sentence) => 1e15 * hasWord(text) + way * pushOf({ row, sentence }));
+  return merits.reduce((best, merit, sentence) => (merit > merits[best] ? sentence : best), 0);
 }
 
 function excerpt(text) {
@@ -49,7 +50,8 @@ function excerpt(text) {
 }
 
 function listItem({ row, sentence }, withTopic = true) {
-  const text = el("p", { dir: directionOf(row, sentence) }, highlighted(excerpt(row.sentences[sentence] ?? "")));
+  const click = () => getSelection().isCollapsed && go({ row: row.row, sentence });
+  const text = el("p", { dir: directionOf(row, sentence), click }, highlighted(excerpt(row.sentences[sentence] ?? "")));
   const others = row.sentences.length - 1;
   const toward = !data.units?.outcome && row.views && quiet(`toward ${row.views[0].toward}`);
   return el(

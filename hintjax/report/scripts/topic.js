@@ -1,6 +1,11 @@
 // One topic: its figures, what people say of it, and how it goes over time and by group.
 const QUOTATIONS = 3;
 const MOST_BARS = 12;
+const SHARES = {
+  reach: "The share of documents that raise the topic",
+  criticised: "The share of documents that criticise it",
+  praised: "The share of documents that praise it",
+};
 
 const shownTopic = () => topicsById.get(Number(state.topic || NaN)) ?? ranked()[0] ?? data.topics[0];
 
@@ -72,13 +77,14 @@ function groupChart(topic, key, panel, range, palette, width) {
   };
   const colour = (estimate, place) => faded(palette[colourOf(key, estimate?.value)], small[place] ? 0.3 : 1);
   const datasets = [{ estimates: own, notes: own.map(note), backgroundColor: own.map(colour) }];
-  return barChart({ ...panel, palette, width, datasets, range, room: 0.22, tick: tickOf(key) });
+  return barChart({ ...panel, palette, width, datasets, range, names: Math.min(0.38 * width, 170), note: 52, tick: tickOf(key) });
 }
 
 function timeChart(key, { labels, small, own, describe, choose }, range, palette) {
   const colour = palette[colourOf(key)];
   const band = { borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, backgroundColor: faded(colour, 0.16) };
   const line = { borderColor: colour, borderWidth: 2.5, pointRadius: own.length > 40 ? 2 : 4 };
+  line.segment = { borderDash: ({ p0DataIndex: from }) => (small[from] || small[from + 1] ? [3, 4] : undefined) };
   line.pointBackgroundColor = small.map((is) => (is ? palette.card : colour));
   const datasets = [
     { ...line, data: own.map(({ value }) => value) },
@@ -113,15 +119,20 @@ function drawPanels(topic) {
   const range = sharedRange(panels);
   const figures = panels.map(({ cut }) => el(cut.dated ? "figure.time" : "figure", { "data-by": cut.key }));
   fill(byId("panels"), figures);
-  const what = `${measuresByKey.get(key).name}${isShare(key) ? "" : `, in ${data.units.name}`}`;
+  const what = SHARES[key] ?? `${measuresByKey.get(key).name}, in ${data.units.name}`;
+  const caption = (shown) => {
+    const small = shown.some(({ labels }) => labels.some((label) => label.endsWith("†")));
+    return `${what}, with 95% intervals. ${selectionInWords()}.${small ? ` † Under ${data.small} documents.` : ""}`;
+  };
+  fill(byId("panels-caption"), panels.length > 0 && caption(panels));
   panels.forEach((panel, place) => {
-    const { cut, groups, labels } = panel;
-    const notes = [`${what}, with 95% intervals. ${selectionInWords()}.`];
-    if (!cut.dated && groups.length < cut.values.length) notes.push(`The ${groups.length} with most mentions are shown.`);
-    if (labels.some((label) => label.endsWith("†"))) notes.push(`† Under ${data.small} documents.`);
+    const { cut, groups } = panel;
+    const some = !cut.dated && groups.length < cut.values.length ? ` (the ${groups.length} with most mentions)` : "";
+    const by = `${cut.period ?? cut.name}${some}`;
     plot(figures[place], {
-      title: `“${topic.name}” by ${cut.period ?? cut.name}`,
-      caption: notes.join(" "),
+      title: `“${topic.name}” by ${by}`,
+      brief: `By ${by}`,
+      caption: caption([panel]),
       height: cut.dated ? 240 : 40 + 30 * groups.length,
       make: (palette, width) => (cut.dated ? timeChart(key, panel, range, palette) : groupChart(topic, key, panel, range, palette, width)),
     });
