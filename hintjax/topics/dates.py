@@ -115,13 +115,18 @@ def _date(text: str, order: str) -> datetime.date | None:
     if _NUMBER.fullmatch(text):
         return _numbered(float(text.replace(",", ".")))
     with contextlib.suppress(ValueError):
-        return datetime.datetime.fromisoformat(text).date()  # forty times as fast
+        return _real(datetime.datetime.fromisoformat(text).date())  # much faster
     day_first = order == "dmy" and bool(_YEAR_LAST.search(text))
     try:
         one, other = (parser.parse(text, default=day, dayfirst=day_first, ignoretz=True).date() for day in _DEFAULTS)
     except (ValueError, ArithmeticError):
         return None
-    return one if one == other and one.year in _YEARS else None  # they differ if the year or month is not written
+    return _real(one) if one == other else None  # they differ if the year or the month is not written
+
+
+def _real(date: datetime.date) -> datetime.date | None:
+    """Databases write 0001-01-01 or 9999-12-31 for no date."""
+    return date if 1500 < date.year < _YEARS.stop else None
 
 
 def _numbered(number: float) -> datetime.date | None:

@@ -29,10 +29,11 @@ _USUAL_GROUPINGS = 4
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _PERSON = (
     "user|customer|client|reviewer|author|guest|patient|passenger|respondent|member|person|employee|agent|contact|"
-    "student|buyer|sender|profile"
+    "student|buyer|sender|profile|manager|owner|doctor|driver|host|rep"
 )
 _PERSONAL_NAME = re.compile(
-    rf"(({_PERSON}|first|last|full|given|family|middle|display|screen|nick|sur|fore|your|staff) ?)*names?( \d+)?"
+    rf"(.* )?({_PERSON}|first|last|full|given|family|middle|display|screen|nick|sur|fore|your|staff)( ?s)? ?names?( .*)?"
+    rf"|names?( \d+| optional| of (the )?({_PERSON}))?"
     rf"|({_PERSON})( ?(id|number|no))?|(row |review |response )?(id|uuid|guid)|.* by|nom|prénom|(vor|nach)name|nombre"
     r"|(.* )?(e ?mail|address|street|phone|telephone|mobile number|postcode|zip|ip|dob|birth\w*|born|handle)( .*)?"
 )
@@ -94,7 +95,10 @@ def kept_columns(columns: Columns, order: str | None = None) -> dict[str, list[A
         is_dates = dates.holds_dates(name, cells)
         if is_dates and len(dates.possible_orders(cells)) > 1:
             _log.warning("%s Until then it can be grouped by year only.", dates.ambiguity(name, cells))
-        if is_dates or _looks_like_groups(cells):
+        if is_dates:
+            pairs = zip(cells, dates.read_dates(cells, "dmy"), strict=True)
+            kept[name] = [as_text(cell).strip() if date else None for cell, date in pairs]
+        elif _looks_like_groups(cells):
             kept[name] = [as_text(cell).strip() or None for cell in cells]
     return kept
 

@@ -37,6 +37,11 @@ def test_what_is_not_a_whole_date_is_not_taken_for_one(cell):
     assert with_dates({"column": [cell]}) == {"column": [cell]}
 
 
+@given(st.text("0123456789 -/.:,TZ+May٣²", max_size=24) | st.floats() | st.integers(), st.sampled_from(list(PERIODS)))
+def test_any_cell_is_a_date_or_counted_as_none(cell, period):
+    assert len(groups_of(with_dates({"date": [cell, *days(9, 40)]}, "dmy"), f"date:{period}")) == 10
+
+
 def test_dates_fall_in_periods_in_order_of_time_and_the_unreadable_are_counted_last():
     columns = {"when": ["2nd January 2021", "soon", "December 2020", None]}
     assert grouping(columns, "when:month").values == ["2020-12", "2021-01", "(no date)"]
@@ -98,6 +103,8 @@ def test_groups_and_dates_are_kept_and_nothing_that_points_to_a_person():
     }
     unwanted = {
         "userName": cycle("Person A", "Person B"),
+        "reviews.username": cycle("Person A", "Person B"),
+        "Customer's name (optional)": cycle("Person A", "Person B"),
         "Served by": cycle("Person A", "Person B"),
         "who": ["Anonymous"] * 50 + [f"Person {letter}" for letter in "ABCDEFGHIJ"],
         "reach me": cycle("a@example.com", "b@example.com"),
