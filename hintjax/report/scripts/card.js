@@ -150,9 +150,10 @@ function legendOf(row, view, shade) {
   else if (view) parts.push(swatch("for", "toward"), " or ", swatch("against", "against"), ` ${view.toward}. `);
   if (view) {
     const sentences = sum(view.sentences);
-    const total = `= ${data.score} ${inSteps(view.base + sentences)}`;
+    const level = (steps) => (data.score === "rating" ? inSteps(steps).replace("+", "") : inSteps(steps));
+    const total = `= ${data.score} ${level(view.base + sentences)}`;
     const outcome = data.score === "score" ? `, which gives ${row.fitted}.` : ".";
-    parts.push(el("span.sum", {}, `Start ${inSteps(view.base)}, sentences ${inSteps(sentences)} ${total}`), outcome);
+    parts.push(el("span.sum", {}, `Start ${level(view.base)}, sentences ${inSteps(sentences)} ${total}`), outcome);
   }
   if (row.said && row.fitted && row.said !== row.fitted) {
     parts.push(` That is the model that learned this document’s label; without it, it said ${row.said}.`);

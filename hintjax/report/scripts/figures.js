@@ -2,6 +2,7 @@
 const Z = 1.959964;
 const measuresByKey = new Map((data.measures ?? []).map((measure) => [measure.key, measure]));
 const isOrdered = measuresByKey.has("cost");
+const BEHIND_FIGURES = texts.length ? "documents" : "topic";
 const TONE_OF = { criticised: "criticism", cost: "criticism", praised: "praise", gain: "praise" };
 
 const isShare = (key) => measuresByKey.get(key).kind === "share";
@@ -97,14 +98,13 @@ function ranked(key = isOrdered ? "cost" : "reach", general = false) {
   return topics.sort((a, b) => size(b, key) - size(a, key) || size(b, "reach") - size(a, "reach"));
 }
 
-const sentencesBehind = (topic, key, more = {}) => ({ topic: topic.id, tone: TONE_OF[key], ...more });
+const sentencesBehind = (topic, key, more = {}) => ({ topic: topic.id, tone: texts.length > 0 && TONE_OF[key], ...more });
 
 /** A figure, as a link to its sentences. */
 function figureLink(topic, key, estimate, more, ...children) {
   const { name } = measuresByKey.get(key);
   const title = `${name}: ${withUnits(key, estimate.value)} (${intervalText(key, estimate)})`;
-  const to = texts.length ? "documents" : "topic";
-  return link(sentencesBehind(topic, key, more), to, { title, class: "figure" }, children);
+  return link(sentencesBehind(topic, key, more), BEHIND_FIGURES, { title, class: "figure" }, children);
 }
 
 window.hintjax = { sums: (id, key) => summed(topicsById.get(id), key, EVERYONE, sizesOf(EVERYONE))[0] };

@@ -16,12 +16,12 @@ function changeItem({ topic, sentence, among }) {
 }
 
 function drawChanges(shown) {
-  const more = el("button.plain", { click: () => drawChanges(Infinity) }, `Show all ${data.changes.length}`);
+  const more = el("button.plain.screen", { click: () => drawChanges(Infinity) }, `Show all ${data.changes.length}`);
   const inTime = data.changes.filter(({ facet }) => data.facets[facet].period);
   const lists = { "Over time": inTime, "Between groups": data.changes.filter((change) => !inTime.includes(change)) };
   const kinds = Object.entries(lists).filter(([, changes]) => changes.length);
   const each = shown / kinds.length;
-  const column = ([title, changes]) => el("div", {}, el("h3", {}, title), el("ul", {}, changes.slice(0, each).map(changeItem)));
+  const column = ([title, changes]) => el("div", {}, el("h3", {}, title), el("ul.changes", {}, changes.slice(0, each).map(changeItem)));
   fill(byId("changes"), el("div.pair", {}, kinds.map(column)), kinds.some(([, changes]) => changes.length > each) && more);
 }
 

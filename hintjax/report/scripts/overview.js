@@ -43,7 +43,7 @@ function slideChart(topics, keys, palette, width) {
     labels: topics.map((topic) => topic.name),
     datasets,
     range: rangeOfAll(datasets.flatMap((one) => one.estimates)),
-    names: width < 480 ? 0 : Math.min(largest(topics.map(({ name }) => textWidth(name, NAME_SIZE))) + 14, 0.36 * width),
+    names: width < 480 ? 0 : Math.min(largest(topics.map(({ name }) => textWidth(name, NAME_SIZE))) + 20, 0.36 * width),
     note: largest(datasets.flatMap(({ notes }) => notes.map((text) => textWidth(text, 12)))) + 10,
     title: keys.length > 1 ? sides : isShare(keys[0]) ? "share of the documents" : units,
     tick: tickOf(keys[0]),
@@ -52,8 +52,13 @@ function slideChart(topics, keys, palette, width) {
       const line = (one) => `${measuresByKey.get(one).name}: ${withUnits(one, own[one].value)} (${intervalText(one, own[one])})`;
       return [...new Set([key, people[key], "reach"])].filter(Boolean).map(line);
     },
-    choose: (place, side) => go(sentencesBehind(topics[place], keys[side]), { to: "topic" }),
+    choose: (place, side) => go(sentencesBehind(topics[place], keys[side]), { to: BEHIND_FIGURES }),
   });
+}
+
+function opening() {
+  const textsOf = (selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent);
+  return { headline: textsOf("h1")[0], sentences: textsOf("#findings li"), footnote: textsOf(".facts, #caution").join(". ") };
 }
 
 function drawSlide() {
@@ -67,7 +72,6 @@ function drawSlide() {
   const pairs = data.measures.map((measure) => [measure.key, measure.name]);
   const brackets = { cost: "who criticise or praise the topic", reach: "" }[key] ?? "who raise the topic";
   const titles = { cost: `What moves ${data.units.outcome}, in ${data.units.name}`, reach: "The topics raised most" };
-  const sentences = [...document.querySelectorAll("#findings li")].map((item) => item.textContent);
   plot(byId("slide"), {
     title: titles[key] ?? `${measuresByKey.get(key).name}, in ${data.units.name}`,
     caption:
@@ -76,7 +80,7 @@ function drawSlide() {
     height: 60 + 42 * Math.min(ON_THE_SLIDE, Math.max(ranked().length, 4)),
     make: (palette, width) => slideChart(topics, keys, palette, width),
     tools: !isOrdered && pairs.length > 1 && el("select", { "aria-label": "Rank by", change }, options(pairs, key)),
-    beside: isFiltered() ? { headline: filtersInWords().join(" · ") } : { headline: document.querySelector("h1").textContent, sentences },
+    beside: isFiltered() ? { headline: filtersInWords().join(" · ") } : opening(),
   });
   byId("unfiltered").hidden = !isFiltered();
 }

@@ -13,7 +13,7 @@ function write(context, text, { x, y, width, size, colour, weight = 400 }) {
 }
 
 /** On white, whatever the screen's colours. With a `headline` and `sentences` it is a slide of 16 by 9. */
-function savePicture({ title, caption = "", height, make, headline, sentences }) {
+function savePicture({ title, caption = "", height, make, headline, sentences, footnote }) {
   const palette = paperPalette();
   const [width, tall] = headline ? [1280, 720] : [800, height + 160];
   const picture = el("canvas", { width: 2 * width, height: 2 * tall });
@@ -25,13 +25,13 @@ function savePicture({ title, caption = "", height, make, headline, sentences })
   if (headline) pen.y = write(context, headline, { ...pen, y: 40, size: 30, weight: 700 }) + 4;
   if (sentences?.length) {
     const size = sentences.join("").length > 750 ? 15 : 17;
-    sentences.reduce((y, sentence) => write(context, sentence, { ...pen, y, width: 420, size }), pen.y);
+    const end = sentences.reduce((y, sentence) => write(context, sentence, { ...pen, y, width: 420, size }), pen.y);
+    write(context, footnote, { ...pen, y: Math.max(end, tall - 64), width: 420, size: 12, colour: palette.quiet });
     Object.assign(pen, { x: 500, width: width - 540 });
   }
   const top = write(context, title, { ...pen, size: 16, weight: 700 });
   const canvas = el("canvas", { width: pen.width, height: Math.floor(tall - top - 76) });
-  const config = make(palette, pen.width);
-  const chart = new Chart(canvas, { ...config, options: { ...config.options, responsive: false, devicePixelRatio: 2 } });
+  const chart = new Chart(canvas, make(palette, pen.width));
   context.drawImage(canvas, pen.x, top, chart.width, chart.height);
   chart.destroy();
   write(context, caption, { ...pen, y: tall - 64, size: 12, colour: palette.quiet });

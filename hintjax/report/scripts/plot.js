@@ -6,7 +6,9 @@ const NAME_SIZE = 13;
 const ruler = el("canvas").getContext("2d");
 let printing = false;
 
-Object.assign(Chart.defaults, { animation: false, maintainAspectRatio: false, locale: "en" });
+// A chart is laid out for its width, so it is drawn afresh when that changes. Twice the pixels keep it sharp on paper.
+Object.assign(Chart.defaults, { animation: false, responsive: false, locale: "en" });
+Chart.defaults.devicePixelRatio = Math.max(devicePixelRatio, 2);
 Object.assign(Chart.defaults.font, { family: FONT, size: 12 });
 Chart.defaults.plugins.legend.display = false;
 
@@ -81,7 +83,7 @@ function barChart({ palette, width, labels, datasets, range, names, note, title,
   return {
     type: "bar",
     data: {
-      labels: labels.map((label) => fitted(label, (names || width) - 10)),
+      labels: labels.map((label) => fitted(label, (names || width) - 18)),
       datasets: datasets.map((one) => ({ data: valuesOf(one), ...bars, ...one })),
     },
     plugins: [whiskers],
@@ -122,9 +124,8 @@ function redraw(canvas) {
   if (!canvas.isConnected) return plots.delete(canvas);
   const width = canvas.parentElement.clientWidth;
   if (!width) return;
-  const config = plots.get(canvas)(printing ? paperPalette() : paletteOf(canvas), width);
-  config.options.devicePixelRatio = Math.max(devicePixelRatio, 2);
-  new Chart(canvas, config);
+  Object.assign(canvas, { width, height: canvas.parentElement.clientHeight });
+  new Chart(canvas, plots.get(canvas)(printing ? paperPalette() : paletteOf(canvas), width));
 }
 
 const redrawAll = () => [...plots.keys()].forEach(redraw);
@@ -148,6 +149,12 @@ function plot(figure, { title, caption, brief, height, make, tools, beside }) {
   redraw(canvas);
 }
 
+let drawnWidth = document.documentElement.clientWidth;
+addEventListener("resize", () => {
+  if (printing || drawnWidth === document.documentElement.clientWidth) return;
+  drawnWidth = document.documentElement.clientWidth;
+  redrawAll();
+});
 matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", redrawAll);
 for (const [event, now] of [["beforeprint", true], ["afterprint", false]]) {
   addEventListener(event, () => {

@@ -99,7 +99,9 @@ function drawList() {
   fill(byId("order"), options(orders.map((one) => [one, ORDERS[one]]), order));
   items = sorted(items, order);
 
-  const about = state.topic && [" on “", named(topicName(topic)), "”"];
+  const name = named(topicName(topic));
+  const linked = byId("topic") && topicsById.has(topic) ? link({}, "topic", {}, name) : name;
+  const about = state.topic && (topic === NO_TOPIC ? " that have no topic" : [" on “", linked, "”"]);
   const note = balanceNote(topicsById.get(topic), documents.length);
   fill(byId("found"), sentences, counted(documents.length, "document"), state.tone && `, with ${state.tone}`, about, ".", note);
 

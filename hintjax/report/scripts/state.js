@@ -46,7 +46,7 @@ function reveal(id) {
 function link(changes, to, attributes, ...children) {
   const click = (event) => {
     event.preventDefault();
-    go(changes, { to });
+    go(changes, { to, remember: !(state.row && changes.row) });
   };
   return el("a", { href: addressOf(changes), click, ...attributes }, children);
 }

@@ -65,7 +65,7 @@ function panelOf(topic, key, cut) {
       `${measuresByKey.get(key).name}: ${withUnits(key, own[place].value)} (${intervalText(key, own[place])})`,
       `of ${counted(own[place].size, "document")}`,
     ],
-    choose: (place) => go(sentencesBehind(topic, key, { [cut.key]: groups[place] }), { to: texts.length ? "documents" : "topic" }),
+    choose: (place) => go(sentencesBehind(topic, key, { [cut.key]: groups[place] }), { to: BEHIND_FIGURES }),
   };
 }
 
@@ -136,6 +136,8 @@ function drawPanels(topic) {
       height: cut.dated ? 240 : 40 + 30 * groups.length,
       make: (palette, width) => (cut.dated ? timeChart(key, panel, range, palette) : groupChart(topic, key, panel, range, palette, width)),
     });
+    const changes = data.changes.filter((change) => change.topic === topic.id && change.facet === cut.facet);
+    figures[place].append(el("ul.changes", {}, changes.map(changeItem)));
   });
 }
 
@@ -146,7 +148,6 @@ function drawTopic() {
   fill(byId("topic-menu"), options(topics.map((one) => [one.id, one.name]), topic.id));
   fill(byId("topic-words"), `Topic ${topic.id}. Its words: `, named(topic.words.join(", ")));
   fill(byId("topic-tiles"), topicTiles(topic));
-  fill(byId("topic-changes"), data.changes.filter((change) => change.topic === topic.id).map(changeItem));
   fill(byId("quotations"), texts.length > 0 && (isOrdered ? Object.keys(TONES) : [undefined]).map((tone) => quotations(topic, tone)));
 }
 
