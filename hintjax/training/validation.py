@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Shaped
 from ml_collections import ConfigDict
 
 from hintjax.compute.devices import sum_over_hosts
 from hintjax.targets import Calibration, Labels, Target
 
+_OtherLabels = Shaped[np.ndarray, "others ..."]
 DevLogits = Callable[[Any, Int[np.ndarray, " chosen"]], Float[np.ndarray, "chosen outputs"]]
 
 
@@ -24,7 +25,7 @@ class Validation(NamedTuple):
     calibrate: bool
 
     @classmethod
-    def of(cls, config: ConfigDict, target: Target, train: Labels, dev: Labels, logits: DevLogits) -> "Validation":
+    def of(cls, config: ConfigDict, target: Target, train: _OtherLabels, dev: Labels, logits: DevLogits) -> "Validation":
         balanced = config.train.class_weights == "balanced"
         weights = target.balance(train) if balanced else np.ones(len(target.names), np.float32)
         return cls(target, dev, logits, weights, config.train.calibrate)

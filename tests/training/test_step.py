@@ -62,7 +62,7 @@ def test_every_product_of_an_explanation_is_at_full_precision_on_an_accelerator(
 def test_a_transformer_in_chunks_has_the_same_states_and_gradients(begun):
     model, features = begun("finetuned")
     pieces, params = pack(features.documents).pieces, model.variables["params"]
-    assert len(pieces.position) % 5
+    assert len(pieces.position) % 3  # so the last chunk has padding
 
     @functools.partial(jax.jit, static_argnums=0)
     def run(chunk, weights, vectors):
