@@ -2,11 +2,13 @@
 
 import argparse
 import logging
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from hintjax.cli.host_flags import add_host_flags
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
-from hintjax.data import RowStream
+from hintjax.data import Row, RowStream
 from hintjax.files import check_output
 
 if TYPE_CHECKING:
@@ -14,40 +16,49 @@ if TYPE_CHECKING:
 
 _log = logging.getLogger(__name__)
 
+_Results = Iterable[tuple[Row, Mapping[str, Any]]]
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, "the rows to label", text=True)
     parser.add_argument("--out", type=Path, metavar="FILE", help=".jsonl, .csv or .xlsx (default: JSON lines, printed)")
+    add_host_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     if args.out:
         args.out = check_output(args.out, (".jsonl", ".csv", ".xlsx"), args.data, args.workdir)
     model = open_model(args)
-    from hintjax.explain.document import predictions
+    from hintjax.compute.sharing import shared_among_hosts
+    from hintjax.explain.document import explain, predictions
     from hintjax.report.tables import write_json_lines
 
     stream = open_rows(args, model, "ignored")
-    if args.out and args.out.suffix.lower() != ".jsonl":
-        _write_sheet(args.out, model, stream)
-    else:
-        write_json_lines(args.out, (record for _, record in predictions(model, stream.rows)))
+    is_sheet = args.out and args.out.suffix.lower() != ".jsonl"
+
+    def work(rows: Iterable[Row]) -> _Results:
+        return explain(model, rows, words=False) if is_sheet and model.family.methods else predictions(model, rows)
+
+    with shared_among_hosts(work, stream.rows) as results:
+        if results is None:  # another host writes
+            return
+        if is_sheet:
+            _write_sheet(args.out, model, stream, results)
+        else:
+            write_json_lines(args.out, (record for _, record in results))
     if args.out:
         _log.info("Wrote %s.", args.out)
 
 
-def _write_sheet(path: Path, model: "TrainedModel", stream: RowStream) -> None:
+def _write_sheet(path: Path, model: "TrainedModel", stream: RowStream, results: _Results) -> None:
     """The input's cells, followed by the model's."""
-    from hintjax.explain.document import explain, predictions
     from hintjax.report import tables, tidy
     from hintjax.report.workbook_cells import typed_rows
 
     names = {topic["topic"]: topic["name"] for topic in model.topics or ()}
-    records = explain(model, stream.rows, words=False) if model.family.methods else predictions(model, stream.rows)
     header = tidy.prediction_header(model.target, stream.columns)
-    rows = ([*row.cells, *tidy.prediction_cells(record, names).values()] for row, record in records)
-    if path.suffix.lower() == ".csv":
-        tables.write_table(path, header, rows)
-        return
-    others = [place for place, name in enumerate(stream.columns) if name not in stream.chosen.text_columns]
-    tables.write_table(path, header, typed_rows(header, rows, others), "Predictions")
+    rows: Iterable[list[Any]] = ([*row.cells, *tidy.prediction_cells(found, names).values()] for row, found in results)
+    if path.suffix.lower() == ".xlsx":
+        others = [place for place, name in enumerate(stream.columns) if name not in stream.chosen.text_columns]
+        rows = typed_rows(header, rows, others)
+    tables.write_table(path, header, rows, "Predictions")

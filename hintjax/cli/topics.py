@@ -109,7 +109,9 @@ def _write(args: argparse.Namespace, model: "TrainedModel", topics: list["Topic"
     match args.out.suffix.lower():
         case ".html":
             source = PurePath(args.data or model.config.data.source or "").name
-            report = ReportInput(model.target, source, model.columns.label_column, mentions, topics)
+            report = ReportInput(
+                model.target, source, model.columns.label_column, mentions, topics, workdir=str(args.workdir)
+            )
             pages.write_page(args.out, [training_report(report)])
         case ".xlsx":
             workbook_topics.write_topics(args.out, topics, model.target, mentions)

@@ -31,8 +31,9 @@ _PERSON = (
     "user|customer|client|reviewer|author|guest|patient|passenger|respondent|member|person|employee|agent|contact|"
     "student|buyer|sender|profile|manager|owner|doctor|driver|host|rep"
 )
+_PART_OF_NAME = "first|last|full|given|family|middle|display|screen|nick|sur|fore|your|staff"
 _PERSONAL_NAME = re.compile(
-    rf"(.* )?({_PERSON}|first|last|full|given|family|middle|display|screen|nick|sur|fore|your|staff)( ?s)? ?names?( .*)?"
+    rf"(.* )?({_PERSON}|{_PART_OF_NAME})( ?s)? ?names?( .*)?"
     rf"|names?( \d+| optional| of (the )?({_PERSON}))?"
     rf"|({_PERSON})( ?(id|number|no))?|(row |review |response )?(id|uuid|guid)|.* by|nom|prénom|(vor|nach)name|nombre"
     r"|(.* )?(e ?mail|address|street|phone|telephone|mobile number|postcode|zip|ip|dob|birth\w*|born|handle)( .*)?"
