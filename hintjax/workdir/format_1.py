@@ -61,7 +61,8 @@ def config_of(settings: Mapping[str, Any]) -> ConfigDict:
     flat = dict(flatten(settings))
 
     def differences(name: str) -> int:
-        return sum(RECIPES[name].get(key) != value for key, value in flat.items())
+        recipe: Any = RECIPES[name]
+        return sum(recipe.get(key) != value for key, value in flat.items())
 
     return from_saved({"recipe": min(_RECIPES, key=differences)} | flat)
 

@@ -40,7 +40,8 @@ def locked(path: Path) -> Iterator[None]:
         raise InputError(f"Another run is writing {path}. Wait for it, or choose another --workdir.") from None
     try:
         settle(path)
-        _remove_partial(path / "cache", _CACHED)
+        for folder in (path / "cache", path / "cache/sentences"):
+            _remove_partial(folder, _CACHED)
         if is_workdir(path):
             _remove_partial(path, "|".join(map(re.escape, WORKDIR_NAMES)))
         yield

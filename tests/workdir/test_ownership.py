@@ -172,9 +172,9 @@ def test_a_finished_run_stays_whole_while_it_is_trained_further(train, workdir, 
 
 def test_the_cache_of_a_run_killed_while_encoding_is_kept_for_every_later_one(train, tmp_path):
     name = f"{'a' * 16}-{'b' * 16}.npz"
-    put(tmp_path / "run" / "cache", {name: b"vectors", f".{name}.12.partial": b"vec"})
+    put(tmp_path / "run" / "cache" / "sentences", {name: b"vectors", f".{name}.12.partial": b"vec"})
     assert train(LINEAR) == train(LINEAR, "--overwrite") == 0
-    assert sorted(contents(tmp_path / "run" / "cache")) == [name, "tokens.npz"]
+    assert sorted(contents(tmp_path / "run" / "cache")) == [f"sentences/{name}", "tokens.npz"]
 
 
 def test_a_file_is_linked_to_its_origin_and_never_written_through(tmp_path):
