@@ -1,6 +1,6 @@
 """Time and peak memory of the commands as the corpus grows, and what a command costs before it does anything.
 
-python benchmarks/scaling.py [--sizes=25000,250000] [--words=30] [--json]     # needs the demo extra
+python benchmarks/scaling.py [--sizes=25000,250000] [--words=30] [--recipe=lstm] [--json]     # needs the demo extra
 
 The documents are made of real reviews' sentences, drawn at random from reviews of one label.
 """
@@ -54,13 +54,13 @@ def run(*command: Any, watch: Path | None = None) -> dict[str, float]:
     return {**marks, "seconds": time.perf_counter() - started, "peak_gib": ended[2].ru_maxrss / 2**20}
 
 
-def measure(folder: Path, sizes: list[int], words: int) -> dict[str, Any]:
+def measure(folder: Path, sizes: list[int], words: int, recipe: str) -> dict[str, Any]:
     found: dict[str, Any] = {}
     model = f"--workdir={folder / str(sizes[0])}"
     for size in sizes:
         data, workdir = folder / f"{size}.jsonl", folder / str(size)
         write_corpus(data, size, words)
-        train = ("train", f"--data={data}", f"--workdir={workdir}", "--config.train.epochs=1")
+        train = ("train", f"--config={recipe}", f"--data={data}", f"--workdir={workdir}", "--config.train.epochs=1")
         found[f"train {size}"] = run(*_HINTJAX, *train, watch=workdir / "history.jsonl")
         for command in ("predict", "explain"):
             found[f"{command} {size}"] = run(
@@ -78,10 +78,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", default="25000,250000")
     parser.add_argument("--words", type=int, default=30, help="about how many words a document has")
+    parser.add_argument("--recipe", default="lstm")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        found = measure(Path(folder), list(map(int, args.sizes.split(","))), args.words)
+        found = measure(Path(folder), list(map(int, args.sizes.split(","))), args.words, args.recipe)
     lines = [f"{name:<28}" + ", ".join(f"{k} {v:.2f}" for k, v in figures.items()) for name, figures in found.items()]
     print(json.dumps(found, indent=1) if args.json else "\n".join(lines))
 

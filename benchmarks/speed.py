@@ -6,6 +6,7 @@ Both run on the first GPU, if PyTorch finds one.
 """
 
 import argparse
+import dataclasses
 import functools
 import json
 import os
@@ -17,54 +18,49 @@ from typing import Any
 import jax
 import numpy as np
 import torch
-from hintjax.families.networks import settings_of
-from ml_collections import ConfigDict
 from torch_hint import DEVICE, TorchHint
 
+from hintjax import pipeline
 from hintjax.batching.batches import TrainingBatches
 from hintjax.batching.packing import pack
-from hintjax.compute import devices, inference
+from hintjax.compute import devices
 from hintjax.compute.process import start_jax
 from hintjax.config import recipe
 from hintjax.data import read_corpus
-from hintjax.features.corpus import Split, encode_corpus
-from hintjax.features.reading import TextReader
-from hintjax.model import Hint, HintSettings, total_loss
+from hintjax.features.corpus import Examples
+from hintjax.model import HintSettings, total_loss
 from hintjax.text.documents import Documents
 from hintjax.training import step
-from hintjax.training.initialise import initial_variables
-from hintjax.training.loop import step_settings
 
 _STEPS, _PREDICTED, _WIDTH = 16, 1024, 300
 _LAYOUTS = ("packed", "buckets")
 _ON_GPU = DEVICE.type == "cuda"
 
 
-def prepare(source: str, batch_size: int) -> tuple[ConfigDict, HintSettings, Any, Split]:
-    """The default recipe, with random vectors of GloVe's width: their values do not change the time."""
-    config = recipe()
+def prepare(source: str, batch_size: int) -> tuple[Any, Examples]:
+    """The lstm recipe's family, with random vectors of GloVe's width: their values do not change the time."""
+    config = recipe("lstm")
     config.data.vectors, config.train.batch_size = "corpus", batch_size
-    corpus = read_corpus(source, max_documents=4000, max_test_documents=10)
-    encoded = encode_corpus(corpus, config, TextReader(config))
-    variables = initial_variables(config, encoded.vocabulary, encoded.train.documents, len(corpus.classes))
-    rng, lstm = np.random.default_rng(0), variables["params"]["context"]["lstm"]
-    variables["params"]["vectors"] = np.float32(rng.normal(0, 0.35, (len(encoded.vocabulary), _WIDTH)))
+    model, features = pipeline.new_model(config, read_corpus(source, max_documents=4000, max_test_documents=10), None)
+    rng, params = np.random.default_rng(0), model.variables["params"]
+    params["vectors"] = np.float32(rng.normal(0, 0.35, (len(model.vocabulary), _WIDTH)))
+    lstm = params["context"]["lstm"]
     for name in ("forward_input", "backward_input"):
         lstm[name] = np.float32(rng.normal(0, 0.05, (_WIDTH, lstm[name].shape[1])))
-    return config, settings_of(config, len(corpus.classes), variables), variables, encoded.train
+    return dataclasses.replace(model).family, features.examples("train")
 
 
-def assert_agreement(config: ConfigDict, settings: HintSettings, variables: Any, split: Split) -> float:
+def assert_agreement(family: Any, split: Examples) -> float:
     """Both models give the same scores and loss. Returns the largest difference."""
     documents, labels = split.documents.select(np.arange(16)), split.labels[:16]
     with jax.default_matmul_precision("highest"):
         batch = pack(documents, labels)
-        output = jax.jit(Hint(settings).apply)(variables, batch)
-        loss, _ = total_loss(output, batch, {name: w for name, _, w in step_settings(config, settings).terms})
+        output = jax.jit(family.network.apply)(family.variables, batch)
+        loss, _ = total_loss(output, batch, {name: weight for name, _, weight in family.step_settings.terms})
     differences = []
     for layout in _LAYOUTS:
         with torch.no_grad():
-            scores, torch_loss = TorchHint(config, variables, layout).eval()(documents, labels)
+            scores, torch_loss = TorchHint(family.config, family.variables, layout).eval()(documents, labels)
         differences += [np.abs(scores.cpu().numpy() - output.scores).max(), abs(float(torch_loss) - float(loss))]
     assert max(differences) < 1e-4, f"The two models disagree by {max(differences)}."
     return float(max(differences))
@@ -101,14 +97,12 @@ def seconds(task: Callable[[], Any]) -> float:
     return time.perf_counter() - started
 
 
-def tasks(config: ConfigDict, settings: HintSettings, variables: Any, split: Split) -> dict[str, Callable[[], Any]]:
+def tasks(family: Any, split: Examples) -> dict[str, Callable[[], Any]]:
     """Each includes making its batches, from word ids."""
+    config, variables, stepping = family.config, family.variables, family.step_settings
     batches = TrainingBatches(*split, config.train.batch_size, 0, jax.device_count())
-    stepping = step_settings(config, settings)
-    fixed = step.Fixed(variables["constants"], np.ones(settings.classes, np.float32), jax.random.PRNGKey(0))  # type: ignore[arg-type]
-    fixed, state, placed = devices.on_local_devices(
-        devices.to_host((fixed, step.initial_state(variables, stepping), variables))
-    )
+    fixed = step.Fixed(variables["constants"], np.ones(family.settings.classes, np.float32), jax.random.PRNGKey(0))
+    fixed, state = devices.on_local_devices(devices.to_host((fixed, step.initial_state(variables, stepping))))
     unseen = split.documents.select(np.arange(_PREDICTED))
 
     def train() -> None:
@@ -118,19 +112,15 @@ def tasks(config: ConfigDict, settings: HintSettings, variables: Any, split: Spl
         jax.block_until_ready(state)
 
     def torch_train(model: TorchHint, optimisers: list[torch.optim.Optimizer]) -> None:
-        for number in range(_STEPS):
-            chosen = batches.documents_of(number)
-            model.zero_grad()
-            model.train()(split.documents.select(chosen), split.labels[chosen])[1].backward()
-            for optimiser in optimisers:
-                optimiser.step()
+        steps = map(batches.documents_of, range(_STEPS))
+        model.train_on(((split.documents.select(chosen), split.labels[chosen]) for chosen in steps), optimisers)
 
     def torch_predict(model: TorchHint) -> None:
         with torch.inference_mode():
             for chosen in np.arange(_PREDICTED).reshape(-1, config.train.batch_size):
                 model.eval()(unseen.select(chosen))
 
-    found = {"train jax": train, "predict jax": lambda: inference.run(inference.batch_scores, settings, placed, unseen)}
+    found = {"train jax": train, "predict jax": lambda: family.scores(unseen)}
     for layout in _LAYOUTS:
         model = TorchHint(config, variables, layout)
         found[f"train torch {layout}"] = functools.partial(torch_train, model, model.optimisers())
@@ -139,11 +129,12 @@ def tasks(config: ConfigDict, settings: HintSettings, variables: Any, split: Spl
 
 
 def measure(source: str, rounds: int, batch_size: int) -> dict[str, Any]:
-    config, settings, variables, split = prepare(source, batch_size)
+    family, split = prepare(source, batch_size)
+    config, settings = family.config, family.settings
     torch.backends.cudnn.allow_tf32 = False
-    difference = assert_agreement(config, settings, variables, split)
+    difference = assert_agreement(family, split)
     torch.backends.cudnn.allow_tf32 = torch.backends.cuda.matmul.allow_tf32 = True  # as JAX trains on a GPU
-    timed, peaks = tasks(config, settings, variables, split), []
+    timed, peaks = tasks(family, split), []
     times: dict[str, list[float]] = {}
     for _ in range(rounds + 1):  # the first round compiles
         for name, task in timed.items():

@@ -1,6 +1,6 @@
-"""The default recipe in PyTorch, for speed.py to time: the same weights, noise, loss terms and lazy Adam."""
+"""The lstm recipe in PyTorch, for speed.py to time: the same weights, noise, loss terms and lazy Adam."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -77,6 +77,16 @@ class TorchHint(nn.Module):
             nn.Parameter(torch.tensor(params["autoencoder"][k])) for k in ("encoder", "decoder")
         )
         self.to(DEVICE)
+
+    def train_on(self, batches: Iterable[tuple[Documents, np.ndarray]], optimisers: list[Any]) -> None:
+        """Returns once the steps have finished."""
+        for documents, labels in batches:
+            self.zero_grad()
+            self.train()(documents, labels)[1].backward()
+            for optimiser in optimisers:
+                optimiser.step()
+        if DEVICE.type == "cuda":
+            torch.cuda.synchronize()
 
     def optimisers(self) -> list[torch.optim.Optimizer]:
         dense = [value for name, value in self.named_parameters() if name != "vectors.weight"]

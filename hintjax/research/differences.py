@@ -1,12 +1,15 @@
 """The record of a gradient check, and how near two gradients must be."""
 
 import dataclasses
+import itertools
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from jaxtyping import Float
 
-TOLERANCE, WIDEST_TOLERANCE = 1e-5, 1e-2
+TOLERANCE = 1e-5
+_Slopes = Float[np.ndarray, " directions"]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -17,7 +20,7 @@ class Check:
         equation: The paper's. A term that the paper lacks is part of Eq. 21, the whole objective.
         matrix: The weights that the gradient is with respect to.
         relative_error: The length of the difference over that of the larger gradient. None where one is not finite.
-        tolerance: Above `TOLERANCE` only where a term is so much larger than its slope that float64 cannot do better.
+        tolerance: Above `TOLERANCE` only where the slope is so slight that differences in float64 cannot do better.
     """
 
     equation: int
@@ -48,11 +51,18 @@ def relative(first: Float[np.ndarray, "*shape"], second: Float[np.ndarray, "*sha
     return float(np.linalg.norm(first - second) / np.max([np.linalg.norm(first), np.linalg.norm(second), 1e-300]))
 
 
-def rounding(value: float, step: float, directions: int) -> float:
-    """The length of the error that float64 leaves in the slopes of a function of this size."""
-    return float(4 * np.finfo(np.float64).eps * abs(value) / step * directions**0.5)
+def agreement(claimed: _Slopes, measured: Mapping[float, _Slopes], value: float) -> tuple[float, float]:
+    """The relative error of `claimed` beside the differences at each step size, and the tolerance for it.
 
-
-def tolerance_for(value: float, slopes: Float[np.ndarray, " directions"]) -> float:
-    unavoidable = rounding(value, 1e-3, len(slopes)) / max(float(np.linalg.norm(slopes)), 1e-30)
-    return float(np.clip(np.nan_to_num(unavoidable), TOLERANCE, WIDEST_TOLERANCE))
+    No one step suits all terms: a small one is lost in rounding, and a large one misses the curvature. A wrong
+    gradient agrees at none, so the best counts. It need be no nearer than the two most alike are to each other.
+    """
+    size = min(measured, key=lambda size: np.nan_to_num(np.linalg.norm(claimed - measured[size]), nan=np.inf))
+    error, doubts = relative(claimed, measured[size]), []
+    for small, large in itertools.pairwise(sorted(measured)):
+        rounding = np.finfo(np.float64).eps * abs(value) / small * len(claimed) ** 0.5
+        doubts.append(np.linalg.norm(measured[small] - measured[large]) + rounding)
+    if not error > TOLERANCE or not doubts or not np.isfinite(doubts).any():
+        return error, TOLERANCE
+    length = max(np.linalg.norm(claimed), np.linalg.norm(measured[size]))
+    return error, float(np.clip(3 * np.nanmin(doubts) / length, TOLERANCE, 2))

@@ -86,7 +86,7 @@ def subject_of(model: TrainedModel, rows: Sequence[Row] | None = None) -> Subjec
     model = dataclasses.replace(model, config=_checkable(model.config))
     family: Any = model.family
     with _quietly():
-        features = _features(model, rows or _random_rows(model))
+        features = features_of(model, rows or _random_rows(model))
         whole, shared = (family.task(features, shares) for shares in (1, max(jax.local_device_count(), 2)))
     # Unequal weights, since a mistake in applying equal ones would not show.
     class_weights = np.linspace(0.5, 1.5, len(model.target.names))
@@ -114,7 +114,7 @@ def _random_rows(model: TrainedModel) -> list[Row]:
     return made_up_rows(labels, words or WORDS, seed)
 
 
-def _features(model: TrainedModel, rows: Sequence[Row]) -> Features:
+def features_of(model: TrainedModel, rows: Sequence[Row]) -> Features:
     """All are training rows, in the model's own vocabulary."""
     segments = [model.reader(row.text, row.place) for row in rows]
     spans = np.concatenate([one.sentence_spans for one in segments])
@@ -131,4 +131,8 @@ def _probe(subject: Subject) -> Probe:
     network, (_, params, batch_stats, _) = subject.settings.network, subject.state
     variables = {"params": params, "batch_stats": batch_stats, "constants": subject.fixed.constants}
     output = jax.jit(network.apply)(variables, jax.tree.map(lambda array: array[0], subject.whole))
+    if not output.topic_words.has_topic.any():
+        raise InputError(
+            "None of the batch's sentences has a topic word. Give --data with text like the training text."
+        )
     return probe_of(network.settings, params["autoencoder"], output)

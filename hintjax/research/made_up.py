@@ -1,6 +1,7 @@
 """Documents of random words, and random labels, for checks that need a batch and have no data."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -48,7 +49,7 @@ _LABELS: dict[str, tuple[tuple[str, ...], list[Label]]] = {
 
 
 def made_up_rows(
-    labels: Sequence[Label], words: Sequence[str], seed: int, sentences: int = 4, length: int = 10
+    labels: Sequence[Any], words: Sequence[str], seed: int, sentences: int = 4, length: int = 10
 ) -> list[Row]:
     """Documents of up to so many sentences of up to that length. The second has no topic word."""
     rng, rows = np.random.default_rng(seed), []

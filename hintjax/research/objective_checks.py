@@ -12,7 +12,7 @@ from jaxtyping import Float
 
 from hintjax.compute.devices import AXIS
 from hintjax.model.holding import holding
-from hintjax.research.differences import TOLERANCE, Check, relative, rounding, tolerance_for
+from hintjax.research.differences import TOLERANCE, Check, agreement, relative
 from hintjax.training import step
 from hintjax.training.step import Fixed, State, StepSettings
 from hintjax.training.terms import term_at_fault
@@ -49,7 +49,7 @@ def check_objective(subject: Subject) -> list[Check]:
         return []
     checks = list(_against_differences(subject))
     if all(check.gradient_norm is not None for check in checks):
-        return [*checks, *_against_one_device(subject)]
+        return sorted([*checks, *_against_one_device(subject)], key=lambda check: (check.equation, check.term))
     # A weight of zero does not stop a NaN, so such a term spoils the others' gradients until it is left out.
     name = term_at_fault(subject.settings, subject.state, subject.fixed, subject.whole)
     if name is None:
@@ -90,7 +90,7 @@ def _term_gradients(subject: Subject, settings: StepSettings, batch: Any) -> Ite
         yield name, traverse_util.flatten_dict(grads), float(terms[name])
 
 
-def _part_of(path: tuple[str, ...]) -> str:
+def part_of(path: tuple[str, ...]) -> str:
     """The model's parts are its top modules, and the autoencoder's two sides."""
     return path[1].removesuffix("_bias") if path[0] == "autoencoder" else path[0]
 
@@ -105,7 +105,7 @@ def _against_differences(subject: Subject) -> Iterator[Check]:
     directions: dict[str, _Flat] = {}
     for path, leaf in params.items():
         signs = 2 * rng.integers(0, 2, (_DIRECTIONS, *leaf.shape), np.int8) - 1
-        directions.setdefault(_part_of(path), {})[path] = signs
+        directions.setdefault(part_of(path), {})[path] = signs
 
     claimed: dict[str, _Slopes] = {part: {} for part in directions}
     norms = {}
@@ -118,10 +118,10 @@ def _against_differences(subject: Subject) -> Iterator[Check]:
         return
 
     values_at = _values(subject)
-    sizes = values_at(params)
+    values = values_at(params)
     for part, own in directions.items():
-        for name, error in _errors(functools.partial(_slopes, values_at, params, own), claimed[part], sizes).items():
-            tolerance = TOLERANCE if error <= TOLERANCE else tolerance_for(sizes[name], claimed[part][name])
+        slopes_at = functools.partial(_slopes, values_at, params, own)
+        for name, (error, tolerance) in _agreements(slopes_at, claimed[part], values).items():
             yield _check(name, part, _DIFFERENCES, norms[name, part], error, tolerance)
 
 
@@ -154,26 +154,23 @@ def _slopes(values_at: Callable[[_Flat], dict[str, float]], params: _Flat, direc
     return {name: np.array([(up[name] - down[name]) / (2 * size) for up, down in pairs]) for name in pairs[0][0]}
 
 
-def _errors(slopes_at: Callable[[float], _Slopes], claimed: _Slopes, sizes: dict[str, float]) -> dict[str, float]:
-    """The least error of each term that moves, over the step sizes: a wrong gradient agrees at none."""
-    errors = dict.fromkeys(claimed, np.inf)
+def _agreements(
+    slopes_at: Callable[[float], _Slopes], claimed: _Slopes, values: dict[str, float]
+) -> dict[str, tuple[float, float]]:
+    """The error and tolerance of each term that these weights move. Step sizes are tried until all agree."""
+    measured: dict[str, dict[float, np.ndarray]] = {name: {} for name in claimed}
     for size in _STEPS:
-        slopes = slopes_at(size)
-        for name in list(errors):
-            lost = rounding(sizes[name], max(size, 1e-4), _DIRECTIONS)
-            if max(np.linalg.norm(slopes[name]), np.linalg.norm(claimed[name])) <= lost:
-                del errors[name]
-            else:
-                errors[name] = float(np.fmin(errors[name], relative(claimed[name], slopes[name])))
-        if all(error <= TOLERANCE for error in errors.values()):
+        for name, slopes in slopes_at(size).items():
+            measured[name][size] = slopes
+        found = {name: agreement(claimed[name], measured[name], values[name]) for name in claimed}
+        if all(error <= TOLERANCE for error, _ in found.values()):
             break
-    return errors
+    return {name: found[name] for name in claimed if claimed[name].any() or found[name][0] != 0}
 
 
 def _against_one_device(subject: Subject) -> Iterator[Check]:
     """Without noise, which depends on how a batch is cut. A term's value counts beside its gradient."""
-    network = subject.settings.network
-    quiet = dataclasses.replace(subject.settings, network=network.clone(settings=_without_noise(network.settings)))
+    quiet = without_noise(subject.settings)
     several, one = (_term_gradients(subject, quiet, batch) for batch in (subject.shared, subject.whole))
     for (name, grads, value), (_, expected, expected_value) in zip(several, one, strict=True):
         norm = max(_length(list(grads.values())), _length(list(expected.values())))
@@ -182,11 +179,16 @@ def _against_one_device(subject: Subject) -> Iterator[Check]:
         yield _check(name, "all", f"1 device, on {len(subject.shared.labels)}", norm, error)
 
 
-def _without_noise(settings: Any) -> Any:
+def without_noise(settings: StepSettings) -> StepSettings:
+    network = settings.network
+    return dataclasses.replace(settings, network=network.clone(settings=_at_zero(network.settings)))
+
+
+def _at_zero(settings: Any) -> Any:
     changes: dict[str, Any] = {}
     for field in dataclasses.fields(settings):
         if field.name.endswith(("dropout", "noise")):
             changes[field.name] = 0.0
         elif dataclasses.is_dataclass(inner := getattr(settings, field.name)):
-            changes[field.name] = _without_noise(inner)
+            changes[field.name] = _at_zero(inner)
     return dataclasses.replace(settings, **changes)

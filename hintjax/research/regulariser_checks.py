@@ -13,7 +13,7 @@ from hintjax.model.autoencoder import Autoencoder, TopicCode
 from hintjax.model.hint import Output
 from hintjax.model.settings import HintSettings
 from hintjax.research import closed_forms
-from hintjax.research.differences import TOLERANCE, Check, relative, tolerance_for
+from hintjax.research.differences import TOLERANCE, Check, agreement, relative
 
 _DOCUMENTS, _SENTENCES = 3, 4
 _RANDOM_DIRECTIONS, _LARGEST_ENTRIES = 8, 8
@@ -52,9 +52,12 @@ _CLOSED_FORMS = {"discrepancy": closed_forms.discrepancy_gradients, "combined": 
 
 
 def probe_of(settings: HintSettings, autoencoder: Any, output: Output) -> Probe:
-    """From the first sentences of `output` that have a topic."""
-    chosen = np.resize(np.flatnonzero(output.topic_words.has_topic), _DOCUMENTS * _SENTENCES)
-    sentences = np.asarray(output.topic_words.attended)[chosen], np.asarray(output.context.sentence_states)[chosen]
+    """Blends of the sentences of `output`, since one that plainly has one topic leaves the encoder no slope."""
+    real = np.flatnonzero(output.topic_words.has_topic)
+    blends = np.random.default_rng(0).dirichlet(np.ones(len(real)), _DOCUMENTS * _SENTENCES)
+    sentences = (
+        blends @ np.asarray(one)[real] for one in (output.topic_words.attended, output.context.sentence_states)
+    )
     return Probe(settings, *jax.tree.map(lambda array: np.asarray(array, np.float64), (autoencoder, *sentences)))
 
 
@@ -84,7 +87,7 @@ def equation_14_gap(probe: Probe) -> Gap:
     inputs, errors, cosines = _encoder_inputs(probe), [], []
     with jax.enable_x64():
 
-        def disc(encoder: Array, document: int, a: int, b: int) -> Array:
+        def disc(encoder: Array, document: Array, a: Array, b: Array) -> Array:
             g = _occurrence(_topics(probe, {**probe.params, "encoder": encoder}).mixture)[document]
             return 1 - g[a] * g[b] * encoder[a] @ encoder[b]
 
@@ -126,11 +129,7 @@ def _by_hand(probe: Probe, gradients: Callable) -> dict[str, np.ndarray]:
 def _difference_error(
     value: Callable, params: dict[str, np.ndarray], matrix: str, gradient: np.ndarray
 ) -> tuple[float, float]:
-    """Compares slopes along random directions, which involve every entry, and along the steepest single entries.
-
-    No one step suits all terms: Eq. 17 can be 1e8 where its slope is 1, and a large step misses the softmax's
-    curvature. A wrong gradient agrees at no step, so the best one counts. Returns its error and the tolerance.
-    """
+    """The error and tolerance along random directions, which involve every entry, and along the steepest entries."""
     directions = list(np.random.default_rng(0).normal(size=(_RANDOM_DIRECTIONS, *gradient.shape)))
     for entry in np.argsort(-np.abs(gradient), axis=None)[:_LARGEST_ENTRIES]:
         directions.append((np.arange(gradient.size) == entry).reshape(gradient.shape).astype(np.float64))
@@ -140,5 +139,5 @@ def _difference_error(
         at = {k: float(value({**params, matrix: params[matrix] + k * step * direction})) for k in (-2, -1, 1, 2)}
         return (8 * (at[1] - at[-1]) - (at[2] - at[-2])) / (12 * step)
 
-    error = min(relative(claimed, np.array([slope(direction, step) for direction in directions])) for step in _STEPS)
-    return error, tolerance_for(float(value(params)), claimed)
+    measured = {step: np.array([slope(direction, step) for direction in directions]) for step in _STEPS}
+    return agreement(claimed, measured, float(value(params)))

@@ -20,7 +20,7 @@ from hintjax.targets import Calibration
 from hintjax.training.history import History, Record
 from hintjax.training.session import Checkpoint, Session
 from hintjax.training.signals import deferred_signals
-from hintjax.training.step import Fixed, StepSettings, compiled_step, initial_state, move_toward
+from hintjax.training.step import Fixed, State, StepSettings, compiled_step, initial_state, move_toward
 from hintjax.training.terms import check_terms as check_terms
 from hintjax.training.terms import term_at_fault
 from hintjax.training.validation import Validation
@@ -95,7 +95,7 @@ class Trainer:
         self._batch = task.batch
         planned = (config.train.epochs or task.epochs) * self._batches.steps_per_epoch
         self._last_step = min(planned, config.train.max_steps or sys.maxsize)
-        self._constants = variables["constants"]
+        self._first, self._constants = variables["params"], variables["constants"]
         self._fixed = Fixed(self._constants, task.validation.class_weights, jax.random.PRNGKey(config.seed), planned)
         self._step = 0
         self._state = initial_state(variables, self._settings)
@@ -187,7 +187,10 @@ class Trainer:
     def _blame(self, not_finite: list[str], step: int) -> None:
         if named := [name for name in not_finite if name not in ("loss", "gradient_norm")]:
             self._diverged(f"loss term {', '.join(named)}", step)
-        state = self._state._replace(step=np.array(step - 1, np.int32))
+        # The steps since then may have spoilt some weights. Their first values stand in.
+        now = devices.to_host(self._state.params)
+        params = jax.tree.map(lambda leaf, first: np.where(np.isfinite(leaf), leaf, first), now, self._first)
+        state = State(np.array(step - 1, np.int32), params, devices.to_host(self._state.batch_stats), {})
         if name := term_at_fault(self._settings, state, self._fixed, self._batch(step - 1)):
             self._diverged(f"gradient of the loss term {name}", step, _MEND_THE_TERM)
         self._diverged(not_finite[-1].replace("_", " "), step)

@@ -13,11 +13,20 @@ from jaxtyping import Array, ArrayLike, Float, Int
 from ml_collections import ConfigDict
 
 from hintjax.compute.devices import AXIS
-from hintjax.model.losses import TERMS, LabelLoss, LossTerm, discrepancy, discrepancy_less_its_constant, total_loss
+from hintjax.model.losses import (
+    TERMS,
+    TOPIC_TERMS,
+    LabelLoss,
+    LossTerm,
+    discrepancy,
+    discrepancy_less_its_constant,
+    total_loss,
+)
 from hintjax.targets import Target
 
 _WARM_UP = 30  # steps over which a pretrained encoder's rate rises, while the new layers find their feet
 _ANNEALED = 0.1
+BUILT_IN = TOPIC_TERMS | {"cross_entropy", "mask"}
 _AS_LOGGED: dict[LossTerm | None, LossTerm] = {discrepancy: discrepancy_less_its_constant}
 
 Terms = dict[str, Array]
@@ -187,12 +196,14 @@ def _part(parts: Any, number: Any) -> Any:
     return jax.tree.map(lambda array: array[number], parts)
 
 
-def whole_table(vector_grads: Array, table: Array, batch: Any) -> Array:
+def whole_table(
+    vector_grads: Float[ArrayLike, "distinct width"], table: Float[ArrayLike, "words width"], batch: Any
+) -> Float[Array, "words width"]:
     """The gradient of every word vector, from that of the batch's own."""
     return jnp.zeros_like(table).at[_vector_rows(batch)].add(vector_grads)
 
 
-def _vector_rows(batch: Any) -> Int[Array, " distinct"]:
+def _vector_rows(batch: Any) -> Int[ArrayLike, " distinct"]:
     return batch.vector_rows[0] if _in_parts(batch) else batch.vector_rows  # the parts share them
 
 
@@ -205,8 +216,13 @@ def _rates(settings: StepSettings, step: Any, steps: Any) -> tuple[Any, Any]:
     return warmth * left, left
 
 
-def _finite(update: Array) -> Array:
-    """A weight whose gradient was not finite stays where it was, so that the term at fault can be found."""
+def _guarded(settings: StepSettings, update: Array) -> Array:
+    """With a user's term, a weight whose gradient is not finite stays put, so that the term at fault can be found.
+
+    The recipes alone go without, since the guard changes how the compiler rounds.
+    """
+    if all(name in BUILT_IN for name, _, _ in settings.terms):
+        return update
     return jnp.where(jnp.isfinite(update), update, 0)
 
 
@@ -217,8 +233,8 @@ def _step(settings: StepSettings, state: State, fixed: Fixed, batch: Any) -> tup
 
     def scaled(path: tuple, update: Array) -> Array:
         if any(part.key == "transformer" for part in path):
-            return _finite(update) * (pretrained_share * settings.pretrained_learning_rate)
-        return _finite(update) * (share * settings.learning_rate)
+            return _guarded(settings, update) * (pretrained_share * settings.pretrained_learning_rate)
+        return _guarded(settings, update) * (share * settings.learning_rate)
 
     updates, optimiser["network"] = _optimiser(settings.weight_decay).update(
         network_grads, optimiser["network"], network
@@ -237,7 +253,7 @@ def _step(settings: StepSettings, state: State, fixed: Fixed, batch: Any) -> tup
 
         updates, moments = optax.adam(1.0).update(row_grads, jax.tree.map(take, optimiser["vectors"]))
         table = table.at[rows].add(
-            _finite(updates) * settings.table_rate * (pretrained_share if batch.pieces else share)
+            _guarded(settings, updates) * settings.table_rate * (pretrained_share if batch.pieces else share)
         )
         optimiser["vectors"] = jax.tree.map(put_back, optimiser["vectors"], moments)
     terms["gradient_norm"] = optax.tree.norm(grads if settings.table_rate else network_grads)

@@ -19,10 +19,9 @@ from ml_collections import ConfigDict
 from hintjax import __version__
 from hintjax.compute.devices import AXIS
 from hintjax.errors import InputError
-from hintjax.model.losses import TERMS, TOPIC_TERMS
-from hintjax.training.step import Fixed, State, StepSettings, gradients
+from hintjax.model.losses import TERMS
+from hintjax.training.step import BUILT_IN, Fixed, State, StepSettings, gradients
 
-_BUILT_IN = TOPIC_TERMS | {"cross_entropy", "mask"}
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
 
 
@@ -42,7 +41,7 @@ def term_at_fault(settings: StepSettings, state: State, fixed: Fixed, batch: Any
     def length(alone: StepSettings, state: State, fixed: Fixed, batch: Any) -> jax.Array:
         return optax.tree.norm(gradients(alone, state, fixed, batch)[0])
 
-    for term in sorted(settings.terms, key=lambda term: term[0] in _BUILT_IN):
+    for term in sorted(settings.terms, key=lambda term: term[0] in BUILT_IN):
         of_term = functools.partial(length, dataclasses.replace(settings, terms=(term,)))
         if not np.isfinite(jax.pmap(of_term, AXIS, in_axes=(None, None, 0), out_axes=None)(state, fixed, batch)):
             return term[0]

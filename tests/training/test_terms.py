@@ -79,9 +79,10 @@ def test_a_term_of_the_wrong_shape_is_named(config_file, train, capsys):
     assert "The loss term mine must give one value for each document" in capsys.readouterr().err
 
 
-def test_a_term_whose_gradient_is_not_finite_is_named(config_file, train, capsys):
-    assert train(config_file("size(output.scores)", "jnp.sqrt(0 * size(output.scores))")) == 1
-    assert "The gradient of the loss term mine is not finite at step 1." in capsys.readouterr().err
+def test_a_term_whose_gradient_stops_being_finite_is_named(config_file, train, capsys):
+    zero_once_trained = "size(output.scores) * (output.scores == batch.start).all()"
+    assert train(config_file("size(output.scores)", f"jnp.sqrt({zero_once_trained} + (batch.labels < 0))")) == 1
+    assert "The gradient of the loss term mine is not finite at step 2." in capsys.readouterr().err
 
 
 @settings(max_examples=10)

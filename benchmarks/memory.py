@@ -1,0 +1,77 @@
+"""The peak memory of `train` under the finetuned recipe, and the scratch that its step needs as documents grow.
+
+python benchmarks/memory.py [--pretrained=NAME] [--words=60] [--batch_size=8] [--scratch=1000,20000]
+
+The first figure is of a whole run of two steps, with its checkpoint and report. The others are the compiler's own, for
+a full batch of documents of those lengths, so no step is run.
+"""
+
+import argparse
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import jax
+import numpy as np
+from scaling import run
+
+from hintjax import pipeline
+from hintjax.compute.process import start_jax
+from hintjax.config import recipe
+from hintjax.data import Corpus, Row
+from hintjax.research.made_up import WORDS
+from hintjax.training import step
+
+_SENTENCE = 15
+
+
+def made_up(documents: int, words: int) -> list[Row]:
+    rng, rows = np.random.default_rng(0), []
+    for number in range(documents):
+        sentences = rng.choice(WORDS, (max(words // _SENTENCE, 1), _SENTENCE))
+        text = " ".join(" ".join(sentence).capitalize() + "." for sentence in sentences)
+        rows.append(Row(number, text, "ab"[number % 2], f"row {number}"))
+    return rows
+
+
+def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
+    settings = {"model.pretrained": pretrained, "data.vectors": "corpus", "report.examples": 2, "train.max_steps": 2}
+    # Two parts, so that the run holds the sum of their gradients as it would on longer documents.
+    settings |= {"train.batch_size": batch_size, "train.step_words": min(words * batch_size // 2, 8000)}
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "rows.jsonl")
+        rows = made_up(max(2 * batch_size, 20), words)
+        data.write_text("".join(json.dumps({"text": row.text, "label": row.label}) + "\n" for row in rows))
+        flags = [f"--data={data}", f"--workdir={folder}/run", *(f"--config.{k}={v}" for k, v in settings.items())]
+        return run(sys.executable, "-m", "hintjax", "train", "--config=finetuned", *flags)
+
+
+def scratch(pretrained: str, words: int) -> dict[str, float]:
+    config = recipe("finetuned")
+    config.model.pretrained, config.data.vectors = pretrained, "corpus"
+    corpus = Corpus(made_up(config.train.batch_size, words), [], [], ("a", "b"))
+    model, features = pipeline.new_model(config, corpus, None)
+    task = model.family.task(features)  # type: ignore[attr-defined]
+    fixed = step.Fixed(model.variables["constants"], np.ones(2, np.float32), jax.random.PRNGKey(0))
+    arguments = step.initial_state(model.variables, task.step), fixed, task.batch(0)
+    sizes = step.compiled_step(task.step).lower(*arguments).compile().memory_analysis()  # type: ignore[attr-defined]
+    return {"parts": task.parts, "scratch_gib": sizes.temp_size_in_bytes / 2**30}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pretrained", default="FacebookAI/roberta-base", metavar="NAME")
+    parser.add_argument("--words", type=int, default=60, help="of a document in the whole run; 0 for no run")
+    parser.add_argument("--batch_size", type=int, default=8)
+    parser.add_argument("--scratch", default="1000,20000", metavar="WORDS,...")
+    args = parser.parse_args()
+    if args.words:
+        print("whole run", whole_run(args.pretrained, args.words, args.batch_size), flush=True)
+    start_jax(1)
+    for words in filter(None, args.scratch.split(",")):
+        print(f"{words} words", scratch(args.pretrained, int(words)), flush=True)
+
+
+if __name__ == "__main__":
+    main()
