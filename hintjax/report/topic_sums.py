@@ -76,7 +76,9 @@ def _by_measure(target: Target, own: Effects) -> dict[str, Float[np.ndarray, " m
     return found | {f"impact:{target.names[output]}": own.impact[:, place] for place, output in enumerate(outputs)}
 
 
-def _summed(place: Int[np.ndarray, " mentioning"], values: Float[np.ndarray, " mentioning"]) -> Int[np.ndarray, " rows"]:
+def _summed(
+    place: Int[np.ndarray, " mentioning"], values: Float[np.ndarray, " mentioning"]
+) -> Int[np.ndarray, " rows"]:
     return np.rint(np.bincount(place, values)).astype(np.int64)
 
 

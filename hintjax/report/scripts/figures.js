@@ -42,11 +42,14 @@ function wilson(share, size) {
   return { value: share, low: share && middle - half, high: share === 1 ? 1 : middle + half };
 }
 
-function meanOf(total, squares, size) {
+/** A cost or a gain has one sign and is skewed, so its interval is taken on the log scale, where it covers better. */
+function meanOf(total, squares, size, oneSign) {
   const mean = total / size;
   const half = Z * Math.sqrt(Math.max(squares / size - mean * mean, 0) / Math.max(size - 1, 1));
   const { step } = data.units;
-  return { value: mean * step, low: (mean - half) * step, high: (mean + half) * step };
+  const factor = Math.exp(Math.min(half / Math.abs(mean), Z));
+  const ends = oneSign && mean ? [mean / factor, mean * factor] : [mean - half, mean + half];
+  return { value: mean * step, low: Math.min(...ends) * step, high: Math.max(...ends) * step };
 }
 
 /** For each group an estimate with its `total`, or null if the group is empty or the topic lacks this measure. */
@@ -67,7 +70,8 @@ function summed(topic, key, cut, sizes) {
   return sizes.map((size, group) => {
     if (!size) return null;
     const total = totals[group];
-    return { ...(isShare(key) ? wilson(total / size, size) : meanOf(total, squares[group], size)), total, size };
+    const estimate = isShare(key) ? wilson(total / size, size) : meanOf(total, squares[group], size, isOrdered);
+    return { ...estimate, total, size };
   });
 }
 
