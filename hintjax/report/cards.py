@@ -92,7 +92,9 @@ def decimals_of(target: Target) -> int:
 
 
 def label_in_words(label: Label) -> str:
-    return (", ".join(label) or "no tags") if isinstance(label, tuple) else str(label)
+    if isinstance(label, tuple):
+        return ", ".join(label) or "no tags"
+    return f"{label:.10g}" if isinstance(label, float) else str(label)
 
 
 def directions(target: Target, scores: Float[np.ndarray, " outputs"], label: Label = None) -> list[Direction]:
@@ -141,6 +143,8 @@ def explained_card(target: Target, record: Explained, label: Label = None) -> Ca
     card = text_card(record["text"], spans, shown=str)
     card["spans"] = [_spans(sentence["start"], sentence["words"]) for sentence in sentences]
     card["shades"] = _shades([sentence["words"] for sentence in sentences])
+    if not target.names:
+        card["shades"].pop("label_attention", None)
     if record["warnings"]:
         card["warnings"] = record["warnings"]
     if "topics" in record:

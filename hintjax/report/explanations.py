@@ -42,7 +42,7 @@ def explanations_page(
         TopicData(id=topic["topic"], name=topic["name"], general=topic.get("general", False)) for topic in topics or ()
     ]
     made = (_card(target, number, row.label, record) for number, (row, record) in enumerate(explained, 1))
-    return render("explanations.html", source=source, data=data, cards=made, predicts=bool(target.names))
+    return render("explanations.html", source=source, data=data, cards=made)
 
 
 def _card(target: Target, number: int, label: Label, record: Explained) -> Card:

@@ -11,6 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from hintjax import __version__
+from hintjax.data.wording import counted
 from hintjax.explain.records import strength
 from hintjax.files import replacing
 from hintjax.report.cards import decimals_of
@@ -49,6 +50,7 @@ def _templates() -> jinja2.Environment:
         "percent": lambda value, digits=0: f"{value:.{digits}%}" if digits else percent(value),
         "signed": lambda value, digits=2: signed(value, digits).replace("-", "−"),
         "count": lambda value: f"{value:,}",
+        "counted": counted,
         "direction": lambda text: "rtl" if right_to_left([text])[0] else "ltr",
         "packed": packed,
         "shade": _shade,
@@ -69,6 +71,7 @@ def render(template: str, **values: Any) -> Iterator[str]:
 def card_settings(target: Target) -> PageData:
     """What the script needs to draw this target's documents."""
     return {
+        "predicts": bool(target.names),
         "score": "score" if target.in_shares else "rating",
         "decimals": decimals_of(target),
         "classes": list(target.names) if target.has_one_class and len(target.names) == 2 else [],

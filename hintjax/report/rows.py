@@ -27,11 +27,13 @@ _QUOTABLE = 40, 220  # bytes, which suit every script better than characters do
 
 
 class Rows(NamedTuple):
-    """Attributes:
-    cards: Those with text, in the table's order, and then the pools.
-    place: Each document's place in `cards`.
-    labels: The values of the label's filter.
-    unhappy: What the documents marked as unhappy are called, if there are such.
+    """The documents as the script gets them.
+
+    Attributes:
+        cards: Those with text, in the table's order, and then the pools.
+        place: Each document's place in `cards`.
+        labels: The values of the label's filter.
+        unhappy: What the documents marked as unhappy are called, if there are such.
     """
 
     cards: list[Card]
@@ -77,10 +79,11 @@ def page_rows(
     kept, size = {}, 0
     for number in maker.by_priority() if documents.texts is not None else ():
         card = maker.card(number)
-        size += len(packed(card).encode()) + mention_bytes * len(set(card.get("topics", ())))
-        if size > MOST_BYTES or len(kept) == MOST_TEXTS:
+        own = len(packed(card).encode()) + mention_bytes * len(set(card.get("topics", ())))
+        if size + own <= MOST_BYTES:  # one huge text must not crowd out the rest
+            kept[number], size = card, size + own
+        if size > 0.99 * MOST_BYTES or len(kept) == MOST_TEXTS:
             break
-        kept[number] = card
     rows, place = [kept[number] for number in sorted(kept)], np.zeros(len(documents.ids), np.int64)
     place[sorted(kept)] = np.arange(len(kept))
     pools = collections.defaultdict(list)

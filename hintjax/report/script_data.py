@@ -24,12 +24,14 @@ class Facet(TypedDict):
 
 
 class TopicData(TypedDict, total=False):
-    """Attributes:
-    rows: The places, among the page's rows, of those that mention it.
-    sums: For each measure, its sum over each of those rows' documents. Amounts are in the page's `step`.
-    squares: For each amount, the sums of squares of the last of `rows`, which are pools.
-    exact: For everyone ("") and for each group ("facet:value"), each measure's value, low and high.
-    differs: The groups, as "facet:value", whose reach differs from the rest's.
+    """One topic. The page of explanations has only its first three fields.
+
+    Attributes:
+        rows: The places, among the page's rows, of those that mention it.
+        sums: For each measure, its sum over each of those rows' documents. Amounts are in the page's `step`.
+        squares: For each amount, the sums of squares of the last of `rows`, which are pools.
+        exact: For everyone ("") and for each group ("facet:value"), each measure's value, low and high.
+        differs: The groups, as "facet:value", whose reach differs from the rest's.
     """
 
     id: int
@@ -73,6 +75,7 @@ class PageData(TypedDict, total=False):
     label: str
     classes: list[str]
     unhappy: str | None
+    predicts: bool
     score: str
     decimals: int
     small: int

@@ -98,19 +98,24 @@ def _headline(target: Target, topics: Sequence[Topic], found: Findings | None) -
     if found is None:
         return "What people write about" if topics else "What the model has learned"
     subjects = [topic for topic in topics if not topic.get("general") and topic["reach"]["value"]]
-    if not subjects or target.better is None:
-        return "What people write about"
-    claims = [_most(subjects, "cost", -1, "cost"), _most(subjects, "gain", 1, "earn")]
-    return "; ".join(filter(None, claims)) or "What people write about"
+    claims = (
+        [_most(subjects, "cost", -1, ("costs", "cost")), _most(subjects, "gain", 1, ("earns", "earn"))]
+        if target.better
+        else []
+    )
+    raised = _most(subjects, "reach", 1, ("is raised", "are raised"))
+    return "; ".join(filter(None, claims)) or raised or "What people write about"
 
 
-def _most(topics: list[Topic], field: Literal["gain", "cost"], sign: int, verb: str) -> str | None:
+def _most(
+    topics: list[Topic], field: Literal["reach", "gain", "cost"], sign: int, verbs: tuple[str, str]
+) -> str | None:
     """Names the second topic too where its interval meets the first's."""
     moving = [topic for topic in topics if sign * topic[field]["value"] > 0]
     leaders = sorted(moving, key=lambda topic: -sign * topic[field]["value"])[:2]
     if len(leaders) == 2 and max(one[field]["low"] for one in leaders) <= min(one[field]["high"] for one in leaders):
-        return f"“{leaders[0]['name']}” and “{leaders[1]['name']}” {verb} most"
-    return f"“{leaders[0]['name']}” {verb}s most" if leaders else None
+        return f"“{leaders[0]['name']}” and “{leaders[1]['name']}” {verbs[1]} most"
+    return f"“{leaders[0]['name']}” {verbs[0]} most" if leaders else None
 
 
 def _facts(report: ReportInput, groupings: Sequence[Grouping]) -> list[str]:

@@ -7,7 +7,10 @@ const directionOf = (row, sentence) => (row.turned?.includes(sentence) ? "rtl" :
 
 /** One scale for every bar on the page. A rare extreme would flatten all the others, so it may pass the end. */
 const BAR_SCALE = (() => {
-  const sizes = Float64Array.from(texts.flatMap((row) => row.views?.[0].sentences ?? []), Math.abs).sort();
+  const sizes = Float64Array.from(
+    texts.flatMap((row) => row.views?.[0].sentences ?? []),
+    Math.abs,
+  ).sort();
   return sizes[Math.min(Math.ceil(0.995 * sizes.length), sizes.length - 1)] || 1;
 })();
 
@@ -152,7 +155,7 @@ function legendOf(row, view, shade) {
     const sentences = sum(view.sentences);
     const level = (steps) => (data.score === "rating" ? inSteps(steps).replace("+", "") : inSteps(steps));
     const total = `= ${data.score} ${level(view.base + sentences)}`;
-    const outcome = data.score === "score" ? `, which gives ${row.fitted}.` : ".";
+    const outcome = data.score === "score" ? `. Prediction: ${row.fitted}.` : ".";
     parts.push(el("span.sum", {}, `Start ${level(view.base)}, sentences ${inSteps(sentences)} ${total}`), outcome);
   }
   if (row.said && row.fitted && row.said !== row.fitted) {
@@ -174,7 +177,11 @@ function describe(row, target) {
   const sentence = target.closest(".sentence");
   if (!sentence) return [];
   const number = Number(sentence.dataset.number);
-  const word = target.matches(".word") && ["“", named(target.textContent), `” ${target.getAttribute("aria-description")}. `];
+  const word = target.matches(".word") && [
+    "“",
+    named(target.textContent),
+    `” ${target.getAttribute("aria-description")}. `,
+  ];
   const topic = row.topics && [": ", named(topicName(row.topics[number]))];
   const alone = row.alone?.[number] && `. On its own it gets ${row.alone[number]}`;
   return [word, `Sentence ${number + 1}`, topic, alone, "."];
@@ -186,7 +193,10 @@ function documentCard(row) {
   if (row.spans && views.length) kinds.unshift(["", "for and against"]);
   const chooser = (name, pairs) => el("select", { name, change: () => draw() }, options(pairs));
   const shadeMenu = chooser("shade", kinds);
-  const viewMenu = chooser("toward", views.map((view, place) => [place, view.toward]));
+  const viewMenu = chooser(
+    "toward",
+    views.map((view, place) => [place, view.toward]),
+  );
   const body = el("div");
   const readout = el("p.readout", { role: "status" });
   const point = ({ target }) => fill(readout, describe(row, target));

@@ -3,7 +3,10 @@ const DOUBTFUL = 5;
 
 function drawDoubtful() {
   const wrong = texts.filter((row) => row.marks & MARKS.wrong).sort((a, b) => b.doubt - a.doubt);
-  fill(byId("doubtful"), wrong.slice(0, DOUBTFUL).map((row) => listItem({ row, sentence: keySentence(row) })));
+  fill(
+    byId("doubtful"),
+    wrong.slice(0, DOUBTFUL).map((row) => listItem({ row, sentence: keySentence(row) })),
+  );
 }
 
 function drawExample(place) {

@@ -33,7 +33,12 @@ function drawEditor() {
       picked.set(topic, target.value);
       writeCommand();
     };
-    return el("label", {}, named(title), el("input", { type: "text", name: "name", dir: "auto", value: picked.get(topic), input }));
+    return el(
+      "label",
+      {},
+      named(title),
+      el("input", { type: "text", name: "name", dir: "auto", value: picked.get(topic), input }),
+    );
   };
   const together = `Name for ${topics.map((topic) => `“${topic.name}”`).join(" + ")}`;
   const apart = (topic) => field(topic, `New name for “${topic.name}”`);
@@ -49,7 +54,12 @@ function editBox(topic) {
     else picked.delete(topic);
     drawEditor();
   };
-  return el("input", { type: "checkbox", "aria-label": `Rename or merge ${topic.name}`, checked: picked.has(topic), change });
+  return el("input", {
+    type: "checkbox",
+    "aria-label": `Rename or merge ${topic.name}`,
+    checked: picked.has(topic),
+    change,
+  });
 }
 
 byId("workdir").value = data.workdir ?? ownFolder();
@@ -57,7 +67,10 @@ byId("workdir").addEventListener("input", writeCommand);
 byId("merge").addEventListener("change", drawEditor);
 byId("copy").addEventListener("click", async () => {
   getSelection().selectAllChildren(byId("command"));
-  const copied = await navigator.clipboard?.writeText(byId("command").textContent).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText(byId("command").textContent).then(
+    () => true,
+    () => false,
+  );
   fill(byId("copy"), copied ? "Copied" : "Press Ctrl+C");
 });
 byId("cancel").addEventListener("click", () => {

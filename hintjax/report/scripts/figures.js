@@ -1,6 +1,9 @@
 // A topic's figures over the chosen documents. Python made every effect; this only adds them up.
 const Z = 1.959964;
-const measuresByKey = new Map((data.measures ?? []).map((measure) => [measure.key, measure]));
+const measuresByKey = new Map(data.measures.map((measure) => [measure.key, measure]));
+const MEASURE_NAMES = data.measures
+  .filter(({ key }) => data.topics.some((topic) => topic.sums[key]))
+  .map(({ key, name }) => [key, name]);
 const isOrdered = measuresByKey.has("cost");
 const BEHIND_FIGURES = texts.length ? "documents" : "topic";
 const TONE_OF = { criticised: "criticism", cost: "criticism", praised: "praise", gain: "praise" };
@@ -18,7 +21,8 @@ const cuts = data.facets.map((one, facet) => ({
   key: groupKey(facet),
   placesOf: (row) => [row.groups[facet]],
 }));
-if (data.labels.length) cuts.push({ name: data.label, values: data.labels, key: "label", placesOf: (row) => row.labels });
+if (data.labels.length)
+  cuts.push({ name: data.label, values: data.labels, key: "label", placesOf: (row) => row.labels });
 
 function sizesOf(cut) {
   const sizes = cut.values.map(() => 0);
@@ -102,7 +106,11 @@ function ranked(key = isOrdered ? "cost" : "reach", general = false) {
   return topics.sort((a, b) => size(b, key) - size(a, key) || size(b, "reach") - size(a, "reach"));
 }
 
-const sentencesBehind = (topic, key, more = {}) => ({ topic: topic.id, tone: texts.length > 0 && TONE_OF[key], ...more });
+const sentencesBehind = (topic, key, more = {}) => ({
+  topic: topic.id,
+  tone: texts.length > 0 && TONE_OF[key],
+  ...more,
+});
 
 /** A figure, as a link to its sentences. */
 function figureLink(topic, key, estimate, more, ...children) {

@@ -62,12 +62,17 @@ function filterMenus() {
     menus.push(menu("topic", "Topic", "Any topic", [...topics, [NO_TOPIC, "(no topic)"]]));
   }
   if (texts.some((row) => row.tones)) {
-    menus.push(menu("tone", "Tone", "Any tone", [["criticism", "Criticism"], ["praise", "Praise"]]));
+    menus.push(
+      menu("tone", "Tone", "Any tone", [
+        ["criticism", "Criticism"],
+        ["praise", "Praise"],
+      ]),
+    );
   }
   if (rows.some((row) => row.labels.length)) {
     const labels = data.labels.map((name, place) => [place, `${data.label}: ${name}`]);
     if (data.unhappy) labels.push(["unhappy", `Among ${data.unhappy}`]);
-    menus.push(menu("label", "Label", "Any label", labels));
+    menus.push(menu("label", "Label", `Any ${data.label}`, labels));
   }
   data.facets.forEach((one, facet) => {
     if (one.dated) menus.push(dateMenus(one, facet));

@@ -6,8 +6,8 @@ const cutTitle = (cut) => (cut.period ? `${cut.name} (${cut.period})` : cut.name
 
 function measureMenu(select) {
   select.addEventListener("change", () => go({ measure: select.value }, { remember: false }));
-  const pairs = data.measures.map((measure) => [measure.key, measure.name]);
-  follow(["measure"], () => fill(select, options(pairs, chosenMeasure())));
+  select.parentElement.hidden = MEASURE_NAMES.length < 2;
+  follow(["measure"], () => fill(select, options(MEASURE_NAMES, chosenMeasure())));
 }
 
 function changeItem({ topic, sentence, among }) {
@@ -21,8 +21,13 @@ function drawChanges(shown) {
   const lists = { "Over time": inTime, "Between groups": data.changes.filter((change) => !inTime.includes(change)) };
   const kinds = Object.entries(lists).filter(([, changes]) => changes.length);
   const each = shown / kinds.length;
-  const column = ([title, changes]) => el("div", {}, el("h3", {}, title), el("ul.changes", {}, changes.slice(0, each).map(changeItem)));
-  fill(byId("changes"), el("div.pair", {}, kinds.map(column)), kinds.some(([, changes]) => changes.length > each) && more);
+  const column = ([title, changes]) =>
+    el("div", {}, el("h3", {}, title), el("ul.changes", {}, changes.slice(0, each).map(changeItem)));
+  fill(
+    byId("changes"),
+    el("div.pair", {}, kinds.map(column)),
+    kinds.some(([, changes]) => changes.length > each) && more,
+  );
 }
 
 /** Python's tests are of reach in the whole table, so their marks hold only there. */
@@ -58,7 +63,14 @@ function drawGrid() {
     const estimate = found.get(topic)[group];
     const mark = !isSmall(group) && differenceMark(topic, key, cut, group, estimate);
     const style = `--shade:rgba(var(--${colourOf(key, estimate.value)}),${((0.5 * excess(topic, group)) / top).toFixed(2)})`;
-    const figure = figureLink(topic, key, estimate, { [cut.key]: group }, figureText(key, estimate.value), mark && el("i", {}, mark));
+    const figure = figureLink(
+      topic,
+      key,
+      estimate,
+      { [cut.key]: group },
+      figureText(key, estimate.value),
+      mark && el("i", {}, mark),
+    );
     return el(isSmall(group) ? "td.small" : mark ? "td.differs" : "td", { style }, figure);
   };
   const line = (topic) => {
@@ -74,7 +86,11 @@ function drawGrid() {
   const heading = (name, size) => {
     return el("th", { scope: "col" }, named(name), size < data.small && "†", el("small", {}, count(size)));
   };
-  const headings = [el("td"), heading("All", chosenDocuments()), groups.map((group) => heading(cut.values[group], sizes[group]))];
+  const headings = [
+    el("td"),
+    heading("All", chosenDocuments()),
+    groups.map((group) => heading(cut.values[group], sizes[group])),
+  ];
   fill(byId("grid"), el("thead", {}, el("tr", {}, headings)), el("tbody", {}, topics.map(line)));
 }
 

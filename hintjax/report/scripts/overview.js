@@ -10,7 +10,10 @@ const tickOf = (key) => (value) => {
   const rounded = Number((isShare(key) ? 100 * value : value).toPrecision(6));
   return isShare(key) ? `${rounded}%` : signed(rounded, (String(rounded).split(".")[1] ?? "").length);
 };
-const rangeOfAll = (found) => [Math.min(0, ...found.map(({ low }) => low)), Math.max(0, ...found.map(({ high }) => high))];
+const rangeOfAll = (found) => [
+  Math.min(0, ...found.map(({ low }) => low)),
+  Math.max(0, ...found.map(({ high }) => high)),
+];
 const fewNote = () => (isFiltered() && chosenDocuments() < data.small ? " These are too few documents to rank." : "");
 
 /** The costliest topics, and the few that earn most even if they cost little. */
@@ -49,7 +52,8 @@ function slideChart(topics, keys, palette, width) {
     tick: tickOf(keys[0]),
     describe: (place, side) => {
       const [key, own] = [keys[side], figures[place]];
-      const line = (one) => `${measuresByKey.get(one).name}: ${withUnits(one, own[one].value)} (${intervalText(one, own[one])})`;
+      const line = (one) =>
+        `${measuresByKey.get(one).name}: ${withUnits(one, own[one].value)} (${intervalText(one, own[one])})`;
       return [...new Set([key, people[key], "reach"])].filter(Boolean).map(line);
     },
     choose: (place, side) => go(sentencesBehind(topics[place], keys[side]), { to: BEHIND_FIGURES }),
@@ -58,7 +62,11 @@ function slideChart(topics, keys, palette, width) {
 
 function opening() {
   const textsOf = (selector) => [...document.querySelectorAll(selector)].map((element) => element.textContent);
-  return { headline: textsOf("h1")[0], sentences: textsOf("#findings li"), footnote: textsOf(".facts, #caution").join(". ") };
+  return {
+    headline: textsOf("h1")[0],
+    sentences: textsOf("#findings li"),
+    footnote: textsOf(".facts, #caution").join(". "),
+  };
 }
 
 function drawSlide() {
@@ -69,7 +77,6 @@ function drawSlide() {
     go({ rank: target.value }, { remember: false });
     byId("slide").querySelector("select").focus();
   };
-  const pairs = data.measures.map((measure) => [measure.key, measure.name]);
   const brackets = { cost: "who criticise or praise the topic", reach: "" }[key] ?? "who raise the topic";
   const titles = { cost: `What moves ${data.units.outcome}, in ${data.units.name}`, reach: "The topics raised most" };
   plot(byId("slide"), {
@@ -79,7 +86,10 @@ function drawSlide() {
       `${brackets && `In brackets, the share ${brackets}. `}Whiskers are 95% intervals.${fewNote()}`,
     height: 60 + 42 * Math.min(ON_THE_SLIDE, Math.max(ranked().length, 4)),
     make: (palette, width) => slideChart(topics, keys, palette, width),
-    tools: !isOrdered && pairs.length > 1 && el("select", { "aria-label": "Rank by", change }, options(pairs, key)),
+    tools:
+      !isOrdered &&
+      MEASURE_NAMES.length > 1 &&
+      el("select", { "aria-label": "Rank by", change }, options(MEASURE_NAMES, key)),
     beside: isFiltered() ? { headline: filtersInWords().join(" · ") } : opening(),
   });
   byId("unfiltered").hidden = !isFiltered();
@@ -88,18 +98,30 @@ function drawSlide() {
 function figureCell(topic, key, wide = "") {
   const estimate = overall.get(topic)[key];
   const interval = el("small", {}, intervalText(key, estimate));
-  return el(`td${wide}`, { "data-measure": key }, figureLink(topic, key, estimate, {}, figureText(key, estimate.value)), interval);
+  return el(
+    `td${wide}`,
+    { "data-measure": key },
+    figureLink(topic, key, estimate, {}, figureText(key, estimate.value)),
+    interval,
+  );
 }
 
 function meter(value, scale) {
   return el("span.meter", { "aria-hidden": "true" }, el("i", { style: `width:${(100 * value) / scale}%` }));
 }
 
-function pushCell(topic) {
+function impactCell(topic) {
   const impacts = Object.entries(overall.get(topic)).filter(([key]) => key !== "reach");
   const [key, estimate] = impacts.sort((a, b) => b[1].value - a[1].value)[0];
   if (estimate.value <= 0) return el("td.words", {}, quiet("none"));
-  const toward = figureLink(topic, key, estimate, {}, named(key.slice("impact:".length)), " ", withUnits(key, estimate.value));
+  const toward = figureLink(
+    topic,
+    key,
+    estimate,
+    {},
+    `${withUnits(key, estimate.value)} for `,
+    named(key.slice("impact:".length)),
+  );
   return el("td.words", {}, toward, el("small", {}, intervalText(key, estimate)));
 }
 
@@ -107,13 +129,17 @@ function topicRow(topic, scale) {
   const own = overall.get(topic);
   const name = link({ topic: topic.id, tone: null }, "topic", {}, named(topic.name));
   const words = el("small.wide", {}, named(topic.words.slice(0, 5).join(", ")));
-  const cells = [el("td.tick", {}, editBox(topic)), el("th", { scope: "row" }, name, words), figureCell(topic, "reach")];
+  const cells = [
+    el("td.tick", {}, editBox(topic)),
+    el("th", { scope: "row" }, name, words),
+    figureCell(topic, "reach"),
+  ];
   if (isOrdered) {
     const bars = el("td.bars.wide", {}, bar(own.cost.value, scale), bar(own.gain.value, scale));
     cells.push(figureCell(topic, "criticised", ".wide"), figureCell(topic, "cost"), bars);
     cells.push(figureCell(topic, "gain"), figureCell(topic, "praised", ".wide"));
   } else {
-    cells.push(el("td.bars.wide", {}, meter(own.reach.value, scale)), data.measures.length > 1 && pushCell(topic));
+    cells.push(el("td.bars.wide", {}, meter(own.reach.value, scale)), data.measures.length > 1 && impactCell(topic));
   }
   return el("tr", { "data-topic": topic.id, class: state.topic === String(topic.id) && "chosen" }, cells);
 }
@@ -125,23 +151,42 @@ function drawTable() {
       go({ sort: key }, { remember: false });
       byId("table").querySelector("[aria-sort] button").focus();
     };
-    return el(`th${wide}`, { scope: "col", "aria-sort": key === order && "descending" }, el("button.plain", { click }, name));
+    return el(
+      `th${wide}`,
+      { scope: "col", "aria-sort": key === order && "descending" },
+      el("button.plain", { click }, name),
+    );
   };
   const headings = [el("td.tick"), el("th.words", { scope: "col" }, "Topic"), heading("reach", "Raised by")];
   if (isOrdered) {
     headings.push(heading("criticised", "Criticised by", ".wide"), heading("cost", "Cost"), el("td.wide"));
     headings.push(heading("gain", "Gain"), heading("praised", "Praised by", ".wide"));
-  } else headings.push(el("td.wide"), data.measures.length > 1 && el("th.words", { scope: "col" }, "Pushes most toward"));
+  } else headings.push(el("td.wide"), data.measures.length > 1 && el("th.words", { scope: "col" }, "Largest impact"));
 
   const barred = isOrdered ? ["cost", "gain"] : ["reach"];
   const scale = largest([...overall.values()].flatMap((own) => barred.map((key) => own[key].value))) || 1;
   const general = ranked(order, true);
-  const apart = el("th", { colspan: headings.length }, "General opinion ", quiet("gives a verdict but no reason, so it is not ranked"));
+  const apart = el(
+    "th",
+    { colspan: headings.length },
+    "General opinion ",
+    quiet("gives a verdict but no reason, so it is not ranked"),
+  );
   fill(
     byId("table"),
     el("thead", {}, el("tr", {}, headings)),
-    el("tbody", {}, ranked(order).map((topic) => topicRow(topic, scale))),
-    general.length > 0 && el("tbody.general", {}, el("tr.apart", {}, apart), general.map((topic) => topicRow(topic, scale))),
+    el(
+      "tbody",
+      {},
+      ranked(order).map((topic) => topicRow(topic, scale)),
+    ),
+    general.length > 0 &&
+      el(
+        "tbody.general",
+        {},
+        el("tr.apart", {}, apart),
+        general.map((topic) => topicRow(topic, scale)),
+      ),
   );
 }
 

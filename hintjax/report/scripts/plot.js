@@ -24,7 +24,13 @@ const faded = (colour, opacity) => Chart.helpers.color(colour).alpha(opacity).rg
 function axis(palette, more = {}) {
   const ticks = { color: palette.quiet, ...more.ticks };
   const title = { display: Boolean(more.title), text: more.title, color: palette.quiet };
-  return { border: { display: false }, grid: { color: palette.line, drawTicks: false }, ...more, ticks: { padding: 8, ...ticks }, title };
+  return {
+    border: { display: false },
+    grid: { color: palette.line, drawTicks: false },
+    ...more,
+    ticks: { padding: 8, ...ticks },
+    title,
+  };
 }
 
 /** Draws a horizontal bar's interval from its dataset's `estimates`, and writes its `notes` beyond that. */
@@ -77,7 +83,13 @@ function padded([low, high], width, note) {
 function barChart({ palette, width, labels, datasets, range, names, note, title, tick, describe, choose }) {
   const zero = (context) => (context.tick?.value === 0 ? palette.quiet : palette.line);
   const above = names ? {} : { mirror: true, labelOffset: -17, padding: 0, z: 1, showLabelBackdrop: true };
-  const ticks = { color: palette.ink, backdropColor: palette.card, autoSkip: false, font: { size: NAME_SIZE }, ...above };
+  const ticks = {
+    color: palette.ink,
+    backdropColor: palette.card,
+    autoSkip: false,
+    font: { size: NAME_SIZE },
+    ...above,
+  };
   const bars = { maxBarThickness: names ? 20 : 13, borderRadius: 2, grouped: false };
   const valuesOf = ({ estimates }) => estimates.map((estimate) => estimate?.value ?? null);
   return {
@@ -156,7 +168,10 @@ addEventListener("resize", () => {
   redrawAll();
 });
 matchMedia("screen and (prefers-color-scheme: dark)").addEventListener("change", redrawAll);
-for (const [event, now] of [["beforeprint", true], ["afterprint", false]]) {
+for (const [event, now] of [
+  ["beforeprint", true],
+  ["afterprint", false],
+]) {
   addEventListener(event, () => {
     printing = now;
     document.body.classList.toggle("printing", now);

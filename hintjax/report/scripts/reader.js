@@ -1,7 +1,12 @@
 // The list of what people wrote, and the window that shows one whole document.
 const FIRST_PAGE = 10;
 const NEXT_PAGE = 50;
-const ORDERS = { typical: "Most typical first", strong: "Strongest first", doubt: "Most doubtful first", table: "As in the table" };
+const ORDERS = {
+  typical: "Most typical first",
+  strong: "Strongest first",
+  doubt: "Most doubtful first",
+  table: "As in the table",
+};
 
 const documentLink = (row, sentence, ...children) => link({ row: row.row, sentence }, null, {}, children);
 const pushOf = ({ row, sentence }) => row.views?.[0].sentences[sentence] ?? 0;
@@ -13,7 +18,8 @@ function sentencesOn(topic, tone) {
   const found = [];
   for (const row of chosenTexts()) {
     row.topics?.forEach((own, sentence) => {
-      if ((topic === undefined || own === topic) && (!tone || row.tones?.[sentence] === tone)) found.push({ row, sentence });
+      if ((topic === undefined || own === topic) && (!tone || row.tones?.[sentence] === tone))
+        found.push({ row, sentence });
     });
   }
   return found;
@@ -96,14 +102,28 @@ function drawList() {
   });
   const usual = state.check === "wrong" ? "doubt" : orders[0] === "typical" ? "typical" : "table";
   const order = [state.order, usual, "table"].find((one) => orders.includes(one));
-  fill(byId("order"), options(orders.map((one) => [one, ORDERS[one]]), order));
+  fill(
+    byId("order"),
+    options(
+      orders.map((one) => [one, ORDERS[one]]),
+      order,
+    ),
+  );
   items = sorted(items, order);
 
   const name = named(topicName(topic));
   const linked = byId("topic") && topicsById.has(topic) ? link({}, "topic", {}, name) : name;
   const about = state.topic && (topic === NO_TOPIC ? " that have no topic" : [" on “", linked, "”"]);
   const note = balanceNote(topicsById.get(topic), documents.length);
-  fill(byId("found"), sentences, counted(documents.length, "document"), state.tone && `, with ${state.tone}`, about, ".", note);
+  fill(
+    byId("found"),
+    sentences,
+    counted(documents.length, "document"),
+    state.tone && `, with ${state.tone}`,
+    about,
+    ".",
+    note,
+  );
 
   const made = (item) => (whole ? el("li", {}, markedCard(item.row, topic)) : listItem(item, !state.topic));
   const list = fill(byId("list"));

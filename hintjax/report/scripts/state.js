@@ -69,7 +69,8 @@ function rangeOf(facet) {
 }
 
 const searched = () => (state.search ?? "").trim().toLowerCase();
-const lowered = (row) => (row.lowered ??= [...row.sentences, ...Object.values(row.unread ?? {})].join(" ").toLowerCase());
+const lowered = (row) =>
+  (row.lowered ??= [...row.sentences, ...Object.values(row.unread ?? {})].join(" ").toLowerCase());
 const hasId = (row, search) => row.id.toLowerCase() === search;
 
 function filterOfState() {

@@ -11,7 +11,9 @@ const shownTopic = () => topicsById.get(Number(state.topic || NaN)) ?? ranked()[
 
 function topicTiles(topic) {
   const own = overall.get(topic);
-  const impacts = Object.keys(own).filter((key) => key !== "reach").sort((a, b) => own[b].value - own[a].value);
+  const impacts = Object.keys(own)
+    .filter((key) => key !== "reach")
+    .sort((a, b) => own[b].value - own[a].value);
   const keys = isOrdered ? ["reach", "criticised", "cost", "praised", "gain"] : ["reach", ...impacts.slice(0, 3)];
   return keys.map((key) => {
     const documents = isShare(key) && `, ${counted(own[key].total, "document")}`;
@@ -51,7 +53,11 @@ function panelOf(topic, key, cut) {
   const raising = summed(topic, "reach", cut, sizes).map((estimate) => estimate?.total ?? 0);
   let groups = [...sizes.keys()];
   if (cut.dated) groups = groups.filter((group) => group < cut.dated && sizes[group]);
-  else groups = groups.sort((a, b) => raising[b] - raising[a]).slice(0, MOST_BARS).sort((a, b) => a - b);
+  else
+    groups = groups
+      .sort((a, b) => raising[b] - raising[a])
+      .slice(0, MOST_BARS)
+      .sort((a, b) => a - b);
   const small = groups.map((group) => sizes[group] < data.small);
   const labels = groups.map((group, place) => cut.values[group] + (small[place] && sizes[group] ? "†" : ""));
   const own = groups.map((group) => found[group]);
@@ -77,7 +83,16 @@ function groupChart(topic, key, panel, range, palette, width) {
   };
   const colour = (estimate, place) => faded(palette[colourOf(key, estimate?.value)], small[place] ? 0.3 : 1);
   const datasets = [{ estimates: own, notes: own.map(note), backgroundColor: own.map(colour) }];
-  return barChart({ ...panel, palette, width, datasets, range, names: Math.min(0.38 * width, 170), note: 52, tick: tickOf(key) });
+  return barChart({
+    ...panel,
+    palette,
+    width,
+    datasets,
+    range,
+    names: Math.min(0.38 * width, 170),
+    note: 52,
+    tick: tickOf(key),
+  });
 }
 
 function timeChart(key, { labels, small, own, describe, choose }, range, palette) {
@@ -110,12 +125,16 @@ function timeChart(key, { labels, small, own, describe, choose }, range, palette
 /** One range for all of a topic's charts. A small group's wide interval may pass it, but not its value. */
 function sharedRange(panels) {
   const bounded = (estimate, small) => (small ? { low: estimate.value, high: estimate.value } : estimate);
-  return rangeOfAll(panels.flatMap(({ own, small }) => own.flatMap((one, place) => (one ? [bounded(one, small[place])] : []))));
+  return rangeOfAll(
+    panels.flatMap(({ own, small }) => own.flatMap((one, place) => (one ? [bounded(one, small[place])] : []))),
+  );
 }
 
 function drawPanels(topic) {
   const key = topic.sums[chosenMeasure()] ? chosenMeasure() : "reach";
-  const panels = cuts.map((cut) => panelOf(topic, key, cut)).sort((a, b) => Boolean(b.cut.dated) - Boolean(a.cut.dated));
+  const panels = cuts
+    .map((cut) => panelOf(topic, key, cut))
+    .sort((a, b) => Boolean(b.cut.dated) - Boolean(a.cut.dated));
   const range = sharedRange(panels);
   const figures = panels.map(({ cut }) => el(cut.dated ? "figure.time" : "figure", { "data-by": cut.key }));
   fill(byId("panels"), figures);
@@ -134,7 +153,8 @@ function drawPanels(topic) {
       brief: `By ${by}`,
       caption: caption([panel]),
       height: cut.dated ? 240 : 40 + 30 * groups.length,
-      make: (palette, width) => (cut.dated ? timeChart(key, panel, range, palette) : groupChart(topic, key, panel, range, palette, width)),
+      make: (palette, width) =>
+        cut.dated ? timeChart(key, panel, range, palette) : groupChart(topic, key, panel, range, palette, width),
     });
     const changes = data.changes.filter((change) => change.topic === topic.id && change.facet === cut.facet);
     figures[place].append(el("ul.changes", {}, changes.map(changeItem)));
@@ -145,10 +165,19 @@ function drawTopic() {
   const topic = shownTopic();
   const topics = [...ranked(), ...ranked(undefined, true)];
   fill(byId("topic-name"), named(topic.name), topic.general && el("span.tag", {}, "general opinion"));
-  fill(byId("topic-menu"), options(topics.map((one) => [one.id, one.name]), topic.id));
+  fill(
+    byId("topic-menu"),
+    options(
+      topics.map((one) => [one.id, one.name]),
+      topic.id,
+    ),
+  );
   fill(byId("topic-words"), `Topic ${topic.id}. Its words: `, named(topic.words.join(", ")));
   fill(byId("topic-tiles"), topicTiles(topic));
-  fill(byId("quotations"), texts.length > 0 && (isOrdered ? Object.keys(TONES) : [undefined]).map((tone) => quotations(topic, tone)));
+  fill(
+    byId("quotations"),
+    texts.length > 0 && (isOrdered ? Object.keys(TONES) : [undefined]).map((tone) => quotations(topic, tone)),
+  );
 }
 
 byId("topic-menu").addEventListener("change", ({ target }) => go({ topic: target.value }));
