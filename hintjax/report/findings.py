@@ -7,6 +7,7 @@ from hintjax.data.wording import counted
 from hintjax.report.findings_changes import Change, changes
 from hintjax.report.findings_units import Units, percent
 from hintjax.results import Topic
+from hintjax.topics.groups import SMALL
 from hintjax.topics.mentions import Mentions
 
 CAUTION = "These are associations in this data, not proof of cause. A range in brackets is a 95% interval."
@@ -37,6 +38,8 @@ def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
     sentences = _costs_and_gains(raised, units, len(mentions)) if units.outcome else []
     if not sentences:
         sentences = _most_raised(raised, len(mentions)) + _strongest(raised, units)
+    if len(mentions) < SMALL:
+        sentences.append(f"With only {counted(len(mentions), 'document')}, this order means little.")
     for kind in ("time", "group"):
         sentences += [change["sentence"] for change in found if change["kind"] == kind][:1]
     return {

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -43,6 +44,18 @@ def test_the_training_table_is_grouped_without_its_file(workdir, tmp_path, capsy
         assert reach == pytest.approx(topic["reach_by_class"])
     assert main(["topics", f"--workdir={workdir}", "--by=cabin"]) == 2
     assert "--by=cabin: there is no such column" in capsys.readouterr().err
+
+
+def test_a_workdir_of_0_1_0_lists_its_topics_and_says_how_to_get_the_rest(tmp_path, capsys):
+    old = Path(__file__).parents[1] / "released" / "format-1" / "hint"
+    names = [topic["name"] for topic in json.loads((old / "topics.json").read_text())]
+    assert main(["topics", f"--workdir={old}"]) == 0
+    printed = capsys.readouterr()
+    assert all(name in printed.out for name in names)
+    assert "--data=FILE" in printed.err
+    assert main(["topics", f"--workdir={old}", "--by=cabin"]) == 2
+    assert main(["topics", f"--workdir={old}", f"--out={tmp_path / 't.xlsx'}"]) == 0
+    assert [cell.value for cell in openpyxl.load_workbook(tmp_path / "t.xlsx").active["B"]] == ["name", *names]
 
 
 def test_predictions_go_to_a_workbook_beside_the_rows_own_cells(workdir, later, tmp_path):
