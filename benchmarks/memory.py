@@ -1,9 +1,9 @@
 """The peak memory of `train` under the finetuned recipe, and the scratch that its step needs as documents grow.
 
-python benchmarks/memory.py [--pretrained=NAME] [--words=60] [--batch_size=8] [--scratch=1000,20000]
+python benchmarks/memory.py [--pretrained=NAME] [--words=45] [--batch_size=8] [--scratch=50000]
 
-The first figure is of a whole run of two steps, with its checkpoint and report. The others are the compiler's own, for
-a full batch of documents of those lengths, so no step is run.
+The first figure is of a whole run of three steps, into a second epoch, with its checkpoint and report. The others are
+the compiler's own, for a batch of documents of those lengths, so no step is run.
 """
 
 import argparse
@@ -36,7 +36,7 @@ def made_up(documents: int, words: int) -> list[Row]:
 
 
 def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
-    settings = {"model.pretrained": pretrained, "data.vectors": "corpus", "report.examples": 2, "train.max_steps": 2}
+    settings = {"model.pretrained": pretrained, "data.vectors": "corpus", "report.examples": 2, "train.max_steps": 3}
     # Two parts, so that the run holds the sum of their gradients as it would on longer documents.
     settings |= {"train.batch_size": batch_size, "train.step_words": min(words * batch_size // 2, 8000)}
     with tempfile.TemporaryDirectory() as folder:
@@ -47,10 +47,10 @@ def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
         return run(sys.executable, "-m", "hintjax", "train", "--config=finetuned", *flags)
 
 
-def scratch(pretrained: str, words: int) -> dict[str, float]:
+def scratch(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
     config = recipe("finetuned")
     config.model.pretrained, config.data.vectors = pretrained, "corpus"
-    corpus = Corpus(made_up(config.train.batch_size, words), [], [], ("a", "b"))
+    corpus = Corpus(made_up(batch_size, words), [], [], ("a", "b"))
     model, features = pipeline.new_model(config, corpus, None)
     task = model.family.task(features)  # type: ignore[attr-defined]
     fixed = step.Fixed(model.variables["constants"], np.ones(2, np.float32), jax.random.PRNGKey(0))
@@ -62,15 +62,15 @@ def scratch(pretrained: str, words: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pretrained", default="FacebookAI/roberta-base", metavar="NAME")
-    parser.add_argument("--words", type=int, default=60, help="of a document in the whole run; 0 for no run")
+    parser.add_argument("--words", type=int, default=45, help="of a document in the whole run; 0 for no run")
     parser.add_argument("--batch_size", type=int, default=8)
-    parser.add_argument("--scratch", default="1000,20000", metavar="WORDS,...")
+    parser.add_argument("--scratch", default="50000", metavar="WORDS,...")
     args = parser.parse_args()
     if args.words:
         print("whole run", whole_run(args.pretrained, args.words, args.batch_size), flush=True)
     start_jax(1)
     for words in filter(None, args.scratch.split(",")):
-        print(f"{words} words", scratch(args.pretrained, int(words)), flush=True)
+        print(f"{words} words", scratch(args.pretrained, int(words), args.batch_size), flush=True)
 
 
 if __name__ == "__main__":

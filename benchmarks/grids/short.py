@@ -20,6 +20,12 @@ def get_config() -> dict[str, Any]:
             name: vectors | {key: value for key, value in grid["data"][name].items() if key != "source"}
             for name in ("sst1", "sst2", "agnews", "trec", "subj")
         },
-        "variants": {**variants, "Linear": {"model.name": "linear"}, "HINT": {}, "HINT with MiniLM": minilm},
+        "variants": {
+            **variants,
+            "Linear": {"model.name": "linear"},
+            "HINT": {},
+            "HINT with MiniLM": minilm,
+            "HINT finetuned": {"config": ":finetuned", "model.pretrained": "FacebookAI/roberta-base"},
+        },
         "seeds": range(3),
     }

@@ -1,10 +1,12 @@
-"""Compiles inference with the options that suit the model. A training step is faster without them."""
+"""Ways to compile a function: for exact sums, for a recurrent network, for the least memory."""
 
 import functools
 from collections.abc import Callable
 from typing import Any
 
 import jax
+
+from hintjax.compute.process import release_freed_memory
 
 # XLA's YNNPACK kernels repack a matrix at every call, which costs a recurrent network more than they save.
 _RECURRENT_ON_CPU = {"xla_cpu_experimental_ynn_fusion_type": ""}
@@ -22,15 +24,13 @@ def exact(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def tuned(function: Any, recurrent: bool) -> Callable[..., Any]:
-    """Like `function`, it compiles once for each shape of its arguments."""
+    """For inference: a training step is faster without. Like `function`, it compiles once for each shape."""
     if not recurrent or jax.default_backend() != "cpu":
         return function
     compiled: dict[Any, Any] = {}
 
     def call(*arguments: Any) -> Any:
-        leaves, structure = jax.tree.flatten(arguments)
-        key = structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
-        if key not in compiled:
+        if (key := _shapes(arguments)) not in compiled:
             lowered = function.lower(*arguments)
             try:
                 compiled[key] = lowered.compile(_RECURRENT_ON_CPU)
@@ -39,3 +39,25 @@ def tuned(function: Any, recurrent: bool) -> Callable[..., Any]:
         return compiled[key](*arguments)
 
     return call
+
+
+def frugal(function: Any) -> Callable[..., Any]:
+    """On a CPU, holds on to neither the compiler's memory nor a call's. For calls that take seconds and gigabytes."""
+    if jax.default_backend() != "cpu" or jax.process_count() > 1:
+        return function
+    compiled: dict[Any, Any] = {}
+
+    def call(*arguments: Any) -> Any:
+        if (key := _shapes(arguments)) not in compiled:
+            compiled[key] = function.lower(*arguments).compile()
+        release_freed_memory()
+        result = jax.block_until_ready(compiled[key](*arguments))
+        release_freed_memory()
+        return result
+
+    return call
+
+
+def _shapes(arguments: Any) -> Any:
+    leaves, structure = jax.tree.flatten(arguments)
+    return structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)

@@ -20,6 +20,12 @@ def keep_freed_memory() -> None:
             libc.mallopt(option, value)
 
 
+def release_freed_memory() -> None:
+    """Returns to the kernel what `keep_freed_memory` has kept so far. It changes no setting."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def start_jax(cpu_devices: int | None = None) -> None:
     """Call before any device is used. Compiled code is kept between runs; it holds no text."""
     keep_freed_memory()

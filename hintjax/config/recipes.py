@@ -135,9 +135,9 @@ _PRETRAINED = _LSTM | {
     "loss.kl": 0.0,
     "loss.discrepancy": 0.0,
     "train.batch_size": 64,
-    "train.learning_rate": 1e-3,
+    "model.sentence_dropout": 0.6,
     "train.patience": 2,
-    "train.averaging": 0.0,
+    "train.averaging": 0.5,
     "train.log_every": 50,
 }
 

@@ -15,6 +15,7 @@ from jaxtyping import Array
 from ml_collections import ConfigDict
 
 from hintjax.compute import devices
+from hintjax.compute.compilation import frugal
 from hintjax.errors import Interrupted, TrainingError
 from hintjax.targets import Calibration
 from hintjax.training.history import History, Record
@@ -105,6 +106,7 @@ class Trainer:
         self._unchecked: list[tuple[int, dict[str, Array]]] = []
         if session.checkpoint:
             self._restore(session.checkpoint)
+            session.checkpoint = None  # or its arrays would stay in memory beside the devices' copies
 
     def _restore(self, checkpoint: Checkpoint) -> None:
         arrays = checkpoint.arrays
@@ -118,6 +120,8 @@ class Trainer:
 
     def run(self) -> Result:
         step_function, config = compiled_step(self._settings), self._config
+        if config.step_words:
+            step_function = frugal(step_function)
         self._fixed, self._state, self._average = jax.tree.map(_placed, (self._fixed, self._state, self._average))
         fixed = self._fixed
         with (

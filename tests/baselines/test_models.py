@@ -1,5 +1,6 @@
 """Every kind of model goes through the same commands."""
 
+import functools
 import json
 
 import numpy as np
@@ -11,6 +12,7 @@ from hintjax.workdir.checkpoints import saved_steps
 from tests.reviews import OPINIONS, THEMES, TINY, TINY_FLAGS, make_reviews, read_lines
 
 SMALL = {"model.filters": 8, "model.mask_words": 4, "train.pretrained_learning_rate": 0.005, "train.epochs": 8}
+REPORTED = ("han", "bert-vmask", "linear")  # with examples in the report, which compile another shape of explanation
 KINDS = {
     "cnn": ({"model.name": "cnn"}, None),
     "lstm-mean": ({"model.name": "lstm", "model.pooling": "mean", "train.weight_decay": 0.1}, None),
@@ -32,10 +34,14 @@ def fit(tiny_bert, settings):
     return hintjax.HintClassifier(config=config).fit(*make_reviews(200))
 
 
+@functools.cache
+def fitted(tiny_bert, kind):
+    return fit(tiny_bert, KINDS[kind][0] | ({} if kind in REPORTED else {"report.examples": 0}))
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_it_learns_ignores_its_neighbours_survives_saving_and_explains_what_it_can(kind, tiny_bert, tmp_path, capsys):
-    settings, field = KINDS[kind]
-    model = fit(tiny_bert, settings)
+    model, field = fitted(tiny_bert, kind), KINDS[kind][1]
     assert model.score(TEXTS, LABELS) > 0.9
     assert ("linear" in model.metrics_) == (kind != "linear")
 
@@ -70,7 +76,7 @@ def test_it_learns_ignores_its_neighbours_survives_saving_and_explains_what_it_c
 
 
 def test_vmask_keeps_the_words_that_tell_the_label(tiny_bert, tmp_path):
-    fit(tiny_bert, KINDS["cnn-vmask"][0] | {"model.pooling": "mean", "train.epochs": 4}).save(tmp_path)
+    fit(tiny_bert, KINDS["cnn-vmask"][0] | {"train.epochs": 4, "report.examples": 0}).save(tmp_path)
     words = json.loads((tmp_path / "words.json").read_text())
     telling = {*OPINIONS["neg"], *OPINIONS["pos"], *THEMES["food"], *THEMES["staff"]}
     assert {one["word"] for one in words[:6]} <= telling
@@ -78,12 +84,12 @@ def test_vmask_keeps_the_words_that_tell_the_label(tiny_bert, tmp_path):
 
 
 def test_scholar_lists_its_topics_and_others_say_that_they_have_none(tiny_bert):
-    topics = fit(tiny_bert, KINDS["scholar"][0]).describe_topics()
+    topics = fitted(tiny_bert, "scholar").describe_topics()
     complaint = max(topics, key=lambda topic: topic["drive_by_class"]["neg"])
     assert set(complaint["words"][:5]) <= {*THEMES["staff"], *OPINIONS["neg"]}
     assert sum(topic["share"] for topic in topics) == pytest.approx(1)
     with pytest.raises(hintjax.InputError, match="linear model has no topics"):
-        fit(tiny_bert, KINDS["linear"][0]).describe_topics()
+        fitted(tiny_bert, "linear").describe_topics()
 
 
 def test_bert_resumes_without_its_pretrained_folder_and_warns_of_words_past_its_limit(reviews, tiny_bert, tmp_path):

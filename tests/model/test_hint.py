@@ -26,8 +26,8 @@ documents = st.lists(sentences, max_size=4)
 
 
 @pytest.fixture(autouse=True)
-def no_implicit_broadcasting():
-    with jax.numpy_rank_promotion("raise"):
+def no_implicit_broadcasting_and_no_tf32():
+    with jax.numpy_rank_promotion("raise"), jax.default_matmul_precision("highest"):
         yield
 
 

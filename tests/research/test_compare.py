@@ -52,7 +52,7 @@ def test_the_paired_test_averages_each_document_over_seeds():
 
 def test_a_grid_runs_resumes_and_writes_its_tables(reviews, tmp_path, capsys):
     settings = {
-        "data": {"made up": {"source": str(reviews), **TINY}},
+        "data": {"made up": {"source": str(reviews), **TINY, "report.examples": 0}},
         "variants": {"Linear": {"model.name": "linear"}, "Barely trained": {"train.max_steps": 1}},
         "seeds": [0, 1],
         "faithfulness": True,

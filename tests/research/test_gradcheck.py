@@ -65,7 +65,7 @@ def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equatio
 )
 def test_each_recipe_and_target_passes_at_random_weights(name, target, tiny_bert):
     config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else tiny_config(name)
-    update(config, {"data.target": target, "model.pretrained": str(tiny_bert), "model.chunk_pieces": 64})
+    update(config, {"data.target": target, "model.pretrained": str(tiny_bert), "model.chunk_pieces": 128})
     checks = checked(gradcheck.random_model(config))
     assert not failures(checks)
     terms = {check.term for check in checks if check.against == DIFFERENCES}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 
 import pytest
 
@@ -10,8 +11,9 @@ from hintjax.cli import main
 from hintjax.research.study import _blind_view
 
 
-@pytest.fixture
-def study(workdir, reviews, tmp_path):
+@pytest.fixture(scope="module")
+def study(workdir, reviews, tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("study")
     assert main(["train", f"--data={reviews}", f"--workdir={tmp_path / 'rival'}", "--config.model.name=linear"]) == 0
     flags = [f"--workdir={workdir}", f"--workdir={tmp_path / 'rival'}", f"--data={reviews}", f"--out={tmp_path / 's'}"]
     assert main(["study", "make", *flags, "--documents=4", "--raters=2"]) == 0
@@ -37,7 +39,8 @@ def test_a_sentence_against_the_label_gets_no_bar(workdir):
     assert [sentence["bar"] for sentence in _blind_view(record)["sentences"]] == [1, 0, 0.5]
 
 
-def test_returned_sheets_give_means_and_kappa(study, capsys):
+def test_returned_sheets_give_means_and_kappa(study, tmp_path, capsys):
+    study = shutil.copytree(study, tmp_path / "s")
     assert main(["study", "score", f"--sheets={study}"]) == 2
     assert "has a rating yet" in capsys.readouterr().err
     key = json.loads((study / "key.json").read_text())

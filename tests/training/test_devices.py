@@ -50,7 +50,7 @@ def assert_explained_alike(path, workdir):
 
 @pytest.fixture
 def command(reviews, tmp_path):
-    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
+    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS, "--config.report.examples=0"]
 
 
 def test_gradients_checkpoints_and_explanations_do_not_depend_on_the_devices(command, tmp_path, spawn, capsys):

@@ -13,7 +13,7 @@ from tests.reviews import TINY, TINY_FLAGS, make_reviews, write_reviews
 
 
 def fit(texts, labels, **settings):
-    return hintjax.HintClassifier(config=TINY | settings).fit(texts, labels)
+    return hintjax.HintClassifier(config=TINY | {"report.examples": 0} | settings).fit(texts, labels)
 
 
 def test_forty_documents_train_with_the_default_number_of_steps(tmp_path):
