@@ -59,7 +59,7 @@ def released_model() -> float:
     expected = json.loads((_RELEASED / "expected.json").read_text())
     found = hintjax.load(_RELEASED).explain([record["text"] for record in expected])
     scores = [[list(record["scores"].values()) for record in records] for records in (found, expected)]
-    return float(np.abs(np.subtract(*scores)).max())
+    return float(np.abs(np.subtract(scores[0], scores[1])).max())
 
 
 def fixed_of(model: TrainedModel) -> step.Fixed:

@@ -7,6 +7,7 @@ FOLDER holds each set's train.jsonl.gz, and no test file is read. Results go to 
 """
 
 import argparse
+import copy
 import dataclasses
 import gzip
 import json
@@ -34,16 +35,20 @@ _TRAIN, _DEV, _HELD_OUT, _TOPICS = 1600, 200, 880, 25
 _CATEGORIES = {"restaurants": "tags", "airline_tweets": "reason"}
 _SETS = {"discrepancy": "restaurants,airline_tweets,british_airways", "graph": "airline_tweets,british_airways"}
 _TERMS = {"None": (0.0, 0.0), "Eq. 15, 0.5": (0.5, 0.0), "Scaled, 0.1": (0.0, 0.1), "Scaled, 0.5": (0.0, 0.5)}
-_GRAPHS = {"Edges by topic": {}, "Even edges": {"model.edge_sharpness": 0.0}, "No graph": {"model.graph_layers": 0}}
+_GRAPHS: dict[str, dict[str, float]] = {
+    "Edges by topic": {},
+    "Even edges": {"model.edge_sharpness": 0.0},
+    "No graph": {"model.graph_layers": 0},
+}
 
 Figures = dict[str, float]
 
 
-def read(folder: Path, seed: int) -> tuple[Corpus, list[str | None]]:
+def read(folder: Path) -> tuple[Corpus, list[str | None]]:
     """A sample of the training file in three parts, and people's category of each training row that has just one."""
     with gzip.open(folder / "train.jsonl.gz", "rt", encoding="utf-8") as file:
         lines = [json.loads(line) for line in file]
-    lines = [lines[number] for number in np.random.default_rng(seed).permutation(len(lines))]
+    lines = [lines[number] for number in np.random.default_rng(0).permutation(len(lines))]
     rows = [Row(number, line["text"], line["label"], f"row {number}") for number, line in enumerate(lines)]
     train, dev, held_out = rows[:_TRAIN], rows[_TRAIN:][:_DEV], rows[_TRAIN + _DEV :][:_HELD_OUT]
     categories = []
@@ -75,7 +80,7 @@ def topic_figures(family: Any, features: Features, categories: list[str | None])
     weights, sums = np.zeros((len(documents), len(centres))), np.zeros((len(documents), centres.shape[1]))
     np.add.at(weights, (document, topic), topics.largest_z[placed])
     np.add.at(sums, document, topics.vectors[placed])
-    main, kept = weights.argmax(1), weights.any(1)
+    main, kept = weights.argmax(1), weights.sum(1) > 0
     shares = np.unique(topic, return_counts=True)[1] / len(topic)
     figures = {
         "Main topic to document": np.mean(np.sum(centres[main] * sums, 1)[kept] / np.linalg.norm(sums[kept], axis=1)),
@@ -91,7 +96,7 @@ def topic_figures(family: Any, features: Features, categories: list[str | None])
 def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
     """The topic terms share no weight with the label's, so those are left out."""
     update(config, {"loss.cross_entropy": 0.0, "loss.orthogonality": 0.0, "train.epochs": 12})
-    corpus, categories = read(folder, config.seed)
+    corpus, categories = read(folder)
     model, features = pipeline.new_model(config, dataclasses.replace(corpus, test=[]), cache)
     for name, weights in _TERMS.items():
         model.config.loss.discrepancy, model.config.loss.scaled_discrepancy = weights
@@ -99,9 +104,9 @@ def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterato
 
 
 def graph(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
-    corpus, _ = read(folder, config.seed)
+    corpus, _ = read(folder)
     for name, changes in _GRAPHS.items():
-        model, features = pipeline.new_model(update(ConfigDict(config.to_dict()), changes), corpus, cache)
+        model, features = pipeline.new_model(update(copy.deepcopy(config), changes), corpus, cache)
         with open_run(None, False) as run:
             fit = model.family.fit(features, run)
         documents, labels = features.examples("test")

@@ -17,13 +17,13 @@ from typing import Any
 
 import numpy as np
 
-from hintjax.data import stream_rows
+from hintjax.data import Label, stream_rows
 
 _HINTJAX = (sys.executable, "-m", "hintjax")
 
 
 def write_corpus(path: Path, documents: int, words: int) -> None:
-    sentences: dict[str | None, list[str]] = {}
+    sentences: dict[Label, list[str]] = {}
     for row in stream_rows("demo", labels="required").rows:
         sentences.setdefault(row.label, []).extend(row.text.split(". "))
     rng, labels = np.random.default_rng(0), list(sentences)

@@ -77,7 +77,20 @@ def join_hosts(coordinator: str | None, hosts: int | None, host_id: int | None, 
         # Only host 0 keeps compiled code. In JAX 0.12, a step hangs if it loads that while the others compile.
         jax.config.update("jax_enable_compilation_cache", False)
     if jax.process_count() > 1:
-        from jax.experimental import multihost_utils
+        _connect()
 
-        # CPU hosts connect at their first exchange, and give up after 30 s. Once connected, they wait half an hour.
-        multihost_utils.sync_global_devices("joined")
+
+def _connect() -> None:
+    """A group of CPU devices connects at its first exchange, and gives up after 30 s. From then on it waits 30 min."""
+    import jax
+    from jax.experimental import multihost_utils
+
+    results = os.dup(1)
+    os.dup2(2, 1)  # gloo announces each connection on standard output
+    try:
+        multihost_utils.sync_global_devices("joined")  # one device of each host
+        ones = jax.numpy.ones(jax.local_device_count())
+        jax.block_until_ready(jax.pmap(lambda one: jax.lax.psum(one, "all"), "all")(ones))
+    finally:
+        os.dup2(results, 1)
+        os.close(results)

@@ -153,7 +153,12 @@ _FINETUNED = _LSTM | {
     "train.weight_decay": 0.01,
 }
 
-RECIPES = {"lstm": _LSTM, "paper": _PAPER, "pretrained": _PRETRAINED, "finetuned": _FINETUNED}
+RECIPES: dict[str, dict[str, Value]] = {
+    "lstm": _LSTM,
+    "paper": _PAPER,
+    "pretrained": _PRETRAINED,
+    "finetuned": _FINETUNED,
+}
 
 UNSET_TYPES: dict[str, type] = {
     "data.source": str,

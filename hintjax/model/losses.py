@@ -6,7 +6,7 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import optax
-from jaxtyping import Array, Float
+from jaxtyping import Array, ArrayLike, Float
 
 from hintjax.batching.packing import Batch as WordBatch
 from hintjax.batching.sentences import SentenceBatch
@@ -130,7 +130,7 @@ def total_loss(
     output: Any,
     batch: Batch,
     weights: Mapping[str, float | Float[Array, ""]],
-    class_weights: Float[Array, " classes"] | None = None,
+    class_weights: Float[ArrayLike, " classes"] | None = None,
     axis_name: str | None = None,
     *,
     label_loss: LabelLoss | None = None,
@@ -153,6 +153,6 @@ def total_loss(
     wanted = [name for name, weight in weights.items() if isinstance(weight, jax.Array) or weight]
     values = {name: own[name] if name in own else _run(name, functions[name], output, batch) for name in wanted}
     if class_weights is not None and "cross_entropy" in values:
-        values["cross_entropy"] *= class_weights[batch.labels]
+        values["cross_entropy"] *= jnp.asarray(class_weights)[batch.labels]
     terms = {name: jnp.where(real, value, 0).sum() / count for name, value in values.items()}
     return sum((weights[name] * value for name, value in terms.items()), jnp.zeros_like(count)), terms

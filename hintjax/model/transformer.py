@@ -67,8 +67,8 @@ class Transformer(nn.Module):
             padding = [(0, -rows % chunks)] + [(0, 0)] * (array.ndim - 1)
             return jnp.pad(array, padding).reshape(chunks, -1, *array.shape[1:])
 
-        def encode(module: Transformer, carry: None, chunk: tuple[Array, Array, Array]) -> tuple[None, Array]:
-            return None, module._encode(*chunk, train)
+        def encode(module: Transformer, carry: None, chunk: tuple[Array, ...]) -> tuple[None, Array]:
+            return None, module._encode(chunk[0], chunk[1], chunk[2], train)
 
         in_turn = nn.scan(
             nn.remat(encode, prevent_cse=False),

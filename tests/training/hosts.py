@@ -60,9 +60,14 @@ def on_four_devices(out, *command):
 
 def as_a_host(out, coordinator, host, *command):
     start_jax(1)
-    with mock.patch.object(multihost_utils, "process_allgather", wraps=multihost_utils.process_allgather) as exchange:
+    with (
+        mock.patch.object(multihost_utils, "process_allgather", wraps=multihost_utils.process_allgather) as of_hosts,
+        mock.patch.object(jax, "pmap", wraps=jax.pmap) as of_devices,
+    ):
         join_hosts(coordinator, 2, int(host), False)
-    assert exchange.called, "hosts must connect before they read, which takes each a time of its own"
+    assert of_hosts.called and of_devices.called, (
+        "hosts must connect before they read, which takes each a time of its own"
+    )
     np.savez(Path(out, f"host{host}.npz"), **gradients(2, devices.own_devices()))
     share_rows(Path(out))
     with mock.patch.object(pipeline, "publish", functools.partial(when_alone, Path(out), pipeline.publish)):

@@ -67,6 +67,7 @@ def test_two_hosts_train_resume_and_explain_together_and_one_reports_alone(comma
     flags = [f"--coordinator={free_address()}", "--hosts=2", "--config.train.epochs=2", "--cpu_devices=1"]
     outputs = finish(*(spawn("-m", "hintjax", *command, *flags, f"--host_id={host}") for host in (0, 1)))
     assert [bool(printed.count("report.html")) for printed, _ in outputs] == [True, False]
+    assert not any("Gloo" in printed for printed, _ in outputs)
     first = shutil.copytree(tmp_path / "run", tmp_path / "first")
 
     script = ["-m", "tests.training.hosts", "host", tmp_path, free_address()]
