@@ -1,6 +1,6 @@
 """The peak memory of `train` under the finetuned recipe, and the scratch that its step needs as documents grow.
 
-python benchmarks/memory.py [--pretrained=NAME] [--words=45] [--batch_size=8] [--scratch=50000]
+python benchmarks/memory.py [--pretrained=NAME] [--words=250] [--batch_size=4] [--scratch=50000]
 
 The first figure is of a whole run of three steps, into a second epoch, with its checkpoint and report. The others are
 the compiler's own, for a batch of documents of those lengths, so no step is run.
@@ -41,7 +41,7 @@ def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
     settings |= {"train.batch_size": batch_size, "train.step_words": min(words * batch_size // 2, 8000)}
     with tempfile.TemporaryDirectory() as folder:
         data = Path(folder, "rows.jsonl")
-        rows = made_up(max(2 * batch_size, 20), words)
+        rows = made_up(max(2 * batch_size + 2, 10), words)
         data.write_text("".join(json.dumps({"text": row.text, "label": row.label}) + "\n" for row in rows))
         flags = [f"--data={data}", f"--workdir={folder}/run", *(f"--config.{k}={v}" for k, v in settings.items())]
         return run(sys.executable, "-m", "hintjax", "train", "--config=finetuned", *flags)
@@ -62,8 +62,8 @@ def scratch(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pretrained", default="FacebookAI/roberta-base", metavar="NAME")
-    parser.add_argument("--words", type=int, default=45, help="of a document in the whole run; 0 for no run")
-    parser.add_argument("--batch_size", type=int, default=8)
+    parser.add_argument("--words", type=int, default=250, help="of a document in the whole run; 0 for no run")
+    parser.add_argument("--batch_size", type=int, default=4)
     parser.add_argument("--scratch", default="50000", metavar="WORDS,...")
     args = parser.parse_args()
     if args.words:
