@@ -24,6 +24,7 @@ from hintjax import pipeline
 from hintjax.compute.process import start_jax
 from hintjax.config import flatten, recipe, update
 from hintjax.data import Corpus, Row
+from hintjax.families.protocol import Fit
 from hintjax.features.corpus import Features
 from hintjax.research.summary import markdown_table
 from hintjax.text.ragged import owners
@@ -60,16 +61,14 @@ def read(folder: Path) -> tuple[Corpus, list[str | None]]:
     return Corpus(train, dev, held_out, classes, own_splits=("test",)), categories
 
 
-def to_the_last_step(family: Any, features: Features) -> Any:
-    """The family with the weights of the last step, whether or not they win on the dev split."""
-    task = family.task(features)
-    task = task._replace(head_start=None, validation=task.validation._replace(labels=features.labels[:0]))
+def stepped(family: Any, features: Features, to_the_end: bool) -> Any:
+    """The family with the weights of its last or best epoch, even where they lose to those that it began with."""
+    task = family.task(features)._replace(head_start=None)
+    if to_the_end:
+        task = task._replace(validation=task.validation._replace(labels=features.labels[:0]))
     with open_run(None, False) as run:
-        variables = Trainer(family.config, task, family.variables, run).run().variables
-    trained = type(family)(family.config, family.vocabulary, family.target, variables, family.files)
-    if hasattr(family, "vectors"):
-        trained.vectors = family.vectors
-    return trained
+        variables, _, progress = Trainer(family.config, task, family.variables, run).run()
+    return family.fitted(Fit(variables, progress.calibration, []))
 
 
 def topic_figures(family: Any, features: Features, categories: list[str | None]) -> Figures:
@@ -100,21 +99,17 @@ def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterato
     model, features = pipeline.new_model(config, dataclasses.replace(corpus, test=[]), cache)
     for name, weights in _TERMS.items():
         model.config.loss.discrepancy, model.config.loss.scaled_discrepancy = weights
-        yield name, topic_figures(to_the_last_step(model.family, features), features, categories)
+        yield name, topic_figures(stepped(model.family, features, True), features, categories)
 
 
 def graph(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
     corpus, _ = read(folder)
-    for name, changes in _GRAPHS.items():
+    for number, (name, changes) in enumerate(_GRAPHS.items()):
         model, features = pipeline.new_model(update(copy.deepcopy(config), changes), corpus, cache)
-        with open_run(None, False) as run:
-            fit = model.family.fit(features, run)
         documents, labels = features.examples("test")
-        figures = {"Steps kept": float(bool(fit.best_step))}
-        last = to_the_last_step(model.family, features)
-        for heading, family in (("Accuracy", model.family.fitted(fit)), ("At the last step", last)):
-            figures[heading] = float(100 * model.target.right(family.scores(documents), labels).mean())
-        yield name, figures
+        families = {"No steps": model.family} if number == 0 else {}
+        for variant, family in (families | {name: stepped(model.family, features, False)}).items():
+            yield variant, {"Accuracy": float(100 * model.target.right(family.scores(documents), labels).mean())}
 
 
 def table(runs: dict[str, dict[str, list[Figures]]]) -> str:
