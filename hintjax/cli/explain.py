@@ -1,6 +1,7 @@
 """`hintjax explain`."""
 
 import argparse
+import functools
 import logging
 import os
 import sys
@@ -8,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hintjax.cli.host_flags import add_host_flags
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.data import Row
 from hintjax.files import check_output
@@ -22,25 +24,30 @@ _log = logging.getLogger(__name__)
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, "the rows to explain; where they have labels, the wrong ones are marked", text=True)
     parser.add_argument("--out", type=Path, metavar="FILE", help=".html or .jsonl (default: text, printed)")
+    add_host_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     out = args.out and check_output(args.out, (".html", ".jsonl"), args.data, args.workdir)
     model = open_model(args)
+    from hintjax.compute.sharing import shared_among_hosts
     from hintjax.explain.document import explain
     from hintjax.report import explanations, pages, tables
 
     is_page = out is not None and out.suffix.lower() == ".html"
     labelled = args.label_column or is_page or out is None  # JSON lines gain fields only when they are asked for
-    explained = explain(model, open_rows(args, model, "optional" if labelled else "ignored").rows)
-    if out is None:
-        _print(model, explained)
-        return
-    if is_page:
-        source = Path(args.data or "").name
-        pages.write_page(out, explanations.explanations_page(model.target, explained, model.topics, source))
-    else:
-        tables.write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
+    rows = open_rows(args, model, "optional" if labelled else "ignored").rows
+    with shared_among_hosts(functools.partial(explain, model), rows) as explained:
+        if explained is None:  # another host writes
+            return
+        if out is None:
+            _print(model, explained)
+            return
+        if is_page:
+            source = Path(args.data or "").name
+            pages.write_page(out, explanations.explanations_page(model.target, explained, model.topics, source))
+        else:
+            tables.write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
     _log.info("Wrote %s.", out)
 
 

@@ -31,10 +31,10 @@ def line_chart(
 
 def learning_curves(history: Sequence[Record]) -> list[LineChart]:
     series: dict[tuple[str, str], list[tuple[float, float]]] = {}
-    for kind in ("dev", "train"):
-        for record in history:
-            for name, value in record.get(kind, {}).items():
-                series.setdefault((kind, name), []).append((record["epoch"], value))
+    for record in sorted(history, key=lambda record: "dev" not in record):
+        kind, values = ("dev", record["dev"]) if "dev" in record else ("train", record["train"])
+        for name, value in values.items():
+            series.setdefault((kind, name), []).append((record["epoch"], value))
     return [
         line_chart(f"{kind.capitalize()} {name.replace('_', ' ')}", {name: points}, "epoch", percent=name == "accuracy")
         for (kind, name), points in series.items()

@@ -60,7 +60,7 @@ def label_filter(target: Target, labels: Sequence[Label]) -> tuple[list[str], li
 def _bands(ratings: Float[np.ndarray, " labelled"]) -> dict[float, str]:
     seen = np.unique(ratings)
     bands = np.array_split(seen, _BANDS) if len(seen) > _MOST_RATINGS else seen[:, None]
-    names = {}
+    names: dict[float, str] = {}
     for band in bands:
         name = f"{band[0]:,.10g}" if len(band) == 1 else f"{band[0]:,.10g} to {band[-1]:,.10g}"
         names |= dict.fromkeys(band.tolist(), name)

@@ -22,7 +22,7 @@ CHART = "canvas => Chart.getChart(canvas).data.datasets.map(set => set.data)"
 
 
 def made_up(target):
-    """Delays are criticised, and triple in 2023. Topic 1 is hidden, so ids have a gap and a topic's place is not its id."""
+    """Delays are criticised, and triple in 2023. Topic 1 is hidden, so a topic's place is not its id."""
     years, cabins = np.repeat([2020, 2021, 2022, 2023], DOCUMENTS // 4), np.tile(["economy", MARKUP], DOCUMENTS // 2)
     reach = np.full((DOCUMENTS, 5), 0.4)
     reach[:, 0] = np.where(years == 2023, 0.75, 0.25)
@@ -159,6 +159,17 @@ def test_every_mistake_and_any_id_can_be_reached(path, visit):
     page.keyboard.press("Enter")
     assert page.inner_text("#found") == "0 documents."
     assert "NaN" not in page.inner_text("main")
+
+
+def test_filtering_by_keyboard_leaves_the_section_where_it_is(path, visit):
+    page = visit(path)
+    page.click("nav [data-to=topic]")
+    top = page.locator("#topic").bounding_box()["y"]
+    page.focus("[name=label]")
+    for key in ("ArrowDown", "Tab", "ArrowDown"):
+        page.keyboard.press(key)
+    assert "verdict: no · cabin: " in page.inner_text("#selection")
+    assert page.locator("#topic").bounding_box()["y"] == pytest.approx(top, abs=2)
 
 
 def test_ticked_topics_give_the_edit_command(path, visit):

@@ -53,6 +53,8 @@ function editBox(topic) {
     if (target.checked) picked.set(topic, topic.name);
     else picked.delete(topic);
     drawEditor();
+    const covered = target.getBoundingClientRect().bottom > byId("editor").getBoundingClientRect().top - 60;
+    if (picked.size && covered) target.scrollIntoView({ block: "center" });
   };
   return el("input", {
     type: "checkbox",

@@ -33,8 +33,12 @@ function go(changes, { to, remember = true } = {}) {
   } catch {
     // A preview in a sandboxed frame may not touch its history. The page works without.
   }
+  const middle = innerHeight / 2;
+  const reading = [...document.querySelectorAll("section")].find((one) => one.getBoundingClientRect().bottom > middle);
+  const top = reading?.getBoundingClientRect().top;
   enter(address);
   if (to) reveal(to);
+  else if (reading) scrollBy(0, reading.getBoundingClientRect().top - top); // the sections above may change in height
 }
 
 function reveal(id) {

@@ -95,7 +95,7 @@ function groupChart(topic, key, panel, range, palette, width) {
   });
 }
 
-function timeChart(key, { labels, small, own, describe, choose }, range, palette) {
+function timeChart(key, { labels, small, own, describe, choose }, palette) {
   const colour = palette[colourOf(key)];
   const band = { borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, backgroundColor: faded(colour, 0.16) };
   const line = { borderColor: colour, borderWidth: 2.5, pointRadius: own.length > 40 ? 2 : 4 };
@@ -106,7 +106,8 @@ function timeChart(key, { labels, small, own, describe, choose }, range, palette
     { ...band, data: own.map(({ low }) => low) },
     { ...band, data: own.map(({ high }) => high), fill: "-1" },
   ];
-  const ticks = { callback: tickOf(key), maxTicksLimit: 6, includeBounds: false };
+  const range = rangeOfAll(own.map((one, place) => (small[place] ? { low: one.value, high: one.value } : one)));
+  const ticks = { callback: tickOf(key), maxTicksLimit: 7, includeBounds: false };
   return {
     type: "line",
     data: { labels, datasets },
@@ -122,12 +123,11 @@ function timeChart(key, { labels, small, own, describe, choose }, range, palette
   };
 }
 
-/** One range for all of a topic's charts. A small group's wide interval may pass it, but not its value. */
-function sharedRange(panels) {
-  const bounded = (estimate, small) => (small ? { low: estimate.value, high: estimate.value } : estimate);
-  return rangeOfAll(
-    panels.flatMap(({ own, small }) => own.flatMap((one, place) => (one ? [bounded(one, small[place])] : []))),
-  );
+/** One range for all of a topic's bars. A small group may pass its end, unless there are no others. */
+function barRange(panels) {
+  const all = panels.flatMap(({ own }) => own.filter(Boolean));
+  const large = all.filter(({ size }) => size >= data.small);
+  return rangeOfAll(large.length ? large : all);
 }
 
 function drawPanels(topic) {
@@ -135,7 +135,7 @@ function drawPanels(topic) {
   const panels = cuts
     .map((cut) => panelOf(topic, key, cut))
     .sort((a, b) => Boolean(b.cut.dated) - Boolean(a.cut.dated));
-  const range = sharedRange(panels);
+  const range = barRange(panels.filter(({ cut }) => !cut.dated));
   const figures = panels.map(({ cut }) => el(cut.dated ? "figure.time" : "figure", { "data-by": cut.key }));
   fill(byId("panels"), figures);
   const what = SHARES[key] ?? `${measuresByKey.get(key).name}, in ${data.units.name}`;
@@ -154,7 +154,7 @@ function drawPanels(topic) {
       caption: caption([panel]),
       height: cut.dated ? 240 : 40 + 30 * groups.length,
       make: (palette, width) =>
-        cut.dated ? timeChart(key, panel, range, palette) : groupChart(topic, key, panel, range, palette, width),
+        cut.dated ? timeChart(key, panel, palette) : groupChart(topic, key, panel, range, palette, width),
     });
     const changes = data.changes.filter((change) => change.topic === topic.id && change.facet === cut.facet);
     figures[place].append(el("ul.changes", {}, changes.map(changeItem)));
