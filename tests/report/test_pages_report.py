@@ -165,10 +165,10 @@ def test_filtering_by_keyboard_leaves_the_section_where_it_is(path, visit):
     page = visit(path)
     page.click("nav [data-to=topic]")
     top = page.locator("#topic").bounding_box()["y"]
-    page.focus("[name=label]")
-    for key in ("ArrowDown", "Tab", "ArrowDown"):
+    page.focus("[name=search]")
+    for key in ("i", "s", "Tab", "Tab", "Tab", "ArrowDown"):
         page.keyboard.press(key)
-    assert "verdict: no · cabin: " in page.inner_text("#selection")
+    page.wait_for_selector("#selection:has-text('verdict: no · with “is”')")
     assert page.locator("#topic").bounding_box()["y"] == pytest.approx(top, abs=2)
 
 

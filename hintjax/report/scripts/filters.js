@@ -111,7 +111,7 @@ if (byId("filters")) {
     el("div.controls", {}, texts.length > 0 && searchBox(), fold, filterMenus()),
     el("p.status", {}, selection, clear, back),
   );
-  const keepClear = () => (document.documentElement.style.scrollPaddingTop = `${byId("filters").offsetHeight + 6}px`);
+  const keepClear = () => document.body.style.setProperty("--filters", `${byId("filters").offsetHeight + 6}px`);
   new ResizeObserver(keepClear).observe(byId("filters"));
   follow(FILTERS, () => {
     const topic = state.topic && ` · topic: ${topicName(Number(state.topic))}`;

@@ -79,10 +79,11 @@ function drawSlide() {
   };
   const brackets = { cost: "who criticise or praise the topic", reach: "" }[key] ?? "who raise the topic";
   const titles = { cost: `What moves ${data.units.outcome}, in ${data.units.name}`, reach: "The topics raised most" };
+  const partial = data.topics.every((topic) => topic.sums[key]) ? "" : ": those that move this label more than others";
   plot(byId("slide"), {
     title: titles[key] ?? `${measuresByKey.get(key).name}, in ${data.units.name}`,
     caption:
-      `${selectionInWords()}. ${topics.length} of ${counted(ranked().length, "topic")}. ` +
+      `${selectionInWords()}. ${topics.length} of ${counted(ranked().length, "topic")}${partial}. ` +
       `${brackets && `In brackets, the share ${brackets}. `}Whiskers are 95% intervals.${fewNote()}`,
     height: 60 + 42 * Math.min(ON_THE_SLIDE, Math.max(ranked().length, 4)),
     make: (palette, width) => slideChart(topics, keys, palette, width),

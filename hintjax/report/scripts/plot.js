@@ -73,7 +73,7 @@ function fitted(text, width) {
 function padded([low, high], width, note) {
   const sides = [low < 0, high > 0 || low === 0];
   const room = ((high - low || 1) * note) / Math.max(width - sum(sides) * note, 40);
-  return { min: low - sides[0] * room, max: high + sides[1] * room };
+  return { min: low - sides[0] * room, max: high + (sides[1] ? room : room / 8) };
 }
 
 /**

@@ -159,7 +159,16 @@ function drawDocument() {
   const window = byId("document");
   if (!row) return window.close();
   const card = documentCard(row);
-  fill(window, el("p.top", {}, el("button", { click: closeDocument }, "← Back"), quiet(`Document ${count(row.row)} of ${count(sum(rows.map(weightOf)))}`)), card);
+  fill(
+    window,
+    el(
+      "p.top",
+      {},
+      el("button", { click: closeDocument }, "← Back"),
+      quiet(`Document ${count(row.row)} of ${count(sum(rows.map(weightOf)))}`),
+    ),
+    card,
+  );
   if (!window.open) window.showModal();
   if (state.sentence && row.sentences.length > 1) markSentences(card, [Number(state.sentence)]);
 }
