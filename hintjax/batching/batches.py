@@ -118,7 +118,10 @@ def inference_batches(documents: Documents, devices: int) -> Iterator[tuple[Batc
         parts = [(layout, distinct_ids([layout])) for layout in layouts]
         need = Shape(*np.max([needed_shape([layout], ids) for layout, ids in parts], axis=0).tolist())
         shape = _inference_shape(need, least_slots)
-        yield stack([fill(layout, ids, np.zeros(len(layout.documents)), shape) for layout, ids in parts]), layouts
+        yield (
+            stack([fill(layout, ids, np.zeros(len(layout.documents), np.int32), shape) for layout, ids in parts]),
+            layouts,
+        )
 
 
 def _cut_by_budget(documents: Documents) -> Iterator[Int[np.ndarray, " group"]]:

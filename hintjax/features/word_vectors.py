@@ -57,7 +57,7 @@ def check_source(source: str) -> None:
 
 def word_vectors(
     encoder_source: str, topic_source: str, text: TrainingText, seed: int, rescale: bool = True
-) -> tuple[_Table, _Table | None]:
+) -> tuple[_Table, Float[np.ndarray, "vocabulary topic_width"] | None]:
     """The encoder's table, and the topic module's: centred and of unit length, or None if it shares the encoder's."""
     pretrained = _pretrained(encoder_source, text)
     learned = _learned(text, text.vocabulary.is_word, _ENCODER_WIDTH, seed) if pretrained is None else pretrained
