@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes from worst to best, or none")
     parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day first, or the month")
+    parser.add_argument("--codebook", type=Path, metavar="FILE", help="your own topics: a table of name and examples")
     parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
     add_device_flags(parser)
     add_source_flags(parser)
