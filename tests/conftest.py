@@ -25,6 +25,9 @@ if PLATFORM == "cpu":  # the models are tiny, so compiling takes longer than run
     jax.config.update("jax_disable_most_optimizations", True)
     if jax.__version_info__ < (0, 11):  # XLA aborts on a flag that it does not know
         os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false"
+else:  # so that the tolerances hold under TF32
+    os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
+    jax.config.update("jax_default_matmul_precision", "highest")
 jax.config.update("jax_platforms", PLATFORM)
 jax.config.update("jax_num_cpu_devices", 2)
 jax.config.update("jax_compilation_cache_dir", os.environ["JAX_COMPILATION_CACHE_DIR"])

@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from hintjax.cli.host_flags import start_devices
 from hintjax.cli.source_flags import add_source_flags, read_options
-from hintjax.compute.process import start_jax
 from hintjax.config import LIMITS, apply_overrides
 from hintjax.data import Row, RowStream, stream_rows, with_limits
 from hintjax.errors import InputError
@@ -55,7 +55,7 @@ def add_model_flags(parser: argparse.ArgumentParser, data_help: str, text: bool 
 
 
 def open_model(args: argparse.Namespace) -> "TrainedModel":
-    start_jax(args.cpu_devices)
+    start_devices(args)
     from hintjax.workdir.storage import load_model
 
     model = load_model(args.workdir.expanduser(), _refresh)

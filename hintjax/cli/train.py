@@ -3,15 +3,21 @@
 import argparse
 import logging
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ml_collections import ConfigDict
+
+from hintjax.cli.host_flags import add_host_flags, start_devices
 from hintjax.cli.run_flags import add_device_flags
 from hintjax.cli.source_flags import add_source_flags, read_options
-from hintjax.compute.process import join_hosts, start_jax
 from hintjax.config import check_values, update
 from hintjax.config.files import config_of, split_spec
 from hintjax.config.recipes import RECIPES
 from hintjax.data import TARGETS, corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
+
+if TYPE_CHECKING:
+    from hintjax.predictor import TrainedModel
 
 _log = logging.getLogger(__name__)
 
@@ -39,13 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
     add_device_flags(parser)
     add_source_flags(parser)
-    hosts = parser.add_argument_group(
-        "several hosts", "Run the same command on each, with a workdir that all can read."
-    )
-    hosts.add_argument("--coordinator", metavar="ADDRESS:PORT", help="where host 0 listens")
-    hosts.add_argument("--hosts", type=int, metavar="N", help="how many hosts take part")
-    hosts.add_argument("--host_id", type=int, metavar="I", help="this host's number, from 0")
-    hosts.add_argument("--cluster", action="store_true", help="take those three from Slurm, Open MPI or a TPU pod")
+    add_host_flags(parser)
 
 
 def default_workdir(config: str | None, data: str | None) -> Path:
@@ -54,30 +54,63 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = config_of(args.config, args.overrides)
-    update(config, {f"data.{key}": value for key in ("target", "order", "dates") if (value := getattr(args, key))})
-    check_values(config)
-    source = args.data or config.data.source
-    if not source:
-        raise InputError("There is nothing to train on. Give --data=FILE, or try --config=quickstart.")
-    if source == "tfds:yelp_polarity_reviews":
+    config = _config(args, args.config)
+    if config.data.source == "tfds:yelp_polarity_reviews":
         _log.warning(
             "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
             "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
         )
-    config.data.source = resolve_source(source)
-    workdir = (
-        args.workdir or default_workdir(args.config, args.data or (None if args.config else source))
-    ).expanduser()
+    data = args.data or (None if args.config else config.data.source)
+    workdir = (args.workdir or default_workdir(args.config, data)).expanduser()
 
-    start_jax(args.cpu_devices)
-    join_hosts(args.coordinator, args.hosts, args.host_id, args.cluster)
-    from hintjax import pipeline
+    start_devices(args)
+    from hintjax import editing, pipeline
+    from hintjax.families import family_of
+    from hintjax.publish import refresh
+    from hintjax.workdir import storage
+
+    config = _as_begun(args, config, workdir)
+    pipeline.check(config, workdir, args.overwrite)
+    if args.codebook and not family_of(config).has_sentence_topics:
+        raise InputError(f"--codebook needs HINT's topics, and model.name is {config.model.name}.")
+    if args.codebook:
+        editing.read_codebook(args.codebook)  # a mistake in it should not wait for the training
+    model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)
+    if model and args.codebook:
+        with storage.editing(workdir, refresh) as model:
+            _log.info("%s", "\n".join(editing.edit(model, codebook=args.codebook)))
+    if model:
+        _print_result(model, workdir)
+
+
+def _config(args: argparse.Namespace, spec: str | None) -> ConfigDict:
+    config = config_of(spec, args.overrides)
+    update(config, {f"data.{key}": value for key in ("target", "order", "dates") if (value := getattr(args, key))})
+    check_values(config)
+    if not (source := args.data or config.data.source):
+        raise InputError("There is nothing to train on. Give --data=FILE, or try --config=quickstart.")
+    config.data.source = resolve_source(source)
+    return config
+
+
+def _as_begun(args: argparse.Namespace, config: ConfigDict, workdir: Path) -> ConfigDict:
+    """A quickstart that 0.1.0 began goes on as the variant which keeps that release's sizes."""
+    from hintjax.workdir import ownership, storage
+
+    name, variant = split_spec(args.config)
+    if Path(name).stem != "quickstart" or variant or args.overwrite or not ownership.has_run(workdir):
+        return config
+    stored = storage.load_config(workdir)
+    return _config(args, f"{name}:lstm") if (stored.recipe, stored.data.text_rules) == ("lstm", 1) else config
+
+
+def _print_result(model: "TrainedModel", workdir: Path) -> None:
+    from hintjax.report.findings import findings
     from hintjax.report.summary import summary
     from hintjax.report.terminal import printable
+    from hintjax.topics.stored import stored_mentions
 
-    pipeline.check(config, workdir, args.overwrite)
-    model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)
-    if model and model.metrics:
-        print(summary(model.metrics))
-        print(f"Report: {printable(str(workdir / 'report.html'))}")
+    print(summary(model.metrics or {}))
+    if (topics := model.topics) and (mentions := stored_mentions(model)) is not None:
+        print(*map(printable, findings(topics, mentions)["sentences"][:2]), sep="\n")
+    print(f"Report: {printable(str(workdir / 'report.html'))}")

@@ -111,17 +111,9 @@ class HintEstimator(BaseEstimator):
         """As `hintjax edit`. `codebook` is a file, a DataFrame or a list of dictionaries. No prediction changes."""
         from hintjax.editing import edit  # its imports are slow
 
-        merges: Any = [merge] if len(merge) and np.ndim(merge[0]) == 0 else merge
-        lines = edit(
-            self._fitted(),
-            rename=rename or {},
-            merge=merges,
-            split=np.atleast_1d(split).tolist(),
-            hide=np.atleast_1d(hide).tolist(),
-            add=add or {},
-            codebook=codebook.to_dict("records") if hasattr(codebook, "to_dict") else codebook,
-            undo=undo,
-        )
+        codebook = codebook.to_dict("records") if hasattr(codebook, "to_dict") else codebook
+        changes: Any = {"rename": rename, "merge": merge, "split": split, "hide": hide, "add": add, "undo": undo}
+        lines = edit(self._fitted(), **changes, codebook=codebook)
         _log.info("%s", "\n".join(lines))
         return self
 
