@@ -16,7 +16,7 @@ from hintjax.config import flatten, from_saved
 from hintjax.config.recipes import RECIPES
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
-from hintjax.targets import Calibration, Classes
+from hintjax.targets import Calibration, Classes, Target
 from hintjax.targets.order import better_classes
 
 if TYPE_CHECKING:
@@ -48,6 +48,11 @@ def later_fields(path: Path, manifest: Mapping[str, Any]) -> dict[str, Any]:
         "files": dict.fromkeys(files),
         "results": {name: None for name in results if (path / name).exists()},
     }
+
+
+def kept_fields(target: Target) -> Any:
+    """The manifest's fields that `target` has taken over. They are still written, for programs that read them."""
+    return {"classes": target.names, "prior": target.prior, "temperature": target.calibration.temperature[0]}
 
 
 def target_of(saved: Mapping[str, Any]) -> Classes:

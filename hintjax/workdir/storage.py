@@ -106,7 +106,7 @@ def write(
     )
     if data is not None and not afresh:
         checkpoints.forget_paths(path / "checkpoints")
-    commit(path, manifest, files | results, afresh)
+    commit(path, manifest | format_1.kept_fields(model.target), files | results, afresh)
 
 
 def load_model(path: Path, refresh: Refresh | None = None) -> TrainedModel:
