@@ -77,7 +77,7 @@ class FrozenHintFamily(Family):
 
     @functools.cached_property
     def settings(self) -> HintSettings:
-        return self.settings_for(len(self._constants["topic_space"]["centres"]))
+        return self.settings_for(len(self.variables["params"]["autoencoder"]["decoder"]))
 
     def settings_for(self, topics: int) -> HintSettings:
         keys = ("node_units", "graph_layers", "edge_sharpness", "topic_sharpness", "sentence_dropout")
