@@ -46,7 +46,8 @@ def publish(
     if model.family.has_sentence_topics:
         mentions, documents = training_mentions(model, features, held_out)
         headings, metrics["topics"] = trained_headings(model, mentions, documents), health(model, mentions)
-        columns = kept_columns(mentions.columns, model.config.data.get("dates"))
+        others = {name: cells for name, cells in mentions.columns.items() if name not in model.columns.columns}
+        columns = kept_columns(others, model.config.data.get("dates"))
         kept = dataclasses.replace(mentions, texts=texts, columns=columns)
         model.results[MENTIONS] = mentions_file(kept)
     elif model.family.has_topics:

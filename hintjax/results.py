@@ -1,6 +1,6 @@
 """The records of metrics.json and topics.json. docs/measures.md and docs/topics.md describe their fields."""
 
-from typing import NotRequired, TypedDict
+from typing import Literal, NotRequired, TypedDict
 
 from hintjax.targets.metrics import Estimate, Metrics
 
@@ -85,3 +85,33 @@ class Topic(Heading, TopicEstimates):
     drive_by_class: ByOutput
     examples: list[str]
     examples_by_class: dict[str, list[str]]
+
+
+class Change(TypedDict):
+    """A topic's reach in training and in new rows. It is the "same" unless the gap is beyond chance."""
+
+    topic: int
+    name: str
+    before: Estimate
+    now: Estimate
+    change: Literal["rose", "fell", "same"]
+
+
+class Candidate(TypedDict):
+    """A subject of new rows that training hardly had. `add` is the value of `edit --add` that adopts it."""
+
+    name: str
+    words: list[str]
+    documents: int
+    sentences: int
+    examples: list[str]
+    add: str
+
+
+class News(TypedDict):
+    """`without_topic` is the share of the new rows' sentences that have none."""
+
+    documents: int
+    without_topic: float
+    changes: list[Change]
+    candidates: list[Candidate]

@@ -134,6 +134,8 @@ class _Counter:
     def _examples_by_output(self, own: np.ndarray, typical: np.ndarray, pushes: np.ndarray) -> dict[str, list[str]]:
         """For each output, typical sentences of its documents that speak for it, there and by themselves."""
         target, count = self._mentions.target, min(_EXAMPLES_A_CLASS, self._model.config.report.examples)
+        if not (target.names and len(own)):
+            return {name: [] for name in target.names}
         alone = self._model.link(self._mentions.trained.scores[own])
         usual = 1 / len(target.names) if target.has_one_class else np.array(target.prior)
         support = (alone - usual) / (1 if target.in_shares else 2 * target.spread)

@@ -3,24 +3,22 @@
 import numpy as np
 from jaxtyping import Float
 
-from hintjax.predictor import TrainedModel
-from hintjax.text.function_words import topic_word_mask
+from hintjax.text.vocabulary import Vocabulary
 
 WORDS = 10
 _NAME_WORDS = 3
 _SAME_STEM = 4  # letters
 
 
-def over_represented_words(model: TrainedModel, counts: Float[np.ndarray, "topics vocabulary"]) -> list[list[str]]:
+def over_represented_words(vocabulary: Vocabulary, counts: Float[np.ndarray, "topics vocabulary"]) -> list[list[str]]:
     """For each topic, the words that most exceed their expected count in its sentences.
 
     The measure is count * log(count / expected) ** 2. The count alone favours words that are common everywhere, and
     the ratio alone favours accidents.
     """
-    counts = counts * topic_word_mask(model.vocabulary, counts.sum(0))
     expected = counts.sum(1, keepdims=True) * counts.sum(0) / max(counts.sum(), 1)
     excess = counts * np.log(np.maximum(counts / np.maximum(expected, 1e-12), 1.001)) ** 2
-    return [model.vocabulary.best(line, line > 0, WORDS) for line in excess]
+    return [vocabulary.best(line, line > 0, WORDS) for line in excess]
 
 
 def name_of(words: list[str]) -> str:
