@@ -24,7 +24,8 @@ from hintjax.model.frozen_hint import FrozenHint, GraphParts, graph_parts, slope
 from hintjax.model.settings import HintSettings
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
-from hintjax.training.clusters import Placed, TopicSpace, unit
+from hintjax.text.vectors import unit
+from hintjax.training.clusters import Placed, TopicSpace
 from hintjax.training.loop import Task, Trainer, check_terms, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings

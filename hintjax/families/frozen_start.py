@@ -14,9 +14,10 @@ from hintjax.features.ngrams import Ngrams
 from hintjax.features.sentence_vectors import weighted_sums
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
+from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.closed_form import Rows, fit_head
-from hintjax.training.clusters import TopicSpace, unit
+from hintjax.training.clusters import TopicSpace
 
 _NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
 _LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move, and hold only rounding
@@ -104,9 +105,9 @@ def _find_topics(family: Any, features: Features, learned: Documents, vectors: n
     def embed(texts: list[str]) -> np.ndarray:
         return _embed(family, texts)[:, family.vectors.encoders.topic_columns]
 
-    config = family.config
+    config, texts = family.config, [row.text for row in rows]
     return TopicSpace.find(
-        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, embed
+        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, embed, texts
     )
 
 

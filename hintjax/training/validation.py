@@ -25,7 +25,9 @@ class Validation(NamedTuple):
     calibrate: bool
 
     @classmethod
-    def of(cls, config: ConfigDict, target: Target, train: _OtherLabels, dev: Labels, logits: DevLogits) -> "Validation":
+    def of(
+        cls, config: ConfigDict, target: Target, train: _OtherLabels, dev: Labels, logits: DevLogits
+    ) -> "Validation":
         balanced = config.train.class_weights == "balanced"
         weights = target.balance(train) if balanced else np.ones(len(target.names), np.float32)
         return cls(target, dev, logits, weights, config.train.calibrate)
