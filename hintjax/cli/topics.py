@@ -12,7 +12,7 @@ from hintjax.files import check_output, write_json
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel
-    from hintjax.results import Topic
+    from hintjax.results import News, Topic
     from hintjax.topics.mentions import Mentions
 
 _log = logging.getLogger(__name__)
@@ -45,18 +45,22 @@ def run(args: argparse.Namespace) -> None:
     model = open_model(args)
     from hintjax.report import terminal_topics
     from hintjax.topics.describe import check_topics
+    from hintjax.topics.news import whats_new
 
     check_topics(model)
     if args.by and not model.family.has_sentence_topics:
         raise InputError(f"--by counts the sentences of each topic, and a {model.name} model has none. Train HINT.")
     topics, mentions = _on_data(args, model) if args.data else _on_training_table(args, model)
+    news = whats_new(model, mentions) if args.data and mentions is not None else None
     if args.out:
-        _write(args, model, topics, mentions)
+        _write(args, model, topics, mentions, news)
         _log.info("Wrote %s.", args.out)
     elif mentions is None:
         print(terminal_topics.listed_topics(topics))
     else:
-        print(terminal_topics.topics_text(topics, mentions, args.by))
+        print(terminal_topics.topics_text(topics, mentions, args.by), end="\n\n" if news else "\n")
+    if news:
+        print(terminal_topics.news_text(news, str(args.workdir)))
 
 
 def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
@@ -96,10 +100,20 @@ def _on_data(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Top
     others = {name: column for name, column in cells.items() if name not in (*stream.chosen.columns, *asked)}
     columns = groups.kept_columns(others, order) | asked
     mentions = dataclasses.replace(find_mentions(model, rows), columns=columns)
+    if model.target.names and (unlabelled := sum(~model.target.labelled(mentions.labels))):
+        _log.info(
+            "%d of %d rows have none of the model's labels, and count under the predicted one.", unlabelled, len(rows)
+        )
     return describe(model, mentions, args.by or groups.usual_groupings(columns)), mentions
 
 
-def _write(args: argparse.Namespace, model: "TrainedModel", topics: list["Topic"], mentions: "Mentions | None") -> None:
+def _write(
+    args: argparse.Namespace,
+    model: "TrainedModel",
+    topics: list["Topic"],
+    mentions: "Mentions | None",
+    news: "News | None",
+) -> None:
     from hintjax.report import pages, tables, tidy, workbook_topics
     from hintjax.report.inputs import ReportInput
     from hintjax.report.training import training_report
@@ -114,7 +128,7 @@ def _write(args: argparse.Namespace, model: "TrainedModel", topics: list["Topic"
             )
             pages.write_page(args.out, [training_report(report)])
         case ".xlsx":
-            workbook_topics.write_topics(args.out, topics, model.target, mentions)
+            workbook_topics.write_topics(args.out, topics, model.target, mentions, news)
         case ".csv":
             tables.write_table(args.out, *tidy.as_table(tidy.codebook_records(topics, args.by)))
         case _:

@@ -1,6 +1,7 @@
 """The topics as text for a terminal: what they say, their table, and a table for each grouping."""
 
 import itertools
+import shlex
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -9,7 +10,7 @@ from hintjax.data.wording import counted
 from hintjax.report.findings import findings, ranking
 from hintjax.report.findings_units import Units, percent, signed
 from hintjax.report.terminal import printable, table
-from hintjax.results import Group, Topic
+from hintjax.results import Group, News, Topic
 from hintjax.targets.metrics import Estimate
 from hintjax.topics.groups import SMALL, grouping
 from hintjax.topics.mentions import Mentions
@@ -47,6 +48,26 @@ def listed_topics(topics: Sequence[Topic]) -> str:
         parts.append(table([[f"What drives {name}", "in documents", "drive"], *rows]))
     every = [[_title(one), f"{one['share']:.1%}", " ".join(one["words"])] for one in topics]
     return "\n\n".join([*parts, table([["All topics", "of the text", "words"], *every], left=(0, 2))])
+
+
+def news_text(news: News, workdir: str) -> str:
+    """What rose or fell since training, and for each subject that has no topic, the command that adopts it."""
+    moved = [one for one in news["changes"] if one["change"] != "same"]
+    lines = ["Since training:"]
+    for one in moved:
+        course = f"from {percent(one['before']['value'])} to {_share(one['now'])}"
+        lines.append(f"“{one['name']}” {one['change']} {course} of documents.")
+    if not moved:
+        lines.append("No topic rose or fell by more than luck would give.")
+    if news["without_topic"]:
+        lines.append(f"{percent(news['without_topic'])} of these sentences fit no topic.")
+    parts = [_paragraphs(lines)]
+    for candidate in news["candidates"]:
+        heading = f"A new subject, “{candidate['name']}”, is in {counted(candidate['documents'], 'document')}:"
+        examples = [f"  - {example}" for example in candidate["examples"][:3]]
+        command = f"hintjax edit --workdir={shlex.quote(workdir)} --add={shlex.quote(candidate['add'])}"
+        parts.append(_paragraphs([heading, *examples, "To make it a topic:"]) + f"\n  {printable(command)}")
+    return "\n\n".join(parts)
 
 
 def _paragraphs(sentences: Sequence[str]) -> str:

@@ -11,7 +11,7 @@ from hintjax.report.findings_units import Units
 from hintjax.report.workbook import Book, workbook
 from hintjax.report.workbook_cells import typed_rows
 from hintjax.report.workbook_summary import add_chart, add_notes, add_summary
-from hintjax.results import Group, Topic
+from hintjax.results import Group, News, Topic
 from hintjax.targets import Target
 from hintjax.topics.dates import first_day
 from hintjax.topics.groups import grouping
@@ -42,7 +42,9 @@ class _Cell(NamedTuple):
 _Line = dict[str, _Cell]
 
 
-def write_topics(path: Path, topics: Sequence[Topic], target: Target, mentions: Mentions | None) -> None:
+def write_topics(
+    path: Path, topics: Sequence[Topic], target: Target, mentions: Mentions | None, news: News | None = None
+) -> None:
     """Without `mentions` the topics have no estimates, and there is only their list."""
     with workbook(path) as book:
         if mentions is None or not topics:
@@ -58,6 +60,7 @@ def write_topics(path: Path, topics: Sequence[Topic], target: Target, mentions: 
         for sheet, dated in (("By group", False), ("By date", True)):
             own = {by: period for by, period in periods.items() if bool(period) == dated}
             _add(book, sheet, _group_lines(ranked, own, target, units))
+        _add(book, "New", _news_lines(news) if news else [])
         _add_mentions(book, topics, mentions)
         codebook = ([topic["topic"], topic["name"], "\n".join(topic["examples"])] for topic in topics)
         book.table("Codebook", ["topic", "name", "examples"], codebook)
@@ -134,6 +137,18 @@ def _change_lines(found: Findings, topics: Sequence[Topic]) -> list[_Line]:
             line[f"{heading}: raised by"] = _Cell(side["reach"]["value"], _SHARE)
             line[f"{heading}: documents"] = _Cell(side["documents"], "#,##0")
         lines.append(line)
+    return lines
+
+
+def _news_lines(news: News) -> list[_Line]:
+    def line(name: str, change: str, before: float | None, now: float, add: str | None = None) -> _Line:
+        shares = {"Raised in training by": _Cell(before, _SHARE), "Raised now by": _Cell(now, _SHARE)}
+        return {"Topic": _Cell(name), "Change": _Cell(change), **shares, "To adopt it, give edit --add": _Cell(add)}
+
+    found = news["candidates"]
+    lines = [line(one["name"], "new", None, one["documents"] / news["documents"], one["add"]) for one in found]
+    for one in news["changes"]:
+        lines.append(line(one["name"], one["change"], one["before"]["value"], one["now"]["value"]))
     return lines
 
 

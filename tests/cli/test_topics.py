@@ -25,6 +25,7 @@ def test_topics_of_new_rows_are_counted_by_group_and_date(workdir, later, tmp_pa
     assert main(command) == 2
     assert "--dates=dmy or --dates=mdy" in capsys.readouterr().err
     assert main([*command, "--dates=mdy", f"--out={tmp_path / 't.json'}"]) == 0
+    assert capsys.readouterr().out.startswith("Since training:")
     for topic in json.loads((tmp_path / "t.json").read_text()):
         assert topic["reach"]["value"] == topic["documents"] / 80
         sizes = {by: {one["value"]: one["documents"] for one in groups} for by, groups in topic["by"].items()}
@@ -33,7 +34,9 @@ def test_topics_of_new_rows_are_counted_by_group_and_date(workdir, later, tmp_pa
 
 def test_the_workbook_of_new_rows_has_their_groups_and_no_address(workdir, later, tmp_path):
     assert main(["topics", f"--workdir={workdir}", f"--data={later}", f"--out={tmp_path / 't.xlsx'}"]) == 0
-    header = next(openpyxl.load_workbook(tmp_path / "t.xlsx")["Mentions"].values)
+    book = openpyxl.load_workbook(tmp_path / "t.xlsx")
+    assert {row[0] for row in book["New"].values} >= {row[0] for row in book["Topics"].values}
+    header = next(book["Mentions"].values)
     assert header[-4:] == ("Predicted", "shop", "date", "visits")
 
 

@@ -1,8 +1,10 @@
+import shlex
+
 import numpy as np
 import pytest
 
 from hintjax.report.terminal import explanation, table
-from hintjax.report.terminal_topics import topics_text
+from hintjax.report.terminal_topics import news_text, topics_text
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
 
 
@@ -38,6 +40,17 @@ def test_an_explanations_rounded_parts_make_its_rounded_sum(target, heading):
 def test_with_nothing_predicted_an_explanation_has_topics_and_no_numbers():
     text = explanation(explained(NONE, list(enumerate([0] * 4))), None, colour=True)
     assert text == "1:\n  A.\n  B.\n  C.\n  D.\n  [topic 9] in sentence 1, 2, 3\n  [no topic] in sentence 4"
+
+
+def test_the_news_gives_what_moved_and_a_command_that_a_shell_reads_back():
+    before, now = ({"value": value, "low": value - 0.05, "high": value + 0.05} for value in (0.1, 0.3))
+    changes = [
+        {"name": name, "before": before, "now": now, "change": way} for name, way in [("a", "rose"), ("b", "same")]
+    ]
+    candidate = {"name": "bugs", "documents": 16, "examples": ["It's $(bad)."], "add": "bugs: It's $(bad)."}
+    text = news_text({"without_topic": 0.04, "changes": changes, "candidates": [candidate]}, "my run")
+    assert "“a” rose from 10% to 30% (25% to 35%) of documents.\n4% of these sentences fit no topic." in text
+    assert shlex.split(text.split("\n")[-1]) == ["hintjax", "edit", "--workdir=my run", "--add=bugs: It's $(bad)."]
 
 
 def test_wide_characters_keep_a_table_in_line():
