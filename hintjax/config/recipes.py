@@ -146,6 +146,7 @@ _FINETUNED = _LSTM | {
     "data.text_rules": 2,
     "model.encoder": "transformer",
     "model.chunk_pieces": 512,
+    "loss.discrepancy": 0.0,
     "train.step_words": 8_000,
     "train.warm_up": 0.1,
     "train.decay": "linear",
