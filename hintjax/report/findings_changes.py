@@ -15,6 +15,7 @@ from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics_intervals import p_values, share, significant
 from hintjax.topics.statistics_tone import goodness
 
+_OTHER_TIMES = "other times"
 _RESTATES = 0.3
 _LEAST_RATIO, _LEAST_STEP = 1.2, 0.01  # in a large table, differences that nobody cares for are certain too
 
@@ -49,7 +50,7 @@ class Population(NamedTuple):
 
 
 def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
-    """At most one for each topic and each of its `by`: rises first, then those among the unhappy, then the largest.
+    """At most one for each topic and each of its `by`, the most notable first.
 
     Those of a column that restates the label, as "recommends" does a rating, surprise nobody and come last.
     """
@@ -72,9 +73,10 @@ def _restates_label(mentions: Mentions, groups: Grouping) -> bool:
     return bool(np.sum(sums**2 / np.bincount(groups.group)[:, None]) > _RESTATES * np.sum(centred**2))
 
 
-def _precedence(change: Change) -> tuple[bool, bool, float]:
+def _precedence(change: Change) -> tuple[bool, bool, bool, float]:
+    """Rises first, then what lasts before a peak that is over, then those among the unhappy, then the largest."""
     step = _step(change["before"], change["after"])
-    return step < 0, not change["among"], -abs(step)
+    return step < 0, change["before"]["name"] == _OTHER_TIMES, not change["among"], -abs(step)
 
 
 def _between_groups(topics: Sequence[Topic], by: str, groups: Grouping) -> Iterator[Change]:
@@ -116,7 +118,7 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
             best = tries[p[which, number].argmin()]
             if not passed[which, number].any():
                 continue
-            before = _side(None if best[-1] else "other times", groups, ~best, counts[number], sizes)
+            before = _side(None if best[-1] else _OTHER_TIMES, groups, ~best, counts[number], sizes)
             after = _side(None, groups, best, counts[number], sizes)
             if _notable(before, after):
                 sentence = _time_sentence(topic["name"], population.name, before, after, lasting=bool(best[-1]))

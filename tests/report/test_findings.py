@@ -69,6 +69,14 @@ def test_a_peak_and_a_group_are_called_out_but_no_small_or_blank_group():
     assert {(one["topic"], one["after"]["name"]) for one in changes} == {(0, "2024-04"), (1, "Business")}
 
 
+def test_a_rise_that_lasts_is_told_before_a_larger_peak_that_is_over():
+    year = np.repeat([2020, 2021, 2022, 2023], 300)
+    reach = np.full((1200, 4), 0.1)
+    reach[year == 2021, 0], reach[year > 2021, 1] = 0.8, 0.3
+    mentions = drawn(NONE, np.random.default_rng(0), reach, columns={"date": [f"{one}-01-01" for one in year]})
+    assert [change["topic"] for change in found_in(mentions, ["date:year"])["changes"]] == [1, 0]
+
+
 def test_a_column_that_restates_the_label_is_not_the_headline():
     place = np.arange(200)
     columns = {"recommends": np.where(place < 100, "no", "yes").tolist(), "cabin": ["First", "Economy"] * 100}
