@@ -99,7 +99,7 @@ key gets this value."""
 
 _LSTM = _FIRST_KEYS | ADDED_KEYS
 
-_PAPER = _LSTM | {
+_PAPER: dict[str, Value] = _LSTM | {
     "recipe": "paper",
     "data.vectors": "glove",
     "data.vocabulary": 15_000,
@@ -125,7 +125,7 @@ _PAPER = _LSTM | {
     "train.calibrate": False,
 }
 
-_PRETRAINED = _LSTM | {
+_PRETRAINED: dict[str, Value] = _LSTM | {
     "recipe": "pretrained",
     "data.text_rules": 2,
     "model.encoder": "frozen",
@@ -141,7 +141,7 @@ _PRETRAINED = _LSTM | {
     "train.log_every": 50,
 }
 
-_FINETUNED = _LSTM | {
+_FINETUNED: dict[str, Value] = _LSTM | {
     "recipe": "finetuned",
     "data.text_rules": 2,
     "model.encoder": "transformer",
