@@ -98,9 +98,9 @@ class _Explainer:
         """Gives each sentence its topic, outcome and importance, and returns the topics, weightiest first."""
         assert self._parts.sentences is not None
         target, contribution = self._model.target, self._parts.sentences[own]
-        size = np.full(len(sentences), 1e-12)
+        size = self._chunk.segments[index].sentence_lengths.astype(np.float64)  # where nothing is predicted
         if target.names:
-            size += np.abs(contribution[:, self._predictions[index].argmax()])
+            size = np.abs(contribution[:, self._predictions[index].argmax()]) + 1e-12
         importance = size / size.sum()
 
         members = collections.defaultdict(list)

@@ -76,7 +76,7 @@ class Rating(Target):
         return np.array(self.prior)
 
     def fit_calibration(self, raw: Scores, labels: Labels, least_temperature: float = 0.2) -> Calibration:
-        """The stretch and shift with about the least absolute error. Ratings pile up at the ends, which a line undershoots."""
+        """The stretch and shift with about the least absolute error. A line undershoots the ends of a scale."""
         from scipy.optimize import least_squares
 
         def of(stretch: float, shift: float) -> Calibration:

@@ -14,9 +14,7 @@ from hintjax.training.clusters_names import Names
 _REDUCED = 96
 _WHITENING = 0.4
 _COMMON_NAME = 0.004  # the variance that names must bring to a direction for all of it to go
-_TONES = 1
 _IS_TONE = 0.25
-_KEEP = 1
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,7 +48,7 @@ class Lens:
         spread, directions = _principal(names.within(documents))
         common = directions[spread > _COMMON_NAME]
         if len(names.words):  # every name becomes the average one, so that routes make one topic, and not none
-            names = names._replace(effects=names.effects - _KEEP * names.effects.mean(0))
+            names = names._replace(effects=names.effects - names.effects.mean(0))
         vectors = vectors - names.within(documents)
         mean = vectors.mean(0)
         removed = np.linalg.qr(np.concatenate([common, _tone(vectors - mean, tones, labels)]).T)[0].T.astype(np.float32)
@@ -99,7 +97,7 @@ def _tone(
 ) -> Float[np.ndarray, "directions width"]:
     """From praise to criticism, and the labels' own direction if it is much the same. Labels may be subjects."""
     tone = unit((tones[:, 0] - tones[:, 1]).mean(0))
-    found = [tone, unit((tones[:, :2].mean(1) - tones[:, 2]).mean(0))][:_TONES]
+    found = [tone]
     labelled = ~np.isnan(labels).any(-1)
     if labels.size and labelled.any():
         by_output = unit((labels[labelled] - labels[labelled].mean(0)).T @ centred[labelled])
