@@ -4,7 +4,7 @@ python -m benchmarks.small_data FOLDER [--systems pretrained tfidf] [--sets sst2
 
 FOLDER has a subfolder for each set, with train.jsonl.gz and test.jsonl.gz. Training takes the first rows of
 `RandomState(0).permutation`, and testing the first 1,000 likewise. Each cell is one run, is kept in
-results/small_data.json, and is not run again. All of it takes about an hour on two cores.
+results/small_data.json, and is not run again. All of it takes about an hour on two cores. `--sets imdb` is extra.
 """
 
 import argparse
@@ -137,7 +137,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--workdir", type=Path, default=Path("runs/small_data"))
     for flag, choices in (("--systems", tuple(SYSTEMS)), ("--sets", SETS), ("--sizes", SIZES)):
-        parser.add_argument(flag, nargs="+", choices=choices, default=choices)
+        parser.add_argument(flag, nargs="+", choices=(*choices, *["imdb"] * (choices is SETS)), default=choices)
     args = parser.parse_args()
     start_jax()
     for cell in ((name, size, system) for system in args.systems for name in args.sets for size in args.sizes):

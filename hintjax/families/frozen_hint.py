@@ -119,9 +119,11 @@ class FrozenHintFamily(Family):
         return step_settings(self.config, network, self.target, frozenset({"mask", "kl"}))
 
     def task(self, features: Features, shares: int | None = None) -> Task:
+        return self._task(features, self._for_training(features), shares)
+
+    def _task(self, features: Features, read: ReadDocuments, shares: int | None = None) -> Task:
         """The steps learn what the closed form misses on rows that it has not seen."""
         config, target, dev = self.config, self.target, features.parts["dev"]
-        read = self._for_training(features)
         chosen = np.concatenate([features.parts["train"], features.parts["unlabelled"]])
         batches = SentenceBatches(read, chosen, config.train.batch_size, config.seed, shares or jax.device_count())
 
@@ -148,7 +150,7 @@ class FrozenHintFamily(Family):
         held_out, fit = read.start.copy(), Fit(variables, target.calibration, [], 0, 0)
         judged = np.flatnonzero(target.labelled(features.labels[: features.learned]))
         if len(features.parts["dev"]) and target.names:  # without held-out labels, no step could be shown to win
-            variables, steps, progress = Trainer(self.config, self.task(features), variables, session).run()
+            variables, steps, progress = Trainer(self.config, self._task(features, read), variables, session).run()
             fit = Fit(variables, target.calibration, progress.history, steps, progress.best_step)
         if fit.best_step:
             # The graph has seen the training rows' labels, so their held-out scores stay the closed form's.
@@ -219,7 +221,8 @@ class FrozenHintFamily(Family):
             vectors=placed.vectors,
             scores=self._linear(documents.as_sentences(), states @ head["weights"]) + graph.alone,
         )
-        scores = self._linear(documents, states @ head["weights"]) + graph.scores
+        scores = head["bias"] + graph.scores + weighted_sums(documents, states @ head["weights"])
+        np.add.at(scores, owners(documents.word_counts), by_ngram)
         found = Parts(scores, np.broadcast_to(head["bias"], scores.shape), sentences, topics=topics)
         if word_vectors is None:
             return found

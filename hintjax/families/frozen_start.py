@@ -20,6 +20,7 @@ from hintjax.training.closed_form import Rows, fit_head
 from hintjax.training.clusters import TopicSpace
 
 _NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
+_SAMPLE_WORDS = 50_000
 _LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move, and hold only rounding
 _TOPIC_LENGTH = 10.0  # only a topic's direction counts, so a long one turns slowly under Adam and keeps its cluster
 
@@ -31,7 +32,9 @@ def start_from(family: Any, features: Features) -> tuple[Any, Float[np.ndarray, 
     vectors = family.vectors.of(features.documents)[: learned.document_starts[-1]]
     columns = family.vectors.encoders.topic_columns
     space = _find_topics(family, features, learned, vectors[:, columns])
-    topic = (space.place(vectors[:, columns], learned).attended @ space.centres.T).argmax(-1)
+    sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
+    vectors = vectors[learned.sentences_of(sample)]
+    topic = (space.place(vectors[:, columns], learned.select(sample)).attended @ space.centres.T).argmax(-1)
     members = (topic == np.arange(len(space.centres))[:, None]).astype(np.float32)
     means = members @ vectors / np.maximum(members.sum(1, keepdims=True), 1)
     topic_words = topic_word_mask(family.vocabulary, np.bincount(learned.tokens, minlength=len(family.vocabulary)))

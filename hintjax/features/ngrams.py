@@ -4,6 +4,7 @@ A document's features are `Terms.by_document @ Terms.features`. A term is a dist
 never formed: it has ten times the entries of its factors.
 """
 
+import functools
 import zlib
 from typing import NamedTuple
 
@@ -106,6 +107,7 @@ def _key(text: str, kind: int = 0) -> int:
     return zlib.crc32(text.encode(errors="surrogatepass"), kind) % (_KEYS - 1)
 
 
+@functools.lru_cache(50_000)
 def _letter_keys(word: str) -> Int[np.ndarray, " keys"]:
     padded = f" {word[:_SPELLED]} "
     runs = {padded[start : start + size] for size in _LETTERS for start in range(len(padded) - size + 1)}
