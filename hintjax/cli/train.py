@@ -73,12 +73,11 @@ def run(args: argparse.Namespace) -> None:
     pipeline.check(config, workdir, args.overwrite)
     if args.codebook and not family_of(config).has_sentence_topics:
         raise InputError(f"--codebook needs HINT's topics, and model.name is {config.model.name}.")
-    if args.codebook:
-        editing.read_codebook(args.codebook)  # a mistake in it should not wait for the training
+    codebook = args.codebook and editing.read_codebook(args.codebook, keep_ids=False)  # a mistake in it stops us now
     model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)
-    if model and args.codebook:
+    if model and codebook:
         with storage.editing(workdir, refresh) as model:
-            _log.info("%s", "\n".join(editing.edit(model, codebook=args.codebook)))
+            _log.info("%s", "\n".join(editing.edit(model, codebook=codebook)))
     if model:
         _print_result(model, workdir)
 

@@ -42,7 +42,7 @@ def table_suffix(path: Path) -> str:
 
 
 def read_table(path: Path, request: Request) -> RowStream:
-    return table_stream(_open_table(path, request), request)
+    return table_stream(open_table(path, request), request)
 
 
 def table_stream(table: Table, request: Request) -> RowStream:
@@ -69,7 +69,7 @@ def table_stream(table: Table, request: Request) -> RowStream:
     )
 
 
-def _open_table(path: Path, request: Request) -> Table:
+def open_table(path: Path, request: Request) -> Table:
     """Goes by the content, since files are often misnamed."""
     with open_bytes(path, request.options) as content:
         magic = content.read(512)

@@ -26,9 +26,10 @@ from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import unit
 from hintjax.training.clusters import Placed, TopicSpace
-from hintjax.training.loop import Task, Trainer, check_terms, epochs_for
+from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings
+from hintjax.training.terms import check_terms
 from hintjax.training.validation import Validation
 
 _HEAD_START, _HEAD_START_A_DOCUMENT = 3.0, 0.003  # nats

@@ -24,4 +24,6 @@ def make_batch(documents: Sequence[Sequence[Sequence[int]]], labels: Sequence[in
     distinct = distinct_ids(layouts)
     need = needed_shape(layouts, distinct)
     shape = Shape(*map(power_of_two, need))._replace(documents=need.documents)
-    return fill(layouts[0], distinct, np.zeros(len(documents)) if labels is None else np.asarray(labels), shape)
+    return fill(
+        layouts[0], distinct, np.zeros(len(documents), np.int32) if labels is None else np.asarray(labels), shape
+    )

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from hintjax.data.cells import as_text, plain
 from hintjax.data.records import ReadOptions, Request
-from hintjax.data.tables import _open_table
+from hintjax.data.tables import open_table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
@@ -56,7 +56,7 @@ def tidy(name: str) -> str:
 def _read(path: Path) -> list[Entry | None]:
     if not path.is_file():
         raise InputError(f"There is no codebook {path}. `hintjax topics --out=codebook.csv` writes one to start from.")
-    table = _open_table(path, Request(ReadOptions(), "ignored", ReadOptions(_COLUMNS, sheet="Codebook")))
+    table = open_table(path, Request(ReadOptions(), "ignored", ReadOptions(_COLUMNS, sheet="Codebook")))
     rows = ((number, dict(zip(table.columns, cells, strict=False))) for number, cells in table.records)
     return [_entry(row, f"{table.name}, {table.unit} {number}") for number, row in rows]
 

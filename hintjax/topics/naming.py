@@ -14,7 +14,7 @@ from hintjax.topics.sorting import embed
 
 GENERAL = "General opinion"
 _OPINIONS = ("good", "excellent", "bad", "terrible", "disappointing", "friendly", "rude", "comfortable", "expensive")
-_SHARE, _OWN, _NOUN, _LONGER, _PROPER, _OPINION = 0.1, 0.15, 0.2, 0.1, 0.15, 1.0
+_SHARE, _OWN, _NOUN, _LONGER, _PROPER, _OPINION = 0.17, 0.3, 0.15, 0.12, 0.15, 1.0
 _NEUTRAL, _ALIKE = 0.35, 0.85  # cosines: with an opinion, and between two names
 _STEM = 5  # letters
 
@@ -59,8 +59,8 @@ def _merit(
     centre: Float[np.ndarray, " width"],
     opinions: Float[np.ndarray, "opinions width"],
 ) -> float:
-    usage = _SHARE * math.log(phrase.share) + _OWN * phrase.own
-    form = _NOUN * phrase.noun + _LONGER * (phrase.words > 1) - _PROPER * phrase.proper
+    usage = _SHARE * math.log(phrase.share) + _OWN * math.log(phrase.own)
+    form = phrase.noun * (_NOUN + _LONGER * (phrase.words > 1)) - _PROPER * phrase.proper
     opinion = max(float((opinions @ vector).max()) - _NEUTRAL, 0)
     return float(vector @ centre) + usage + form - _OPINION * opinion
 
