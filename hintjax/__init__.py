@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from hintjax.estimators.regressor import HintRegressor
     from hintjax.estimators.topics import HintTopics
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["HintClassifier", "HintRegressor", "HintTopics", "InputError", "TrainingError", "load"]
 
 _LAZY = {"HintClassifier": "classifier", "HintRegressor": "regressor", "HintTopics": "topics", "load": "loading"}

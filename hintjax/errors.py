@@ -6,11 +6,21 @@ from collections.abc import Iterator
 
 
 class InputError(ValueError):
-    """A mistake in the user's files, flags or settings. The message names the cause and what to do next."""
+    """A mistake in the user's files, flags or settings. The message names the cause and what to do next.
+
+    >>> import hintjax.config
+    >>> hintjax.config.recipe("papre")
+    Traceback (most recent call last):
+    hintjax.errors.InputError: There is no variant 'papre'. The recipes are lstm, paper, pretrained, finetuned.
+    """
 
 
 class TrainingError(RuntimeError):
-    """A run that cannot go on, such as one with a non-finite loss or a full disk."""
+    """A run that cannot go on, such as one with a non-finite loss or a full disk.
+
+    >>> issubclass(TrainingError, RuntimeError)
+    True
+    """
 
 
 class Interrupted(KeyboardInterrupt):

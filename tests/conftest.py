@@ -9,6 +9,7 @@ import hypothesis
 import jax
 import pytest
 
+import tests.shapes  # noqa: F401  # first, since it checks only what is imported after it
 from hintjax.cli import main
 from hintjax.features.hub import E5, MINILM, HubUnreachableError, pretrained_file
 from tests.reviews import TINY_FLAGS, frozen_flags, write_reviews

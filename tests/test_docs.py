@@ -1,39 +1,71 @@
+import doctest
 import re
 import runpy
+import shlex
 from pathlib import Path
 
+import jax
 import optax
 import pandas as pd
 import pytest
 
 import hintjax
-import hintjax.estimators.classifier
 import hintjax.model
 from hintjax import config
 from hintjax.cli import main
-from tests.reviews import TINY, TINY_FLAGS, make_reviews, read_lines
+from hintjax.config import recipes
+from tests.reviews import TINY_FLAGS, make_reviews, read_lines
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PUBLIC = {name: getattr(module, name) for module in (hintjax, hintjax.model, config) for name in module.__all__}
 
 
 def examples(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
 
 
-def test_the_readmes_python_example_runs(tmp_path, monkeypatch):
+@pytest.fixture
+def spreadsheets(tmp_path, monkeypatch, tiny_bert):
+    """A folder with the manual's files, of made-up reviews. The default recipe reads them with a tiny encoder."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(hintjax.estimators.classifier, "load_config", lambda _: config.update(config.recipe(), TINY))
-    pd.DataFrame(dict(zip(("text", "label"), make_reviews(300), strict=True))).to_csv("reviews.csv")
-    names = {}
-    exec(examples("README.md")[0], names)
-    assert names["why"]["label"] == "neg"
-    assert hintjax.load("runs/mine").classes_.tolist() == ["neg", "pos"]
+    quick = {"model.pretrained": str(tiny_bert), "model.topics": 20, "train.epochs": 1, "report.examples": 2}
+    monkeypatch.setitem(recipes.RECIPES, "pretrained", recipes.RECIPES["pretrained"] | quick)
+    texts, labels = make_reviews(300)
+    table = pd.DataFrame({"review": texts, "rating": [1 if label == "neg" else 9 for label in labels]})
+    table = table.assign(date=pd.date_range("2020-01-01", periods=300, freq="4D"), cabin=["Economy", "First"] * 150)
+    table.to_excel("reviews.xlsx", index=False)
+    table[:20].drop(columns="rating").to_excel("new.xlsx", index=False)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+def test_the_python_example_runs(page, spreadsheets):
+    exec(examples(page)[0], {})
+    assert hintjax.load("runs/mine").predict(["The waiter was awful."])[0] < 4
+
+
+def test_the_worked_examples_commands_run(spreadsheets):
+    commands = re.findall(r"^\$ hintjax (.*)", (ROOT / "docs" / "example.md").read_text(), re.M)
+    assert {command.split()[0] for command in commands} == {"train", "topics", "edit", "audit", "predict"}
+    for command in commands:
+        assert main(shlex.split(command)) == 0, command
+    assert pd.read_excel("scored.xlsx")["predicted_rating"].round().tolist()[:3] == [1, 9, 9]
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_name_has_an_example_that_runs(name, request):
+    if name in ("HintClassifier", "HintRegressor", "HintTopics"):
+        request.getfixturevalue("default_encoders")
+    given = PUBLIC | {"jax": jax, "jnp": jax.numpy, "key": jax.random.key(0)}
+    failed, attempted = doctest.DocTestRunner().run(
+        doctest.DocTestParser().get_doctest(PUBLIC[name].__doc__, given, name, None, None)
+    )
+    assert attempted and not failed
 
 
 def test_the_manuals_new_loss_term_trains_and_is_logged(reviews, tmp_path, monkeypatch):
     monkeypatch.setitem(hintjax.model.losses.TERMS, "entropy", None)
-    (tmp_path / "mine.py").write_text(examples("docs/python.md")[1])
+    (tmp_path / "mine.py").write_text(examples("docs/research.md")[0])
     flags = [f"--config={tmp_path / 'mine.py'}", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
     assert main(["train", *flags, "--config.train.epochs=1"]) == 0
     assert read_lines(tmp_path / "run" / "history.jsonl")[0]["train"]["entropy"] > 0
@@ -42,7 +74,7 @@ def test_the_manuals_new_loss_term_trains_and_is_logged(reviews, tmp_path, monke
 
 def test_the_manuals_own_loop_gives_every_part_a_gradient():
     names = {}
-    exec(examples("docs/python.md")[2], names)
+    exec(examples("docs/python.md")[1], names)
     for part in names["gradients"].values():
         assert 0 < optax.tree.norm(part) < float("inf")
 
@@ -59,7 +91,7 @@ def test_links_lead_somewhere(page):
 
 def test_every_public_name_is_in_the_manual():
     manual = (ROOT / "docs" / "python.md").read_text()
-    assert not [name for module in (hintjax, hintjax.model, config) for name in module.__all__ if name not in manual]
+    assert not [name for name in PUBLIC if name not in manual]
 
 
 def test_the_results_page_is_what_the_result_files_give():

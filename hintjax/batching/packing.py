@@ -38,6 +38,10 @@ class PieceBatch(NamedTuple):
 class Batch(NamedTuple):
     """Documents packed for one device. A slot holds one word; slots are indexed [position, row].
 
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> batch.words[batch.slot_word[:3, 0]].tolist(), batch.sentence_document.tolist()
+    ([5, 9, 2], [0, 0, 1, 2])
+
     Attributes:
         words: The distinct vocabulary ids of the batch. The first two are padding and the unknown word.
         slot_word: Each slot's index into `words`; 0 for padding.

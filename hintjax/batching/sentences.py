@@ -1,6 +1,7 @@
 """Batches of sentences that a frozen encoder has already read."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -53,11 +54,11 @@ class ReadDocuments(NamedTuple):
 
     def batch(self, chosen: Int[np.ndarray, " chosen"], sentences: int, documents: int) -> SentenceBatch:
         own, starts = self.documents.sentences_of(chosen), self.documents.document_starts
-        by_sentence = (
-            _pad(values[own], sentences) for values in (self.states, self.attended, self.has_topic, self.weights)
-        )
         return SentenceBatch(
-            *by_sentence,
+            _pad(self.states[own], sentences),
+            _pad(self.attended[own], sentences),
+            _pad(self.has_topic[own], sentences),
+            _pad(self.weights[own], sentences),
             _pad(owners(starts[chosen + 1] - starts[chosen]).astype(np.int32), sentences, documents),
             _pad(self.start[chosen].astype(np.float32), documents),
             _pad(self.labels[chosen], documents, -1),
@@ -67,13 +68,16 @@ class ReadDocuments(NamedTuple):
     def in_order(self, chosen: Int[np.ndarray, " chosen"]) -> Iterator[tuple[SentenceBatch, int, int]]:
         """Batches of few shapes, each with its numbers of real sentences and documents. There is at least one."""
         counts = self.documents.sentence_counts[chosen]
-        first = size = 0
-        for index, count in enumerate([*np.maximum(counts, 1).tolist(), math.inf]):
-            if size + count > _INFERENCE_SENTENCES and (index > first or count == math.inf):
-                room = _LEAST_SENTENCES if size <= _LEAST_SENTENCES else max(power_of_two(size), _INFERENCE_SENTENCES)
-                yield self.batch(chosen[first:index], room, room), int(counts[first:index].sum()), index - first
-                first, size = index, 0
+        cuts, size = [0], 0
+        for index, count in enumerate(np.maximum(counts, 1).tolist()):
+            if size and size + count > _INFERENCE_SENTENCES:
+                cuts.append(index)
+                size = 0
             size += count
+        for first, last in itertools.pairwise([*cuts, len(chosen)]):
+            size = int(np.maximum(counts[first:last], 1).sum())
+            room = _LEAST_SENTENCES if size <= _LEAST_SENTENCES else max(power_of_two(size), _INFERENCE_SENTENCES)
+            yield self.batch(chosen[first:last], room, room), int(counts[first:last].sum()), last - first
 
 
 class SentenceBatches:

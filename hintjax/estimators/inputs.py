@@ -93,7 +93,7 @@ def tag_labels(y: Any, names: Sequence[str] | None = None) -> tuple[list[Label],
     unlabelled = np.isnan(matrix).all(-1)
     if matrix.ndim != 2 or len(names) != matrix.shape[1] or not np.isin(matrix[~unlabelled], (0, 1)).all():
         raise InputError(f"Tags must be a table of 0 and 1, with a column for each of the {len(names)} tags.")
-    tags = [tuple(names[tag] for tag in np.flatnonzero(line)) for line in matrix]
+    tags = [tuple(names[tag] for tag in np.flatnonzero(line).tolist()) for line in matrix]
     return [None if missing else own for missing, own in zip(unlabelled, tags, strict=True)], values
 
 

@@ -100,7 +100,7 @@ class _Occurrences:
         letter_term = owners(np.array([len(keys) for keys in letters], np.int64))
         self.keys = np.concatenate([own, pairs, *letters])
         self.key_term = np.concatenate([np.arange(terms), letter_term])
-        self.key_weight = np.repeat(np.float32([1, _LETTER_WEIGHT]), [terms, len(letter_term)])
+        self.key_weight = np.repeat(np.array([1, _LETTER_WEIGHT], np.float32), [terms, len(letter_term)])
 
 
 def _key(text: str, kind: int = 0) -> int:

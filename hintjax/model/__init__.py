@@ -1,4 +1,7 @@
-"""HINT's Flax modules and losses, for use in your own loop. Nothing here reads a file or knows of training."""
+"""HINT's Flax modules and losses, for use in your own loop. Nothing here reads a file or knows of training.
+
+The examples in their docstrings take `jax`, `jax.numpy as jnp`, these names, and `key = jax.random.key(0)` as given.
+"""
 
 from hintjax.batching.packing import Batch
 from hintjax.model.autoencoder import Autoencoder

@@ -26,6 +26,11 @@ class Autoencoder(nn.Module):
 
     In the cosine form, z = softmax(sharpness * cos(W, r)) and r' = W' z, with topics of unit length. Without that
     length, Eq. 15 merges all topics.
+
+    >>> module = Autoencoder(HintSettings(vocabulary=10, classes=2, topics=4))
+    >>> found, _ = jax.jit(module.init_with_output)(key, jnp.ones((2, 6)), jnp.array([True, False]))
+    >>> found.mixture.sum(-1).round(3).tolist()
+    [1.0, 0.0]
     """
 
     settings: HintSettings

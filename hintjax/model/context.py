@@ -23,7 +23,14 @@ class Context(NamedTuple):
 
 
 class ContextEncoder(nn.Module):
-    """A biLSTM (Eq. 1) or a pretrained transformer, and attention over its states (Eq. 2)."""
+    """A biLSTM (Eq. 1) or a pretrained transformer, and attention over its states (Eq. 2).
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> module = ContextEncoder(HintSettings(vocabulary=10, classes=2, topics=4))
+    >>> found, _ = jax.eval_shape(lambda: module.init_with_output(key, jnp.ones((16, 5)), batch))
+    >>> found.sentence_states.shape
+    (4, 300)
+    """
 
     settings: HintSettings
 

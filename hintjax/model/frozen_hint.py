@@ -104,6 +104,7 @@ def graph_parts(settings: HintSettings, variables: Any, batch: SentenceBatch) ->
     nodes, mixture, classes = output.context.sentence_states, output.topics.mixture, variables["params"]["classes"]
     graph, params = SentenceGraph(settings), {"params": variables["params"].get("graph", {})}
     placed = jnp.asarray(batch.weights), jnp.asarray(batch.sentence_document), len(batch.labels)
+    pooled: Any
     pooled, pull_back = jax.vjp(lambda nodes: graph.apply(params, nodes, mixture, *placed), nodes)
     directions = classes.T if slope_basis(classes) is None else jnp.eye(len(classes))
     slopes = jax.lax.map(lambda direction: pull_back(jnp.broadcast_to(direction, pooled.shape))[0], directions)

@@ -21,7 +21,12 @@ def edge_weights(
 
 
 class GraphLayer(nn.Module):
-    """s_i <- relu(sum_j e_ij W s_j) (Eq. 19)."""
+    """s_i <- relu(sum_j e_ij W s_j) (Eq. 19).
+
+    >>> swap, nodes = jnp.array([[0.0, 1.0], [1.0, 0.0]]), jnp.array([[2.0], [-3.0]])
+    >>> GraphLayer().apply({"params": {"mix": {"kernel": jnp.ones((1, 1))}}}, nodes, swap).tolist()
+    [[0.0], [2.0]]
+    """
 
     @nn.compact
     def __call__(
@@ -35,6 +40,12 @@ class DocumentHead(nn.Module):
 
     With the edges and the attention over sentences held fixed, this must stay piecewise linear, and every constant
     term must be a parameter named "bias": exact contributions depend on both.
+
+    >>> head = DocumentHead(HintSettings(vocabulary=10, classes=2, topics=4))
+    >>> states, mixture = jnp.ones((3, 8)), jnp.eye(3, 4)
+    >>> found, _ = jax.eval_shape(lambda: head.init_with_output(key, states, mixture, jnp.array([0, 0, 1]), 2))
+    >>> found.shape
+    (2, 2)
     """
 
     settings: HintSettings

@@ -17,6 +17,11 @@ from hintjax.model.topic_attention import TopicAttention, TopicWords
 class Output:
     """What the model makes of one device's batch, and what a loss term may read. docs/model.md lists every array.
 
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> output, _ = jax.jit(Hint(HintSettings(vocabulary=10, classes=2, topics=4)).init_with_output)(key, batch)
+    >>> output.topics.mixture.sum(-1).round(3).tolist()  # three sentences, and one of padding
+    [1.0, 1.0, 1.0, 0.0]
+
     Attributes:
         scores: For each document, one for each class or tag, or one standardised rating.
         logits: What the label's loss reads: the printed head's tanh of `scores`, or else `scores`.
@@ -44,6 +49,11 @@ class Hint(nn.Module):
 
     Besides "params" and "batch_stats" it has "constants": each word's weight in the topic attention, and the topic
     module's own word vectors. Training needs the random stream "noise". Under `pmap`, set `axis_name`.
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> output, variables = jax.jit(Hint(HintSettings(vocabulary=10, classes=2, topics=4)).init_with_output)(key, batch)
+    >>> output.logits.shape, sorted(variables)
+    ((2, 2), ['batch_stats', 'constants', 'params'])
     """
 
     settings: HintSettings

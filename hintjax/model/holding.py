@@ -11,7 +11,11 @@ _HOLD: contextvars.ContextVar[Callable[[Array], Array]] = contextvars.ContextVar
 
 
 def held(values: Float[Array, "*shape"]) -> Float[Array, "*shape"]:
-    """`jax.lax.stop_gradient`, in a form that `hintjax gradcheck` knows to be meant. Not for use inside a scan."""
+    """`jax.lax.stop_gradient`, in a form that `hintjax gradcheck` knows to be meant. Not for use inside a scan.
+
+    >>> float(jax.grad(lambda x: x * held(x))(jnp.array(3.0)))
+    3.0
+    """
     return _HOLD.get()(values)
 
 

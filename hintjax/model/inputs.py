@@ -14,6 +14,10 @@ def make_batch(documents: Sequence[Sequence[Sequence[int]]], labels: Sequence[in
     """Packs documents, each a list of sentences, each a list of word ids. Id 0 is padding, and 1 the unknown word.
 
     Sizes other than the number of documents are rounded up to powers of two, so that `jit` compiles few shapes.
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> batch.labels.tolist(), batch.slot_word.shape
+    ([1, 0], (64, 1))
     """
     if labels is not None and len(labels) != len(documents):
         raise InputError(f"There are {len(documents)} documents and {len(labels)} labels.")

@@ -23,13 +23,27 @@ TERMS: dict[str, LossTerm] = {}
 
 
 def loss_term(function: LossTerm) -> LossTerm:
-    """Registers a term under its function's name. `config.loss.<name>` then gives its weight."""
+    """Registers a term under its function's name. `config.loss.<name>` then gives its weight.
+
+    >>> @loss_term
+    ... def confidence(output, batch):
+    ...     return jnp.abs(output.logits).mean(-1)
+    >>> from hintjax.model.losses import TERMS
+    >>> TERMS.pop("confidence") is confidence
+    True
+    """
     TERMS[function.__name__] = function
     return function
 
 
 def sentence_mean(values: Float[Array, "sentences ..."], output: Output, batch: Batch) -> Float[Array, "documents ..."]:
-    """Each document's mean over its sentences that have a topic; zero where it has none."""
+    """Each document's mean over its sentences that have a topic; zero where it has none.
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> output, _ = jax.jit(Hint(HintSettings(vocabulary=10, classes=2, topics=4)).init_with_output)(key, batch)
+    >>> sentence_mean(jnp.array([1.0, 3.0, 5.0, 9.0]), output, batch).tolist()
+    [2.0, 5.0]
+    """
     counts = _sentence_sum(jnp.ones(len(values), values.dtype), output, batch)
     return _sentence_sum(values, output, batch) / jnp.maximum(counts, 1).reshape(-1, *[1] * (values.ndim - 1))
 
@@ -142,6 +156,12 @@ def total_loss(
     `pmean`, of these values and of their gradients gives the whole batch's.
     A baseline's `output.terms` holds terms of its own. Where the batch has `targets`, `label_loss` of the logits and
     those is the term "cross_entropy"; it is zero for a document whose targets are NaN.
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> output, _ = jax.jit(Hint(HintSettings(vocabulary=10, classes=2, topics=4)).init_with_output)(key, batch)
+    >>> total, terms = total_loss(output, batch, {"cross_entropy": 2.0, "kl": 0.0})
+    >>> list(terms), float(total / terms["cross_entropy"])
+    (['cross_entropy'], 2.0)
     """
     real = jnp.asarray(batch.labels) >= 0
     count = real.sum(dtype=output.logits.dtype)

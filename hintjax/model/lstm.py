@@ -93,7 +93,13 @@ def _forget_gate_open(key: Array, shape: tuple[int]) -> Float[Array, " gates"]:
 
 
 class BiLSTM(nn.Module):
-    """Reads `vectors[slot_word]`. The input projection is computed once for each distinct word, outside the scan."""
+    """Reads `vectors[slot_word]`. The input projection is computed once for each distinct word, outside the scan.
+
+    >>> batch = make_batch([[[5, 9, 2], [7, 3]], [[4, 4, 8]]], labels=[1, 0])
+    >>> found, _ = jax.eval_shape(lambda: BiLSTM(3).init_with_output(key, jnp.ones((16, 5)), *batch[1:3]))
+    >>> found.shape  # the slots, and both directions
+    (64, 1, 6)
+    """
 
     units: int
     dtype: str = "float32"

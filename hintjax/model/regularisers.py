@@ -29,7 +29,11 @@ def widen(vectors: Float[Array, "n width"], width: int) -> Float[Array, "n wider
 def orthogonality(
     reconstruction: Float[Array, "sentences width"], states: Float[Array, "sentences states"], printed: bool
 ) -> Float[Array, " sentences"]:
-    """Eq. 10: |r' . s| as printed, otherwise cos(r', s) squared, which shrinking s cannot satisfy."""
+    """Eq. 10: |r' . s| as printed, otherwise cos(r', s) squared, which shrinking s cannot satisfy.
+
+    >>> orthogonality(jnp.array([[1.0, 0.0]]), jnp.array([[3.0, 3.0]]), printed=False).round(3).tolist()
+    [0.5]
+    """
     chex.assert_equal_shape_prefix([reconstruction, states], 1)
     reconstruction, states = widen(reconstruction, states.shape[1]), widen(states, reconstruction.shape[1])
     if printed:
@@ -38,14 +42,22 @@ def orthogonality(
 
 
 def uniqueness(decoder: Float[Array, "topics width"]) -> Float[Array, ""]:
-    """Eq. 11: ||W' W'^T - I||."""
+    """Eq. 11: ||W' W'^T - I||.
+
+    >>> round(float(uniqueness(jnp.eye(2))), 3), round(float(uniqueness(jnp.array([[1.0, 0], [1, 0]]))), 3)
+    (0.0, 1.414)
+    """
     return _norm(decoder @ decoder.T - jnp.eye(len(decoder), dtype=decoder.dtype))
 
 
 def discrepancy(
     decoder: Float[Array, "topics width"], occurrence: Float[Array, "documents topics"]
 ) -> Float[Array, " documents"]:
-    """Eq. 15: ||1 - P * W' W'^T||, with `occurrence` the paper's g."""
+    """Eq. 15: ||1 - P * W' W'^T||, with `occurrence` the paper's g.
+
+    >>> round(float(discrepancy(jnp.eye(2), jnp.array([[1.0, 0.0]]))[0]) ** 2, 3)
+    3.0
+    """
     chex.assert_shape(occurrence, (None, len(decoder)))
     return _norm(1 - _outer(occurrence) * (decoder @ decoder.T)[None])
 
@@ -64,7 +76,11 @@ def scaled_discrepancy(
 def combined(
     decoder: Float[Array, "topics width"], occurrence: Float[Array, "documents topics"]
 ) -> Float[Array, " documents"]:
-    """Eq. 17: ||W' W'^T - (alpha I + (1 - alpha) / P)||, with P inverted element by element."""
+    """Eq. 17: ||W' W'^T - (alpha I + (1 - alpha) / P)||, with P inverted element by element.
+
+    >>> round(float(combined(jnp.eye(2), jnp.array([[0.5, 0.5]]))[0]) ** 2, 3)
+    12.5
+    """
     chex.assert_shape(occurrence, (None, len(decoder)))
     inverse = jax.lax.reciprocal(_outer(jnp.maximum(occurrence, OCCURRENCE_FLOOR)))
     residual = decoder @ decoder.T - ALPHA * jnp.eye(len(decoder), dtype=decoder.dtype)

@@ -5,7 +5,13 @@ import dataclasses
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class TransformerSettings:
-    """A BERT checkpoint's architecture. `pieces` is the size of its vocabulary."""
+    """A BERT checkpoint's architecture. `pieces` is the size of its vocabulary.
+
+    >>> sizes = {"pieces": 30_522, "positions": 512, "width": 384, "layers": 6, "heads": 12, "hidden_units": 1536}
+    >>> minilm = TransformerSettings(**sizes, epsilon=1e-12, dropout=0.1)
+    >>> HintSettings(vocabulary=30_000, classes=2, vector_width=384, transformer=minilm).transformer.layers
+    6
+    """
 
     pieces: int
     positions: int
@@ -19,7 +25,11 @@ class TransformerSettings:
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class HintSettings:
-    """The defaults are the `lstm` recipe's, but with no word vectors of the topic module's own."""
+    """The defaults are the `lstm` recipe's, but with no word vectors of the topic module's own.
+
+    >>> HintSettings(vocabulary=30_000, classes=2, graph_layers=0).topics
+    50
+    """
 
     vocabulary: int
     classes: int

@@ -29,6 +29,12 @@ class TopicAttention(nn.Module):
 
     As printed, beta = softmax(relu(softmax(omega) . x)), which is close to uniform whatever omega is. The cosine form
     has beta = softmax(omega . x + log tfidf), so that omega corrects TF-IDF.
+
+    >>> module = TopicAttention(HintSettings(vocabulary=10, classes=2, topic_attention="fixed"))
+    >>> weights, sentence = jnp.array([[1.0], [3.0], [0.0]]), jnp.zeros((3, 1), int)
+    >>> found = jax.jit(lambda: module.apply({}, jnp.ones((3, 1, 5)), weights, sentence, 1))()
+    >>> found.attention[:, 0].round(2).tolist()
+    [0.25, 0.75, 0.0]
     """
 
     settings: HintSettings

@@ -48,6 +48,14 @@ class Transformer(nn.Module):
 
     With `chunk_pieces`, rows go through in turn, about that many slots at a time. The backward pass computes each
     chunk again and adds up their gradients, so only one chunk's activations are ever held.
+
+    >>> from hintjax.batching.packing import PieceBatch
+    >>> sizes = {"pieces": 50, "positions": 16, "width": 8, "layers": 1, "heads": 2, "hidden_units": 16}
+    >>> module, zeros = Transformer(TransformerSettings(**sizes, epsilon=1e-12, dropout=0.1)), jnp.zeros((1, 4), int)
+    >>> pieces = PieceBatch(zeros[0], zeros, jnp.arange(4)[None], zeros, zeros)
+    >>> found, _ = jax.eval_shape(lambda: module.init_with_output(key, jnp.ones((1, 4, 8)), pieces))
+    >>> found.shape
+    (1, 4, 8)
     """
 
     settings: TransformerSettings

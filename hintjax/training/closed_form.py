@@ -66,7 +66,7 @@ def fit_head(
 
     mixes, bias, held_out = blend.fit([path.held_out for path in dense + sparse], seed)
     bias = bias + sum(mix(path.bias) for mix, path in zip(mixes, dense + sparse, strict=True))
-    weights = sum(mix(path.weights) for mix, path in zip(mixes, dense, strict=False))
+    weights = np.sum([mix(path.weights) for mix, path in zip(mixes, dense, strict=False)], 0)
     ngram_weights = mixes[-1](sparse[0].weights) if sparse else np.zeros((1, wanted.shape[1]))
     return Head(*(np.asarray(part, np.float32) for part in (weights, ngram_weights, bias, held_out[copy])))
 

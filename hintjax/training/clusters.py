@@ -176,7 +176,7 @@ class TopicSpace:
             block = slice(start, start + _BLOCK)
             cosines[block] = (self.anchors[neighbours[block]] @ seen[block, :, None])[..., 0]
         cosines = np.sort(cosines)[:, ::-1]
-        if not copies and cosines.shape[1] > 2:
+        if not copies and neighbours.shape[-1] > 2:
             return np.where(cosines[:, 0] > _COPY, cosines[:, 1:3].mean(-1), cosines[:, :2].mean(-1))
         return np.where(cosines[:, 0] > _COPY, 1, cosines[:, :2].mean(-1)).astype(np.float32)
 

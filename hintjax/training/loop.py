@@ -22,7 +22,6 @@ from hintjax.training.history import History, Record
 from hintjax.training.session import Checkpoint, Session
 from hintjax.training.signals import deferred_signals
 from hintjax.training.step import Fixed, State, StepSettings, compiled_step, initial_state, move_toward
-from hintjax.training.terms import check_terms as check_terms
 from hintjax.training.terms import term_at_fault
 from hintjax.training.validation import Validation
 

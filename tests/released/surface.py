@@ -31,8 +31,10 @@ def python_names():
         for name in module.__all__:
             found = getattr(module, name)
             members = {name: found}
-            if found is hintjax.HintClassifier:
-                members |= {f"{name}.{key}": value for key, value in vars(found).items() if key in _METHODS}
+            if name in ("HintClassifier", "HintRegressor", "HintTopics"):
+                members |= {
+                    f"{name}.{key}": inspect.unwrap(getattr(found, key)) for key in _METHODS if hasattr(found, key)
+                }
             for path, member in members.items():
                 yield f"python {module.__name__}.{path}"
                 if not (inspect.isclass(member) and issubclass(member, Exception)):
@@ -42,8 +44,20 @@ def python_names():
                             yield f"python {module.__name__}.{path}({argument.name}, {where})"
 
 
+_OUTPUTS, _WITH_AN_OUTCOME = ("neg", "pos", "0", "1", "rating"), ("predict", "explain", "sentences[]")
 _NETWORKS = ("cnn", "lstm", "lstm_attention", "han", "scholar")
-_METHODS = ("fit", "predict", "predict_proba", "explain", "describe_topics", "save")
+_METHODS = (
+    "fit",
+    "predict",
+    "predict_proba",
+    "explain",
+    "describe_topics",
+    "save",
+    "records",
+    "edit_topics",
+    "audit",
+    "transform",
+)
 
 
 def flags(prefix, parser):
@@ -60,7 +74,7 @@ def fields(prefix, value):
             yield from fields(f"{prefix}[]", item)
     elif isinstance(value, dict):
         for key, item in value.items():
-            path = f"{prefix}.{'<class>' if key in ('neg', 'pos') else key}"
+            path = f"{prefix}.{'<class>' if key in _OUTPUTS and not prefix.endswith(_WITH_AN_OUTCOME) else key}"
             yield f"json {path}"
             yield from fields(path, item)
 
@@ -106,6 +120,18 @@ def json_fields(folder):
         yield from fields(command, json.JSONDecoder().raw_decode(out.read_text())[0])
 
 
+def target_fields(folder, reviews):
+    """Of the pretrained recipe, for each target."""
+    for target in ("class", "rating", "tags", "none"):
+        workdir = f"--workdir={SAVED.with_name('format-2') / f'pretrained-{target}'}"
+        for command in ("predict", "explain", "topics", "audit")[: 3 if target == "none" else 4]:
+            out = folder / ("out.json" if command == "topics" else "out.jsonl")
+            data = [f"--data={reviews}"] if command in ("predict", "explain") else []
+            assert main([command, workdir, *data, f"--out={out}"]) == 0
+            yield from fields(command, json.JSONDecoder().raw_decode(out.read_text())[0])
+        yield from fields("metrics", hintjax.load(workdir.partition("=")[2]).metrics_)
+
+
 def weight_names():
     """The paths in weights.safetensors, for the networks that have no saved model here."""
     kinds = {name: config.update(config.recipe(), {"model.name": name}) for name in _NETWORKS}
@@ -119,7 +145,7 @@ def weight_names():
 def surface(folder):
     reviews = write_reviews(folder / "reviews.jsonl", 300)
     names = {*python_names(), *json_fields(folder), *experiment_fields(folder, reviews)}
-    names |= {*workdir_fields(folder, reviews), *weight_names()}
+    names |= {*workdir_fields(folder, reviews), *weight_names(), *target_fields(folder, folder / "in.jsonl")}
     names |= {f"key {key}" for key, _ in config.flatten(config.recipe().to_dict())}
     for command in _COMMANDS:
         parser = argparse.ArgumentParser()
