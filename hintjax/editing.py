@@ -111,7 +111,7 @@ def _follow(draft: Draft, entries: list[Entry]) -> None:
         draft.replace(examples)
         return
     owners = _owners(draft, entries)
-    names = {}
+    names: dict[int, str] = {}
     for rows in by_name.values():
         ids = [topic for topic, name in owners.items() if name == rows[0].name.casefold()]
         if ids and (unlisted := draft.named(rows[0].name)) is not None and unlisted not in owners:

@@ -66,7 +66,7 @@ class Rankings:
         found, numbers = [np.zeros(0)], np.flatnonzero(self.documents.word_counts)
         with Bar(method, len(numbers), "documents") as bar:
             for number in numbers:
-                document, predicted = self.documents.select(number[None]), int(self.predicted[number])
+                document, predicted = self.documents.select(np.array([number])), int(self.predicted[number])
                 found.append(_BY_DOCUMENT[method](self.model, document, predicted, self._samples, self._seed))
                 bar.advance()
         return np.concatenate(found)

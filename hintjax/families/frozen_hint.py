@@ -84,7 +84,7 @@ class FrozenHintFamily(Family):
     def settings_for(self, topics: int) -> HintSettings:
         keys = ("node_units", "graph_layers", "edge_sharpness", "topic_sharpness", "sentence_dropout")
         own = {key: self.config.model[key] for key in keys}
-        sizes = {"classes": len(self.target.names), "vector_width": self.vectors.encoders.width, "topics": topics}
+        sizes: Any = {"classes": len(self.target.names), "vector_width": self.vectors.encoders.width, "topics": topics}
         return HintSettings(vocabulary=0, **sizes, **own)
 
     @property
