@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
         rows = sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
     found = audit(model, rows)
     if out is None:
-        print(summary.doubts(found))
+        print(summary.doubts(found, model.target.tolerance))
         return
     if out.suffix.lower() == ".jsonl":
         tables.write_json_lines(out, found)

@@ -87,7 +87,7 @@ def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple
 
 def _on_data(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
     from hintjax.topics import groups
-    from hintjax.topics.describe import describe, describe_topics
+    from hintjax.topics.describe import describe, describe_topics, note_unlabelled
     from hintjax.topics.mentions import find_mentions
 
     stream = open_rows(args, model, "optional")
@@ -100,10 +100,7 @@ def _on_data(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Top
     others = {name: column for name, column in cells.items() if name not in (*stream.chosen.columns, *asked)}
     columns = groups.kept_columns(others, order) | asked
     mentions = dataclasses.replace(find_mentions(model, rows), columns=columns)
-    if model.target.names and (unlabelled := sum(~model.target.labelled(mentions.labels))):
-        _log.info(
-            "%d of %d rows have none of the model's labels, and count under the predicted one.", unlabelled, len(rows)
-        )
+    note_unlabelled(model, model.target.labelled(mentions.labels).tolist())
     return describe(model, mentions, args.by or groups.usual_groupings(columns)), mentions
 
 

@@ -47,7 +47,12 @@ def on_local_devices(tree: _Tree, devices: Sequence[Any] | None = None) -> _Tree
 
 def to_host(tree: _Tree) -> _Tree:
     """Copies, which stay valid after a step has reused the device's buffers."""
-    return jax.tree.map(np.array, tree)
+    return jax.tree.map(_copied, tree)
+
+
+def _copied(array: Any) -> np.ndarray:
+    """JAX cannot fetch an array with no elements from several devices, as a model with no labels gives."""
+    return np.array(array) if np.size(array) else np.zeros(array.shape, array.dtype)
 
 
 def from_writer(tree: _Tree) -> _Tree:

@@ -11,7 +11,7 @@ import numpy as np
 from hintjax.batching.batches import inference_batches
 from hintjax.batching.packing import Batch, Layout, lay_out, pack
 from hintjax.compute.compilation import exact, tuned
-from hintjax.compute.devices import AXIS
+from hintjax.compute.devices import AXIS, to_host
 from hintjax.text.documents import Documents
 
 
@@ -57,7 +57,7 @@ def _compiled(function: BatchFunction, network: Any) -> Callable[[Any, Batch], L
 
 
 def _unpack(results: Levels, layouts: list[Layout]) -> list[Levels]:
-    documents, sentences, words = jax.tree.map(np.asarray, results)
+    documents, sentences, words = to_host(results)
     return [
         Levels(
             {name: values[device, : len(layout.documents)].copy() for name, values in documents.items()},

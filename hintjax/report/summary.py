@@ -106,7 +106,7 @@ def evaluation(found: Metrics) -> str:
     return "\n\n".join(parts)
 
 
-def doubts(rows: Sequence[Doubt]) -> str:
+def doubts(rows: Sequence[Doubt], tolerance: float) -> str:
     """What `audit` prints: the first few labels that the model disputes, and the first few rows to label."""
 
     def listed(chosen: list[Doubt]) -> list[str]:
@@ -121,8 +121,9 @@ def doubts(rows: Sequence[Doubt]) -> str:
         return lines
 
     labelled = [row for row in rows if row["label"] is not None]
-    disputed = [row for row in labelled if row["label"] != row["suggested"]]
-    lines = [f"Judged without its own label, {len(disputed):,} of {len(labelled):,} rows would get another."]
+    disputed = [row for row in labelled if row["label"] != row["suggested"] and row["doubt"] > tolerance]
+    how_far = f", over {tolerance:.0%} of the scale away" if tolerance else ""
+    lines = [f"Judged without its own label, {len(disputed):,} of {len(labelled):,} rows would get another{how_far}."]
     lines += ["The most doubtful:", *listed(disputed)] if disputed else []
     if waiting := [row for row in rows if row["label"] is None]:
         lines += ["", f"Of the {len(waiting):,} rows without a label, label these first:", *listed(waiting)]

@@ -78,6 +78,8 @@ class Target(abc.ABC):
     kind: ClassVar[str]
     in_shares: ClassVar[bool] = True
     """Whether a mean of predictions is a share of documents. If not, it is in the label's own units."""
+    tolerance: ClassVar[float] = 0.0
+    """The `doubt` up to which a prediction counts as right, though it is not the label."""
     has_one_class: ClassVar[bool] = False
     """Whether each document belongs to exactly one output."""
     prior_in_words: ClassVar[str] = "the probabilities are the classes' shares in training"

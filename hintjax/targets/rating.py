@@ -24,6 +24,7 @@ class Rating(Target):
 
     kind = "rating"
     in_shares = False
+    tolerance = 0.25  # of the scale: one star of five
     prior_in_words = "it gets the mean rating of training"
 
     @classmethod
@@ -97,8 +98,7 @@ class Rating(Target):
         return seen[np.searchsorted((seen[:-1] + seen[1:]) / 2, predictions)]
 
     def right(self, predictions: Scores, labels: Labels) -> Bool[np.ndarray, " documents"]:
-        """Within a quarter of the scale: one star of five."""
-        return self.doubt(predictions, labels) <= 0.25
+        return self.doubt(predictions, labels) <= self.tolerance
 
     def doubt(self, predictions: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
         """The error, as a share of the scale."""

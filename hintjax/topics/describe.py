@@ -50,7 +50,7 @@ def describe_topics(
     check_topics(model)
     if model.family.has_sentence_topics:
         mentions = find_mentions(model, rows, columns)
-        _note_unlabelled(model, model.target.labelled(mentions.labels).tolist())
+        note_unlabelled(model, model.target.labelled(mentions.labels).tolist())
         return describe(model, mentions, by)
     tally, labelled = ScholarTally(model), []
     for chunk in model.chunks(rows):
@@ -59,7 +59,7 @@ def describe_topics(
         labelled += model.target.labelled(labels).tolist()
     if not labelled:
         raise InputError("There are no documents to find the topics of.")
-    _note_unlabelled(model, labelled)
+    note_unlabelled(model, labelled)
     return renamed(tally.topics(), model.topics) if model.topics else tally.topics()
 
 
@@ -86,9 +86,9 @@ def health(model: TrainedModel, mentions: Mentions) -> TopicHealth:
     }
 
 
-def _note_unlabelled(model: TrainedModel, labelled: list[bool]) -> None:
+def note_unlabelled(model: TrainedModel, labelled: list[bool]) -> None:
     if model.target.names and not all(labelled):
-        message = "%d of %d rows have none of the model's labels, and count under the predicted one."
+        message = "%d of %d rows have no label that the model knows. Where one is needed, its prediction stands in."
         _log.info(message, labelled.count(False), len(labelled))
 
 

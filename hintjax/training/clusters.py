@@ -109,8 +109,9 @@ class TopicSpace:
         plain = ~is_verdict[cluster]
         subjects = merged(points[plain], cluster[plain], wanted - int(is_verdict.any()), join_alike=not count)
         general = unit(sums_by(cluster, points, len(is_verdict)))[is_verdict]
-        space = cls(lens, anchors, averaged, subjects, general, np.zeros(2, np.float32))
-        return space._calibrated(vectors, documents)
+        space = cls(lens, anchors, averaged, subjects, general, np.full(2, -1, np.float32))
+        can_tell_usual = _neighbours(len(rows)) > 2  # from two neighbours besides the sentence itself
+        return space._calibrated(vectors, documents) if can_tell_usual else space
 
     def arrays(self) -> dict[str, np.ndarray]:
         own = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)[1:]}

@@ -22,7 +22,7 @@ from hintjax.targets.order import better_classes
 if TYPE_CHECKING:
     from hintjax.families.network import NetworkFamily
 
-_RECIPES = ("lstm", "paper", "finetuned")
+_RECIPES = ("lstm", "paper")
 _PAIR = 2**31  # the linear model's keys below this are words
 
 

@@ -12,17 +12,22 @@ import numpy as np
 import orbax.checkpoint as ocp
 
 
-def write(path: Path, arrays: dict[str, np.ndarray], record: Any) -> None:
+def write(path: Path, arrays: dict[str, np.ndarray], record: dict[str, Any]) -> None:
+    """Orbax refuses an array with no elements, so the record keeps its shape and type."""
+    empty = {name: (array.shape, array.dtype.name) for name, array in arrays.items() if not array.size}
+    arrays, record = {name: array for name, array in arrays.items() if array.size}, record | {"empty": empty}
     with _checkpointer() as checkpointer:
         items = ocp.args.Composite(state=ocp.args.PyTreeSave(arrays), progress=ocp.args.JsonSave(record))
         checkpointer.save(path.resolve(), items, force=True)
 
 
-def read(path: Path) -> tuple[dict[str, np.ndarray], Any]:
+def read(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     with _checkpointer() as checkpointer:
         items = ocp.args.Composite(state=ocp.args.PyTreeRestore(), progress=ocp.args.JsonRestore())
         restored = checkpointer.restore(path.resolve(), items)
-    return {name: np.asarray(array) for name, array in restored["state"].items()}, restored["progress"]
+    record = restored["progress"]
+    empty = {name: np.zeros(*form) for name, form in record.pop("empty", {}).items()}
+    return {name: np.asarray(array) for name, array in restored["state"].items()} | empty, record
 
 
 class _PatientHandler(ocp.type_handlers.NumpyHandler):

@@ -76,7 +76,7 @@ def test_a_clone_has_the_settings_and_not_the_weights(workdir):
         ("one text", ["a"], "not one str"),
         (["a", None], ["a", "b"], "Text 1 is None"),
         (["a", "b"], ["a"], "2 texts and 1 labels"),
-        (["a", "b"], [1, np.nan], "Label 1 is nan"),
+        (["a", "b"], [1, np.nan], "only one class"),
         (["a", "b"], [1, "1"], "mix strings and numbers"),
         (pd.DataFrame({"a": ["x"], "b": ["y"]}), ["a"], "one column"),
         (TEXTS, ["same"] * 150, "one class"),

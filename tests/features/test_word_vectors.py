@@ -5,7 +5,7 @@ import socket
 import numpy as np
 import pytest
 
-from hintjax.config import DEFAULT_VECTORS
+from hintjax.config.recipes import DEFAULT_VECTORS
 from hintjax.errors import InputError
 from hintjax.features.word_vectors import TrainingText, word_vectors
 from hintjax.text.function_words import topic_word_mask

@@ -14,7 +14,7 @@ from tests.models import random_documents, random_model
 def test_a_batch_of_ids_gives_the_scores_that_prediction_gives():
     model, documents = random_model(), random_documents(5, longest=90)
     scores = jax.jit(Hint(model.family.settings).apply)(model.variables, make_batch(documents)).scores
-    np.testing.assert_allclose(scores, model.scores(Documents.of_ids(documents)), atol=1e-5)
+    np.testing.assert_allclose(scores, model.family.scores(Documents.of_ids(documents)), atol=1e-5)
 
 
 def test_batches_of_ids_take_few_shapes():

@@ -48,7 +48,7 @@ def test_a_model_of_format_1_is_the_same_in_todays_and_names_its_recipe(name, tm
     new = load_model(tmp_path)
     chex.assert_trees_all_equal(new.variables, old.variables)
     assert (new.config, new.target, new.topics, new.metrics) == (old.config, old.target, old.topics, old.metrics)
-    assert new.config.recipe == {"hint": "lstm", "paper": "paper", "hint-transformer": "finetuned"}[name]
+    assert new.config.recipe == ("paper" if name == "paper" else "lstm")
 
 
 def resume(run, **changes):

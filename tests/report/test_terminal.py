@@ -3,6 +3,7 @@ import shlex
 import numpy as np
 import pytest
 
+from hintjax.report.summary import doubts
 from hintjax.report.terminal import explanation, table
 from hintjax.report.terminal_topics import news_text, topics_text
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
@@ -71,3 +72,14 @@ def test_the_table_of_topics_marks_small_and_differing_groups_and_keeps_general_
     assert any(line.startswith("1 lounge 0%* 100%* 0%") for line in lines)
     assert not any(line.startswith("First") for line in lines)
     assert (text.count("associations"), text.count("\x1b")) == (1, 0)
+
+
+def test_audit_counts_a_rating_as_disputed_only_where_the_report_calls_it_wrong():
+    rows = [
+        {"id": "far", "text": None, "label": 1, "suggested": 9, "doubt": 0.9},
+        {"id": "near", "text": None, "label": 8, "suggested": 9, "doubt": 0.1},
+    ]
+    said = doubts(rows, RATING.tolerance)
+    assert "1 of 2 rows would get another, over 25% of the scale away." in said
+    assert "far:" in said and "near:" not in said
+    assert "2 of 2 rows would get another." in doubts(rows, YES_NO.tolerance)

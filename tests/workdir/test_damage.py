@@ -50,7 +50,8 @@ def test_format_1_is_checked_against_the_sizes_in_its_config(tmp_path):
 def test_a_manifest_with_a_key_missing_or_of_the_wrong_type_gives_an_error_or_the_model(workdir, tmp_path, name):
     run = shutil.copytree(original(name, workdir), tmp_path / "run")
     manifest, refused = json.loads((run / "hintjax.json").read_text()), set()
-    for key in manifest:
+    needed = manifest.keys() - ({"classes", "prior", "temperature"} if name == "today's" else set())  # only for readers
+    for key in needed:
         (run / "hintjax.json").write_text(json.dumps({other: manifest[other] for other in manifest.keys() - {key}}))
         with pytest.raises(InputError, match=f"it has no '{key}'"):
             storage.load_model(run)
@@ -59,7 +60,7 @@ def test_a_manifest_with_a_key_missing_or_of_the_wrong_type_gives_an_error_or_th
             storage.load_model(run)
         except InputError:
             refused.add(key)
-    assert manifest.keys() - refused == {"hintjax", "finished"}
+    assert needed - refused == {"hintjax", "finished"}
 
 
 def test_a_manifest_cannot_claim_a_file_outside_its_workdir(workdir, copy):
