@@ -1,5 +1,6 @@
 """Tests run on two CPU devices, or on HINTJAX_TEST_PLATFORM's, and share one small trained workdir."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from pathlib import Path
 import hypothesis
 import jax
 import pytest
+import threadpoolctl
 
 import tests.shapes  # noqa: F401  # first, since it checks only what is imported after it
 from hintjax.cli import main
@@ -25,7 +27,7 @@ if PLATFORM == "cpu":  # the models are tiny, so compiling takes longer than run
     os.environ["JAX_DISABLE_MOST_OPTIMIZATIONS"] = "1"
     jax.config.update("jax_disable_most_optimizations", True)
     if jax.__version_info__ < (0, 11):  # XLA aborts on a flag that it does not know
-        os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false"
+        os.environ["XLA_FLAGS"] = "--xla_cpu_use_fusion_emitters=false --xla_cpu_parallel_codegen_split_count=1"
 else:  # so that the tolerances hold under TF32
     os.environ["JAX_DEFAULT_MATMUL_PRECISION"] = "highest"
     jax.config.update("jax_default_matmul_precision", "highest")
@@ -33,6 +35,17 @@ jax.config.update("jax_platforms", PLATFORM)
 jax.config.update("jax_num_cpu_devices", 2)
 jax.config.update("jax_compilation_cache_dir", os.environ["JAX_COMPILATION_CACHE_DIR"])
 jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)
+
+# For speed. Workers that share cores spend much of their time in each other's thread pools.
+if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "sched_setaffinity"):
+    worker, workers = int(os.environ["PYTEST_XDIST_WORKER"][2:]), int(os.environ["PYTEST_XDIST_WORKER_COUNT"])
+    if cores := sorted(os.sched_getaffinity(0))[worker::workers]:
+        os.sched_setaffinity(0, cores)
+        threadpoolctl.threadpool_limits(len(cores))
+# Also for speed: pytest's stacks are deep, and tracing makes many objects that live on.
+os.environ["JAX_TRACEBACK_IN_LOCATIONS_LIMIT"] = "0"
+jax.config.update("jax_traceback_in_locations_limit", 0)
+gc.set_threshold(100_000, 20, 20)
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")

@@ -5,12 +5,15 @@ import shutil
 import signal
 import time
 
+import chex
+import numpy as np
 import pytest
 
 from hintjax.cli import main
 from hintjax.training.history import History
+from hintjax.training.session import Checkpoint
 from hintjax.workdir import ownership as workdirs
-from hintjax.workdir.checkpoints import load_checkpoint, saved_steps
+from hintjax.workdir.checkpoints import load_checkpoint, save_checkpoint, saved_steps
 from hintjax.workdir.storage import load_model
 from tests.agreement import assert_same_run
 from tests.reviews import TINY_FLAGS
@@ -133,3 +136,9 @@ sys.exit(main())
     assert "Traceback" not in errors
     assert load_checkpoint(folder).step == 90
     assert main(flags[:-1]) == 0
+
+
+def test_an_array_with_no_elements_comes_back_from_a_checkpoint(tmp_path):
+    arrays = {"names": {"none": np.zeros((0, 4), np.float32)}, "some": np.arange(3)}
+    save_checkpoint(tmp_path, Checkpoint(1, arrays, {}))
+    chex.assert_trees_all_equal(load_checkpoint(tmp_path).arrays, arrays, strict=True)
