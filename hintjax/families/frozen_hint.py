@@ -222,7 +222,8 @@ class FrozenHintFamily(Family):
             vectors=placed.vectors,
             scores=self._linear(documents.as_sentences(), states @ head["weights"]) + graph.alone,
         )
-        scores = head["bias"] + graph.scores + weighted_sums(documents, states @ head["weights"])
+        by_sentence = (states @ head["weights"]).astype(np.float64)  # or a long document's sum drifts from its parts
+        scores = head["bias"] + graph.scores + weighted_sums(documents, by_sentence)
         np.add.at(scores, owners(documents.word_counts), by_ngram)
         found = Parts(scores, np.broadcast_to(head["bias"], scores.shape), sentences, topics=topics)
         if word_vectors is None:

@@ -15,13 +15,15 @@ from hintjax import pipeline
 from hintjax.data import Row
 from hintjax.errors import InputError
 from hintjax.families import family_of
+from hintjax.families.protocol import NO_TOPIC
 from hintjax.features.corpus import PARTS, Features
 from hintjax.model.losses import TERMS
 from hintjax.predictor import TrainedModel
 from hintjax.research.differences import Check
-from hintjax.research.made_up import WORDS, made_up_corpus, made_up_rows
+from hintjax.research.made_up import WORDS, made_up_corpus, made_up_rows, rows_of_sentences
 from hintjax.research.objective_checks import Subject, check_objective
 from hintjax.research.regulariser_checks import Gap, Probe, check_regularisers, equation_14_gap, probe_of
+from hintjax.topics.stored import stored_mentions
 from hintjax.training.step import Fixed, State
 
 _log = logging.getLogger(__name__)
@@ -74,12 +76,16 @@ def random_model(config: ConfigDict) -> TrainedModel:
 
 
 def check_model(model: TrainedModel, rows: Sequence[Row] | None = None) -> Findings:
-    """On a batch drawn from `rows`, or else from documents of the model's own words."""
+    """On a batch drawn from `rows`, or else from documents made of the model's own sentences or words."""
     _check_is_hint(model.config)
     subject = subject_of(model, rows)
     with jax.enable_x64():
         probe = _probe(subject)
-        return Findings([*check_regularisers(probe), *check_objective(subject)], equation_14_gap(probe))
+        checks = check_objective(subject)
+        for term in subject.terms:
+            if all(check.gradient_norm == 0 for check in checks if check.term == term):
+                _log.warning("The term %s has no gradient in this batch, so its check shows little.", term)
+        return Findings([*check_regularisers(probe), *checks], equation_14_gap(probe))
 
 
 def subject_of(model: TrainedModel, rows: Sequence[Row] | None = None) -> Subject:
@@ -110,6 +116,11 @@ def _random_rows(model: TrainedModel) -> list[Row]:
     target, vocabulary, seed = model.target, model.vocabulary, model.config.seed
     raw = np.random.default_rng(seed).normal(0, 2, (_DOCUMENTS, len(target.names)))
     labels = target.decode(target.decide(target.link(target.calibrate(raw))))
+    if (mentions := stored_mentions(model)) and mentions.texts is not None:  # random words may all fit no topic
+        placed = np.flatnonzero(mentions.trained.topic != NO_TOPIC)
+        shortest = placed[np.argsort(np.diff(mentions.spans[placed])[:, 0], stable=True)[: len(placed) // 2]]
+        if len(shortest):
+            return rows_of_sentences(labels, [mentions.sentence(number) for number in shortest], seed)
     words = [vocabulary.words[word] for word in np.flatnonzero(vocabulary.is_word)[:_COMMON_WORDS]]
     return made_up_rows(labels, words or WORDS, seed)
 
@@ -133,6 +144,6 @@ def _probe(subject: Subject) -> Probe:
     output = jax.jit(network.apply)(variables, jax.tree.map(lambda array: array[0], subject.whole))
     if not output.topic_words.has_topic.any():
         raise InputError(
-            "None of the batch's sentences has a topic word. Give --data with text like the training text."
+            "None of the batch's sentences has a topic. Give --data with text like the training text."
         )
     return probe_of(network.settings, params["autoencoder"], output)

@@ -60,6 +60,14 @@ def made_up_rows(
     return rows
 
 
+def rows_of_sentences(labels: Sequence[Any], sentences: Sequence[str], seed: int) -> list[Row]:
+    """Documents of up to four of these."""
+    rng = np.random.default_rng(seed)
+    drawn = [rng.integers(0, len(sentences), rng.integers(1, 5)) for _ in labels]
+    texts = ["\n\n".join(sentences[number] for number in numbers) for numbers in drawn]
+    return [Row(number, text, labels[number], f"made-up row {number}") for number, text in enumerate(texts)]
+
+
 def made_up_corpus(target: str, documents: int, seed: int) -> Corpus:
     names, labels = _LABELS[target]
     return Corpus(

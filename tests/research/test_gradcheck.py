@@ -80,6 +80,17 @@ def test_a_gradient_cut_in_the_mean_over_sentences_is_found(frozen, monkeypatch)
     assert found == {("reconstruction", part, DIFFERENCES) for part in ("encoder", "decoder")}
 
 
+def test_a_pretrained_workdir_is_checked_on_sentences_that_have_topics_and_an_idle_term_is_named(
+    frozen, monkeypatch, caplog
+):
+    monkeypatch.setattr(gradcheck, "check_regularisers", lambda probe: [])
+    monkeypatch.setitem(losses.TERMS, "idle", lambda output, batch: jnp.ones(len(batch.labels)))
+    checks = gradcheck.check_model(frozen(reconstruction=1.0, idle=1.0)).checks
+    assert not failures(checks)
+    assert {check.term for check in checks if check.gradient_norm} == {"reconstruction"}
+    assert "The term idle has no gradient" in caplog.text
+
+
 def test_users_terms_fail_by_name_for_a_nan_a_slight_error_or_a_dependence_on_the_devices(frozen, monkeypatch):
     def size(output, batch):
         return losses.sentence_mean(jnp.sum(output.context.sentence_states**2, -1), output, batch)
