@@ -16,11 +16,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from hintjax.editing import edit
 
 from benchmarks.small_data import shuffled, trained
 from hintjax.compute.process import start_jax
 from hintjax.data import Row
+from hintjax.editing import edit
 from hintjax.explain.document import explain
 from hintjax.files import write_json
 

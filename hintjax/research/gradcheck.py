@@ -143,7 +143,5 @@ def _probe(subject: Subject) -> Probe:
     variables = {"params": params, "batch_stats": batch_stats, "constants": subject.fixed.constants}
     output = jax.jit(network.apply)(variables, jax.tree.map(lambda array: array[0], subject.whole))
     if not output.topic_words.has_topic.any():
-        raise InputError(
-            "None of the batch's sentences has a topic. Give --data with text like the training text."
-        )
+        raise InputError("None of the batch's sentences has a topic. Give --data with text like the training text.")
     return probe_of(network.settings, params["autoencoder"], output)

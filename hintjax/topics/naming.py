@@ -17,6 +17,7 @@ _OPINIONS = ("good", "excellent", "bad", "terrible", "disappointing", "friendly"
 _SHARE, _OWN, _NOUN, _LONGER, _PROPER, _OPINION = 0.17, 0.3, 0.15, 0.12, 0.15, 1.0
 _NEUTRAL, _ALIKE = 0.35, 0.85  # cosines: with an opinion, and between two names
 _STEM = 5  # letters
+_RAREST = 0.03  # the share of a topic's sentences under which a phrase would misname it
 
 
 def name_topics(
@@ -26,15 +27,16 @@ def name_topics(
     centres: Mapping[int, Float[np.ndarray, " width"]],
     taken: Sequence[str],
 ) -> dict[int, str]:
-    """The best pair of a topic and a phrase chooses first. A topic is left out if none of its phrases is free.
+    """The best pair of a topic and a phrase chooses first. One with no common phrase free is named as mixed.
 
     Args:
         sentences: Each topic's sentences in `text`.
         taken: Names that other topics have.
     """
     phrases = Phrases(text)
-    pairs = [(topic, phrase) for topic, own in sentences.items() for phrase in phrases.of(own)]
-    if not pairs:
+    found = {topic: phrases.of(own) for topic, own in sentences.items()}
+    pairs = [(topic, phrase) for topic, own in found.items() for phrase in own if phrase.share >= _RAREST]
+    if not any(found.values()):
         return {}
     distinct = list(dict.fromkeys([*_OPINIONS, *(phrase.text for _, phrase in pairs)]))
     vectors = dict(zip(distinct, embed(model, distinct), strict=True))
@@ -50,6 +52,11 @@ def name_topics(
             if all(vectors[name] @ vectors[other] < most_alike for other in names.values()):
                 names[topic] = name
                 used.add(_stems(name))
+    for topic, own in found.items():
+        mixed = f"Mixed ({', '.join(phrase.text for phrase in own[:3])})"
+        if own and topic not in names and _stems(mixed) not in used:
+            names[topic] = mixed
+            used.add(_stems(mixed))
     return {topic: name[0].title() + name[1:] for topic, name in names.items()}
 
 
