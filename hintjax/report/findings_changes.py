@@ -52,7 +52,8 @@ class Population(NamedTuple):
 def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
     """At most one for each topic and each of its `by`, the most notable first.
 
-    Those of a column that restates the label, as "recommends" does a rating, surprise nobody and come last.
+    Two kinds surprise nobody and come last: those of a column that restates the label, as "recommends" does a rating,
+    and those of a topic that is named for one of the column's groups.
     """
     found: list[Change] = []
     obvious: list[Change] = []
@@ -60,9 +61,16 @@ def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
         groups = grouping(mentions.columns, by)
         if groups.period:
             found += _over_time(topics, mentions, by, groups)
-        else:
-            (obvious if _restates_label(mentions, groups) else found).extend(_between_groups(topics, by, groups))
+            continue
+        restates = _restates_label(mentions, groups)
+        for topic in topics:
+            expected = restates or any(_words(topic["name"]) <= _words(value) for value in groups.values)
+            (obvious if expected else found).extend(_between_groups(topic, by, groups))
     return sorted(found, key=_precedence) + sorted(obvious, key=_precedence)
+
+
+def _words(name: str) -> set[str]:
+    return set(name.casefold().split())
 
 
 def _restates_label(mentions: Mentions, groups: Grouping) -> bool:
@@ -79,26 +87,23 @@ def _precedence(change: Change) -> tuple[bool, bool, bool, float]:
     return step < 0, change["before"]["name"] == _OTHER_TIMES, not change["among"], -abs(step)
 
 
-def _between_groups(topics: Sequence[Topic], by: str, groups: Grouping) -> Iterator[Change]:
-    for topic in topics:
-        records = topic["by"][by]
-        counts = np.array([round(one["reach"]["value"] * one["documents"]) for one in records])
-        sizes = np.array([one["documents"] for one in records])
-        marked = [place for place, one in enumerate(records) if one["differs"] and not one["small"]]
-        pairs = []
-        for place in marked:
-            own = np.arange(len(records)) == place
-            pairs.append((_side("the rest", groups, ~own, counts, sizes), _side(None, groups, own, counts, sizes)))
-        higher = [pair for pair in pairs if _step(*pair) > 0 and _notable(*pair) and pair[1]["name"] != BLANK]
-        if higher:
-            rest, one = max(higher, key=lambda pair: _step(*pair))
-            sentence = (
-                f"Where {groups.column} is “{one['name']}”, {_reach(one)} raise “{topic['name']}”, "
-                f"against {_reach(rest)} of the rest."
-            )
-            yield Change(
-                topic=topic["topic"], by=by, kind="group", among=None, before=rest, after=one, sentence=sentence
-            )
+def _between_groups(topic: Topic, by: str, groups: Grouping) -> Iterator[Change]:
+    records = topic["by"][by]
+    counts = np.array([round(one["reach"]["value"] * one["documents"]) for one in records])
+    sizes = np.array([one["documents"] for one in records])
+    marked = [place for place, one in enumerate(records) if one["differs"] and not one["small"]]
+    pairs = []
+    for place in marked:
+        own = np.arange(len(records)) == place
+        pairs.append((_side("the rest", groups, ~own, counts, sizes), _side(None, groups, own, counts, sizes)))
+    higher = [pair for pair in pairs if _step(*pair) > 0 and _notable(*pair) and pair[1]["name"] != BLANK]
+    if higher:
+        rest, one = max(higher, key=lambda pair: _step(*pair))
+        sentence = (
+            f"Where {groups.column} is “{one['name']}”, {_reach(one)} raise “{topic['name']}”, "
+            f"against {_reach(rest)} of the rest."
+        )
+        yield Change(topic=topic["topic"], by=by, kind="group", among=None, before=rest, after=one, sentence=sentence)
 
 
 def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Grouping) -> Iterator[Change]:

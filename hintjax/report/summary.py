@@ -38,7 +38,7 @@ def _verdict(found: Metrics, rows: str) -> str:
     if "mean_absolute_error" in found:
         span = _interval(found, "mean_absolute_error", ".3g")
         error = f"off by {found['mean_absolute_error']:.3g} on average{span}"
-        return f"Error: the rating is {error}, R² {found['r2']:.2f}, in a check {rows}."
+        return f"Accuracy: the rating is {error}, R² {found['r2']:.2f}, in a check {rows}."
     if "micro_f1" in found:
         span = _interval(found, "micro_f1", ".3f")
         return f"Tags: micro F1 {found['micro_f1']:.3f}{span}. Every tag is right in {found['accuracy']:.1%} {rows}."

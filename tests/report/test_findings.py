@@ -88,6 +88,14 @@ def test_a_column_that_restates_the_label_is_not_the_headline():
     )
 
 
+def test_a_topic_that_is_named_for_a_group_is_told_after_a_smaller_difference():
+    team = np.repeat(["Food hall", "Other"], 400)
+    reach = np.full((800, 4), 0.1)
+    reach[team == "Food hall", :2] = 0.3, 0.9
+    mentions = drawn(NONE, np.random.default_rng(0), reach, columns={"team": team.tolist()})
+    assert [change["topic"] for change in found_in(mentions, ["team"])["changes"]] == [0, 1]
+
+
 def test_shuffled_dates_show_no_change():
     rng = np.random.default_rng(0)
     mentions = drawn(YES_NO, rng, np.full((600, 4), 0.2))
