@@ -6,6 +6,7 @@ python train.py --config=configs/quickstart.py:lstm     # trains its own encoder
 
 from ml_collections import ConfigDict
 
+from hintjax.compute.process import cpu_has_bfloat16
 from hintjax.config import recipe
 
 
@@ -15,8 +16,8 @@ def get_config(variant: str | None = None) -> ConfigDict:
     if config.recipe in ("lstm", "paper"):
         config.data.max_documents = 10_000
         config.train.epochs = 2
-    else:
-        config.data.max_documents = 2_000
+    else:  # as many as two cores can read in under five minutes
+        config.data.max_documents = 4_000 if cpu_has_bfloat16() else 1_000
     if config.recipe != "pretrained":  # which finds the number by itself
         config.model.topics = 30
     return config

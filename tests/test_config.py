@@ -52,6 +52,12 @@ def test_the_frozen_recipes_keep_every_value_of_the_first_release(spec, released
     assert keys_of(load_config(spec)) == RELEASED["lstm"] | RELEASED[released] | AS_BEFORE | {"recipe": name}
 
 
+@pytest.mark.parametrize(("fast", "reviews"), [(True, 4_000), (False, 1_000)])
+def test_the_quickstart_takes_more_reviews_on_a_faster_processor(fast, reviews, monkeypatch):
+    monkeypatch.setattr("hintjax.compute.process.cpu_has_bfloat16", lambda: fast)
+    assert load_config("quickstart").data.max_documents == reviews
+
+
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_recipe_is_a_bare_name_and_a_variant_of_every_preset(name):
     assert keys_of(load_config(name)) == keys_of(load_config(f":{name}")) == keys_of(recipe(name)) == RECIPES[name]

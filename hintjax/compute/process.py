@@ -26,6 +26,12 @@ def release_freed_memory() -> None:
         ctypes.CDLL(None).malloc_trim(0)
 
 
+def cpu_has_bfloat16() -> bool:
+    """Whether the processor multiplies in it. Asking does not start JAX, so a config file may."""
+    described = Path("/proc/cpuinfo")
+    return described.exists() and "avx512_bf16" in described.read_text()
+
+
 def start_jax(cpu_devices: int | None = None) -> None:
     """Call before any device is used. Compiled code is kept between runs; it holds no text."""
     keep_freed_memory()

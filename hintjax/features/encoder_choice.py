@@ -10,6 +10,7 @@ from typing import NamedTuple, TypedDict
 import jax
 from ml_collections import ConfigDict
 
+from hintjax.compute.process import cpu_has_bfloat16
 from hintjax.errors import InputError
 from hintjax.features import hub
 from hintjax.features.frozen_encoder import EncoderRecord
@@ -65,9 +66,7 @@ def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
 
 def fastest_precision() -> str:
     """bfloat16 on a CPU that multiplies in it, at twice float32's speed. Elsewhere it would gain little or lose."""
-    described = Path("/proc/cpuinfo")
-    native = jax.default_backend() == "cpu" and described.exists() and "avx512_bf16" in described.read_text()
-    return "bfloat16" if native else "float32"
+    return "bfloat16" if jax.default_backend() == "cpu" and cpu_has_bfloat16() else "float32"
 
 
 def _open(source: str) -> _Checkpoint:
