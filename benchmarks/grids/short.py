@@ -14,6 +14,7 @@ def get_config() -> dict[str, Any]:
     for name in ("BERT-base", "BERT-l2", "BERT-L2X", "BERT-IBA", "BERT-VMASK"):
         variants[name]["train.epochs"] = 1
     minilm = {"model.encoder": "transformer", "model.pretrained": "sentence-transformers/all-MiniLM-L6-v2"}
+    roberta = {"model.pretrained": "FacebookAI/roberta-base"}
     vectors = {"data.vectors": "{data}/vectors/glove.300d.txt.gz"}
     return {
         "data": {
@@ -25,7 +26,8 @@ def get_config() -> dict[str, Any]:
             "Linear": {"model.name": "linear"},
             "HINT": {},
             "HINT with MiniLM": minilm,
-            "HINT finetuned": {"config": ":finetuned", "model.pretrained": "FacebookAI/roberta-base"},
+            # A batch of single sentences fits in memory, so the backward pass need not compute it again.
+            "HINT finetuned": {"config": ":finetuned", "model.chunk_pieces": 4096, **roberta},
         },
         "seeds": range(3),
     }

@@ -137,7 +137,8 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, path: Pa
     corpus = dataclasses.replace(corpus, own_splits=tuple(sorted({*corpus.own_splits, "test"})))
     model = pipeline.train(config, corpus, workdir)
     assert model is not None and model.metrics is not None
-    _log.info("Trained %s in %.0f s.", cell.name, time.monotonic() - started)
+    seconds = round(time.monotonic() - started, 1)
+    _log.info("Trained %s in %.0f s.", cell.name, seconds)
     predictions = np.array([found for _, found, _ in model.predict(corpus.test)])
     right = model.target.right(predictions, model.target.encode([label_of(model, row) for row in corpus.test]))
     keys, test = _portable(config), model.metrics["test"]
@@ -148,6 +149,7 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, path: Pa
         "config": keys,
         "settings": {key: value for key, value in keys.items() if value != RECIPES["lstm"].get(key)},
         "hardware": {"cores": os.cpu_count(), "devices": [device.device_kind for device in jax.devices()]},
+        "seconds": seconds,
         "dev_accuracy": model.metrics.get("dev", {}).get("accuracy"),
         "test": cast(Metrics, {key: value for key, value in test.items() if key in _FIGURES}),
         "test_rows": fingerprints(corpus)["test"],

@@ -26,6 +26,7 @@ class CellResult(TypedDict):
     Attributes:
         config: Every key. The files of release 0.1.0 lack it.
         settings: The keys that differ from the `lstm` recipe's.
+        seconds: From reading the data to the finished workdir; of a resumed run, its last part. Not in 0.1.0's files.
         right: One bit for each test row, in base 64.
     """
 
@@ -35,6 +36,7 @@ class CellResult(TypedDict):
     config: NotRequired[dict[str, Value]]
     settings: dict[str, Value]
     hardware: Hardware
+    seconds: NotRequired[float]
     dev_accuracy: float | None
     test: Metrics
     test_rows: str

@@ -70,6 +70,7 @@ def test_a_grid_runs_resumes_and_writes_its_tables(reviews, tmp_path, capsys):
     result = json.loads((tmp_path / "made-up" / "barely-trained-0.json").read_text())
     assert (result["config"]["model.graph_layers"], result["settings"]["train.max_steps"]) == (1, 1)
     assert "model.graph_layers" not in result["settings"]
+    assert result["seconds"] > 0
     assert "by class on made up" in (tmp_path / "mine.md").read_text()
     assert main([*command, "--config.model.topics=3"]) == 2
     assert "other settings (model.topics)" in capsys.readouterr().err
