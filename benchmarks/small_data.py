@@ -4,7 +4,7 @@ python -m benchmarks.small_data FOLDER [--systems pretrained tfidf] [--sets sst2
 
 FOLDER has a subfolder for each set, with train.jsonl.gz and test.jsonl.gz. Training takes the first rows of
 `RandomState(0).permutation`, and testing the first 1,000 likewise. Each cell is one run, is kept in
-results/small_data.json, and is not run again. All of it takes about an hour on two cores. `--sets imdb` is extra.
+results/small_data.json, and is not run again. All of it takes an hour or two on two cores, and `--sets imdb` one more.
 """
 
 import argparse
