@@ -8,6 +8,7 @@ import numpy as np
 from ml_collections import ConfigDict
 
 from hintjax.compute import devices
+from hintjax.compute.inference import make_room_for_code
 from hintjax.config import check_values
 from hintjax.config.keys import moved_to, warn_of_ignored
 from hintjax.data import Corpus, text_key
@@ -37,6 +38,7 @@ def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False)
 def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False) -> TrainedModel | None:
     """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
     check(config, path, overwrite)
+    make_room_for_code()
     data = fingerprints(corpus) | term_fingerprints(config)
     with open_run(path, overwrite, corpus, refresh) as run:
         if run.resuming:

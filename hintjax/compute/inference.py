@@ -12,6 +12,7 @@ from hintjax.batching.batches import inference_batches
 from hintjax.batching.packing import Batch, Layout, lay_out, pack
 from hintjax.compute.compilation import exact, tuned
 from hintjax.compute.devices import AXIS, to_host
+from hintjax.compute.process import share_of_mappings
 from hintjax.text.documents import Documents
 
 
@@ -51,8 +52,19 @@ def mapped(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Leve
     return jax.pmap(on_one_device, AXIS, in_axes=(None, 0), devices=jax.local_devices())
 
 
+def make_room_for_code() -> None:
+    """Drops all compiled code once the process has used half of its memory mappings. What is needed is compiled again.
+
+    A model's code takes thousands of them on a CPU, and JAX keeps it. At the limit, some twenty models on, XLA crashes.
+    """
+    if share_of_mappings() > 0.5:
+        _compiled.cache_clear()
+        jax.clear_caches()
+
+
 @functools.lru_cache(maxsize=16)
 def _compiled(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Levels]:
+    make_room_for_code()
     return tuned(mapped(function, network), recurrent=not network.settings.transformer)
 
 

@@ -10,6 +10,7 @@ from hintjax.errors import InputError
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _NEVER = -1  # a transformer's step frees more than the largest threshold that can be given, 2 GiB
+_MAPPING_LIMIT = Path("/proc/sys/vm/max_map_count")
 
 
 def keep_freed_memory() -> None:
@@ -24,6 +25,13 @@ def release_freed_memory() -> None:
     """Returns to the kernel what `keep_freed_memory` has kept so far. It changes no setting."""
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def share_of_mappings() -> float:
+    """How much of Linux's limit on a process's memory mappings is in use. Other systems give 0."""
+    if not _MAPPING_LIMIT.exists():
+        return 0.0
+    return Path("/proc/self/maps").read_bytes().count(b"\n") / int(_MAPPING_LIMIT.read_text())
 
 
 def cpu_has_bfloat16() -> bool:
