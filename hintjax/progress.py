@@ -18,12 +18,14 @@ class Bar:
     `at_most`.
     """
 
-    def __init__(self, stage: str, total: int, unit: str, done: int = 0, at_most: bool = False) -> None:
-        self._stage, self._total, self._unit, self._done = stage, total, unit, done
+    def __init__(
+        self, stage: str, total: int, unit: str, done: int = 0, at_most: bool = False, shown: bool = True
+    ) -> None:
+        self._stage, self._total, self._unit, self._done, self._shown = stage, total, unit, done, shown
         self._about = "at most" if at_most else "about"
         self._mark: tuple[float, int] | None = None
         layout = f"{{desc}} {{percentage:3.0f}}%|{{bar}}| {self._about} {{remaining}} left{{postfix}}"
-        hidden = None if _log.isEnabledFor(logging.INFO) else True
+        hidden = None if shown and _log.isEnabledFor(logging.INFO) else True
         self._bar = tqdm(
             total=total,
             initial=done,
@@ -36,6 +38,8 @@ class Bar:
         )
 
     def advance(self, count: int = 1) -> None:
+        if not self._shown:
+            return
         self._done += count
         self._bar.update(count)
         now = time.monotonic()

@@ -2,7 +2,7 @@
 
 import collections
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import jax
@@ -13,6 +13,7 @@ from hintjax.batching.packing import Batch, Layout, lay_out, pack
 from hintjax.compute.compilation import exact, tuned
 from hintjax.compute.devices import AXIS, to_host
 from hintjax.compute.process import share_of_mappings
+from hintjax.progress import Bar
 from hintjax.text.documents import Documents
 
 
@@ -30,21 +31,29 @@ BatchFunction = Callable[[Any, Any, Batch], Levels]
 
 def run(function: BatchFunction, network: Any, variables: Any, documents: Documents) -> Levels:
     """`variables` should be on the devices already (`on_local_devices`), or each batch copies them there."""
-    compiled, devices = _compiled(function, network), jax.local_device_count()
     parts: list[Levels] = []
-    running: collections.deque[tuple[Levels, list[Layout]]] = collections.deque()
-    for batch, layouts in inference_batches(documents, devices):
-        running.append((compiled(variables, batch), layouts))
-        if len(running) > 1:  # the next batch is packed while this one computes
-            parts += _unpack(*running.popleft())
-    if running:
-        parts += _unpack(*running.popleft())
-    else:
+    # A transformer takes seconds a batch, so the caller's own bar, if it has one, stands still for minutes.
+    with Bar("Running the encoder", len(documents), "documents", shown=bool(network.settings.transformer)) as bar:
+        for results, layouts in _started(_compiled(function, network), variables, documents):
+            parts += _unpack(results, layouts)
+            bar.advance(sum(len(layout.documents) for layout in layouts))
+    if not parts:
         shapes = jax.eval_shape(functools.partial(function, network), variables, pack(documents))
         parts += _unpack(
             jax.tree.map(lambda leaf: np.zeros((1, *leaf.shape), leaf.dtype), shapes), lay_out([documents])
         )
     return jax.tree.map(lambda *arrays: np.concatenate(arrays), *parts)
+
+
+def _started(
+    compiled: Callable[[Any, Batch], Levels], variables: Any, documents: Documents
+) -> Iterator[tuple[Levels, list[Layout]]]:
+    running: collections.deque[tuple[Levels, list[Layout]]] = collections.deque()
+    for batch, layouts in inference_batches(documents, jax.local_device_count()):
+        running.append((compiled(variables, batch), layouts))
+        if len(running) > 1:  # the next batch is packed while this one computes
+            yield running.popleft()
+    yield from running
 
 
 def mapped(function: BatchFunction, network: Any) -> Callable[[Any, Batch], Levels]:

@@ -2,7 +2,10 @@
 
 import functools
 import json
+import logging
+import re
 
+import jax
 import numpy as np
 import pytest
 
@@ -117,3 +120,15 @@ def test_bert_resumes_without_its_pretrained_folder_and_warns_of_words_past_its_
 def test_settings_that_do_not_go_together_are_refused(tiny_bert, settings, message):
     with pytest.raises(hintjax.InputError, match=message):
         fit(tiny_bert, settings)
+
+
+@pytest.mark.parametrize(("kind", "shown"), [("bert-vmask", True), ("hint-transformer", True), ("han", False)])
+def test_a_transformer_says_how_far_it_has_got_within_one_call(kind, shown, tiny_bert, caplog, monkeypatch):
+    model = fitted(tiny_bert, kind)
+    monkeypatch.setattr("hintjax.progress._QUIET_SECONDS", -1)
+    three_batches = np.split(np.arange(len(TEXTS)), 3 * jax.local_device_count())
+    monkeypatch.setattr("hintjax.batching.batches._cut_by_budget", lambda _: three_batches)
+    with caplog.at_level(logging.INFO, logger="hintjax"):
+        model.predict(TEXTS)
+    done = re.findall(r"Running the encoder: (\d+) of 24 documents", caplog.text)
+    assert done == (["16", "24"] if shown else [])
