@@ -15,8 +15,18 @@ _UNDONE: dict[str, dict[str, Any]] = {
 
 def get_config() -> dict[str, Any]:
     all_four = {key: value for settings in _UNDONE.values() for key, value in settings.items()}
+    # The authors' code reads 50 sentences. The linear model shows cheaply what the other 40 are worth.
+    linear = {f"Linear, {n} sentences": {"model.name": "linear", "data.read_sentences": n} for n in (10, 50)}
     return {
-        "data": {"imdb": {"config": "imdb:paper", "data.vectors": "{data}/vectors/glove.300d.txt.gz"}},
-        "variants": {"HINT as printed": {}, "All four": all_four, **_UNDONE},
+        "data": {
+            "imdb": {"config": "imdb:paper", "data.vectors": "{data}/vectors/glove.300d.txt.gz", "train.patience": 5}
+        },
+        "variants": {
+            "HINT as printed": {},
+            "All four": all_four,
+            **_UNDONE,
+            "50 sentences": {"data.read_sentences": 50},
+            **linear,
+        },
         "seeds": range(3),
     }

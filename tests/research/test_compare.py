@@ -23,7 +23,7 @@ def test_every_cell_of_a_shipped_grid_has_a_valid_config(path, tmp_path):
     assert len({config.to_json() for config in configs}) == len(loaded.data) * len(loaded.variants)
 
 
-@pytest.mark.parametrize("name", ["long", "short"])
+@pytest.mark.parametrize("name", ["long", "short", "departures"])
 def test_the_kept_results_state_their_whole_config_and_are_recognised_with_or_without_it(name, tmp_path):
     loaded, folder = grid.load_grid(str(ROOT / "benchmarks" / "grids" / f"{name}.py")), ROOT / "benchmarks" / "results"
     kept = [cell for cell in grid.cells(loaded) if (folder / name / f"{cell.name}.json").exists()]
