@@ -57,7 +57,8 @@ def measure_table(name: str, columns: dict[str, str], models: list[str], file: s
 def page() -> str:
     template = jinja2.Template((_HERE / "results.md.jinja").read_text(), undefined=jinja2.StrictUndefined)
     tables = {table.__name__: table for table in (accuracy_table, faithfulness_table, measure_table)}
-    return template.render(long=grid_results("long"), short=grid_results("short"), **tables).strip() + "\n"
+    grids = {name: grid_results(name) for name in ("long", "short", "departures")}
+    return template.render(**grids, **tables).strip() + "\n"
 
 
 if __name__ == "__main__":
