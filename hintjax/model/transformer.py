@@ -14,6 +14,8 @@ from hintjax.model.settings import TransformerSettings
 
 _States = Float[Array, "piece_rows piece_length width"]
 _Slots = Int[Array, "piece_rows piece_length"]
+# A batch of single sentences fits in one chunk, and is not computed twice.
+_CHUNK_PIECES = 4096
 
 
 class _Layer(nn.Module):
@@ -46,8 +48,8 @@ class Transformer(nn.Module):
 
     Dropout is on the states only: BERT's dropout of attention weights would cost more than the attention does.
 
-    With `chunk_pieces`, rows go through in turn, about that many slots at a time. The backward pass computes each
-    chunk again and adds up their gradients, so only one chunk's activations are ever held.
+    Rows go through in turn, about `chunk_pieces` slots at a time. Where that makes several chunks, the backward pass
+    computes each again and adds up their gradients, so only one chunk's activations are ever held.
 
     >>> from hintjax.batching.packing import PieceBatch
     >>> sizes = {"pieces": 50, "positions": 16, "width": 8, "layers": 1, "heads": 2, "hidden_units": 16}
@@ -67,7 +69,7 @@ class Transformer(nn.Module):
         chex.assert_shape([pieces.position, pieces.sentence], vectors.shape[:2])
         rows, length = vectors.shape[:2]
         inputs = vectors, jnp.asarray(pieces.position), jnp.asarray(pieces.sentence)
-        chunks = math.ceil(rows / max(self.chunk_pieces // length, 1)) if self.chunk_pieces else 1
+        chunks = math.ceil(rows / max((self.chunk_pieces or _CHUNK_PIECES) // length, 1))
         if chunks <= 1:
             return self._encode(*inputs, train)
 

@@ -74,10 +74,11 @@ def test_a_transformer_in_chunks_has_the_same_states_and_gradients(begun):
 
     inputs = params["context"]["transformer"], params["vectors"][pieces.ids][pieces.slot_id]
     with jax.default_matmul_precision("highest"):
-        chex.assert_trees_all_close(run(3 * 64, *inputs), run(None, *inputs), atol=1e-3, rtol=1e-3)
+        chex.assert_trees_all_close(run(3 * 64, *inputs), run(pieces.word.size, *inputs), atol=1e-3, rtol=1e-3)
 
 
-def test_the_finetuned_recipes_activations_do_not_grow_with_the_documents(begun):
+@pytest.mark.parametrize("name, copies", [("finetuned", 100), ("lstm", 800)])
+def test_a_transformers_activations_do_not_grow_with_the_documents(begun, name, copies):
     model, features = begun("finetuned")
     deep = dataclasses.replace(model.family.transformer, layers=1, hidden_units=3072)
 
@@ -88,7 +89,7 @@ def test_the_finetuned_recipes_activations_do_not_grow_with_the_documents(begun)
         gradient = jax.jit(jax.grad(lambda weights, vectors: (transformer.apply(weights, vectors, pieces) ** 3).sum()))
         return gradient.lower(shapes, vectors).compile().memory_analysis().temp_size_in_bytes, pieces.word.size
 
-    used, slots = scratch_bytes(100, model.config.model.chunk_pieces)
+    used, slots = scratch_bytes(copies, recipe(name).model.chunk_pieces)
     assert used < 0.2 * slots * deep.hidden_units * 4  # a fifth of one layer's hidden units, were all of them kept
 
 
