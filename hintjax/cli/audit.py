@@ -4,8 +4,8 @@ import argparse
 import logging
 from pathlib import Path
 
+from hintjax.cli.outputs import check_output
 from hintjax.cli.run_flags import add_device_flags, add_workdir_flag, open_model
-from hintjax.files import check_output
 
 _log = logging.getLogger(__name__)
 _FIELDS = ("id", "text", "label", "suggested", "doubt")

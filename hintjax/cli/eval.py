@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from hintjax.cli.outputs import check_output
 from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive
 from hintjax.cli.source_flags import read_options
 from hintjax.data import Corpus, Row, read_corpus
-from hintjax.files import check_output
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel

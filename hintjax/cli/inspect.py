@@ -8,13 +8,14 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from hintjax.cli.outputs import check_output
 from hintjax.cli.source_flags import add_source_flags, read_options
 from hintjax.config import apply_overrides, recipe
 from hintjax.data import TARGETS, with_limits
 from hintjax.data.inspection import Inspection, inspect_source
 from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
 from hintjax.data.wording import counted, quoted
-from hintjax.files import check_output, replacing
+from hintjax.files import replacing
 
 _log = logging.getLogger(__name__)
 

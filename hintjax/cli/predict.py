@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hintjax.cli.host_flags import add_host_flags
+from hintjax.cli.outputs import check_output
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.data import Row, RowStream
-from hintjax.files import check_output
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel

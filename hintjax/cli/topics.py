@@ -6,9 +6,10 @@ import logging
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
+from hintjax.cli.outputs import check_output
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.errors import InputError
-from hintjax.files import check_output, write_json
+from hintjax.files import write_json
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel

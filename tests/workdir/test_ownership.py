@@ -11,8 +11,9 @@ import pytest
 
 import hintjax
 from hintjax.cli import main
+from hintjax.cli.outputs import check_output
 from hintjax.errors import InputError, Interrupted
-from hintjax.files import Blob, check_output
+from hintjax.files import Blob
 from hintjax.workdir import ownership, storage
 from hintjax.workdir.checkpoints import saved_steps
 from hintjax.workdir.results import damaged_results
