@@ -6,10 +6,11 @@ import itertools
 import json
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
-from hintjax.data.labels import label_key
 from hintjax.data.records import Cell, Record
+from hintjax.text.cleaning import stream_safe
 
 _HEAD_RECORDS = 1_000
 _HEAD_CHARACTERS = 2_000_000
@@ -53,6 +54,14 @@ def as_text(value: Cell) -> str:
 
 def is_blank(value: Cell) -> bool:
     return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def label_key(label: str) -> str:
+    """What is left of a label without its case, its spacing, a closing full stop or the ".0" of a whole number."""
+    key = " ".join(unicodedata.normalize("NFKC", stream_safe(label)).casefold().split())
+    if whole := re.fullmatch(r"([-+]?\d+)(?:\.0+|,00?)", key):
+        return whole[1]
+    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
 def is_number_or_date(value: str) -> bool:

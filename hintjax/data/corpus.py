@@ -8,8 +8,8 @@ from typing import Literal
 
 from ml_collections import ConfigDict
 
+from hintjax.data.columns.labels import check_classes, class_counts, merge_spellings, names_in, why_unlearnable
 from hintjax.data.folders import read_in_turn
-from hintjax.data.labels import check_classes, class_counts, merge_spellings, names_in, why_unlearnable
 from hintjax.data.limits import with_limits
 from hintjax.data.loading import LoadedRows, describe_columns, describe_labels, load_source, overlap, usable_rows
 from hintjax.data.records import Corpus, Label, ReadOptions, Request, Row, RowStream

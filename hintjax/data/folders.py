@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hintjax.data.formats import TABLE_SUFFIXES, table_suffix
 from hintjax.data.formats.decoding import text_file
 from hintjax.data.records import Reader, Request, Row, RowStream
-from hintjax.data.tables import TABLE_SUFFIXES, fixed_stream, read_table, table_suffix
+from hintjax.data.tables import fixed_stream, read_table
 from hintjax.data.wording import Tally, counted, listed
 from hintjax.errors import InputError
 

@@ -4,7 +4,7 @@ import dataclasses
 import logging
 from typing import TypedDict
 
-from hintjax.data.labels import check_classes, class_counts, why_unlearnable
+from hintjax.data.columns.labels import check_classes, class_counts, why_unlearnable
 from hintjax.data.loading import LoadedRows, load_source, overlap
 from hintjax.data.records import ReadOptions, Request, Row
 from hintjax.data.splits import text_key

@@ -8,8 +8,8 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 
 from hintjax.data.cells import Profile
-from hintjax.data.labels import class_counts, merge_spellings
-from hintjax.data.names import is_positional
+from hintjax.data.columns.labels import class_counts, merge_spellings
+from hintjax.data.columns.names import is_positional
 from hintjax.data.records import Cell, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import text_key

@@ -10,8 +10,9 @@ from hintjax.data.datasets.guardian import guardian_readers
 from hintjax.data.datasets.tfds import tfds_readers
 from hintjax.data.datasets.yelp import read_yelp
 from hintjax.data.folders import folder_readers
+from hintjax.data.formats import table_suffix
 from hintjax.data.records import Reader, ReadOptions
-from hintjax.data.tables import read_table, table_suffix
+from hintjax.data.tables import read_table
 from hintjax.errors import InputError
 
 _KINDS = ("tfds", "yelp", "guardian", "eraser")

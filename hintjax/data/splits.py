@@ -8,7 +8,7 @@ import random
 import unicodedata
 from collections.abc import Sequence
 
-from hintjax.data.labels import names_in
+from hintjax.data.columns.labels import names_in
 from hintjax.data.records import Row
 from hintjax.text.cleaning import stream_safe
 

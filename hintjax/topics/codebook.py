@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from hintjax.data.cells import as_text, plain
+from hintjax.data.formats import open_table
 from hintjax.data.records import ReadOptions, Request
-from hintjax.data.tables import open_table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 

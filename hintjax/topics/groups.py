@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from jaxtyping import Int
 
-from hintjax.data.cells import as_text
-from hintjax.data.labels import label_key
+from hintjax.data.cells import as_text, label_key
 from hintjax.data.wording import listed
 from hintjax.errors import InputError
 from hintjax.topics import dates

@@ -7,7 +7,7 @@ import pytest
 from hintjax.data import (
     ReadOptions,
     Row,
-    match_label,
+    match_labels,
     read_corpus,
     resolve_source,
     source_stem,
@@ -166,7 +166,7 @@ def test_rows_in_memory_are_checked_as_a_files_are(caplog):
     [(" POS ", "pos"), ("pos.", "pos"), ("1.0", "1"), ("10", None), ("cafe\u0301", "café"), ("Ab", "Ab"), ("ab", None)],
 )
 def test_a_later_label_matches_one_class_or_none(label, expected):
-    assert match_label(label, ["1", "pos", "café", "Ab", "AB"]) == expected
+    assert match_labels(label, ["1", "pos", "café", "Ab", "AB"]) == expected
 
 
 def test_the_text_key_is_stable_and_ignores_case_and_spacing():

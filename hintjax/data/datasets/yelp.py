@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from hintjax.data.cells import as_text
+from hintjax.data.formats import table_suffix
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.json_tables import JSON_SUFFIXES, json_lines
 from hintjax.data.records import Request, Row, RowStream
-from hintjax.data.tables import fixed_stream, table_suffix
+from hintjax.data.tables import fixed_stream
 from hintjax.data.wording import counted, listed
 from hintjax.errors import InputError
 

@@ -7,11 +7,11 @@ import logging
 import re
 from collections.abc import Iterator
 
+from hintjax.data.columns.names import is_known
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.dialects import NO_SEPARATOR, SEPARATORS, Dialect, find_dialect
 from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import cell_too_long
-from hintjax.data.names import is_known
 from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally
 from hintjax.errors import InputError

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from hintjax.data.cells import Profile
-from hintjax.data.names import is_known
+from hintjax.data.columns.names import is_known
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 NO_SEPARATOR = "\udfff"  # the csv module wants one; no decoded text holds this

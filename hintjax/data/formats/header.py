@@ -6,9 +6,8 @@ import re
 import statistics
 from collections.abc import Iterator
 
-from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, peek
-from hintjax.data.labels import label_key
-from hintjax.data.names import distinct_names, is_known, name_key
+from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, label_key, peek
+from hintjax.data.columns.names import distinct_names, is_known, name_key
 from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally, counted, quoted
 from hintjax.errors import InputError

@@ -8,9 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from hintjax.data.columns.names import distinct_names
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.header import grid_table
-from hintjax.data.names import distinct_names
 from hintjax.data.records import Cell, Record, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from hintjax.data.cells import plain
+from hintjax.data.columns.names import distinct_names
 from hintjax.data.limits import check_expansion, most_bytes
-from hintjax.data.names import distinct_names
 from hintjax.data.records import ReadOptions, Record, Table
 from hintjax.errors import InputError
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO, Any
 
 from hintjax.data.cells import Profile, as_text, is_blank, peek, plain
+from hintjax.data.columns.names import TEXT, has_role
 from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import check_expansion
-from hintjax.data.names import TEXT, has_role
 from hintjax.data.records import Cell, Record, Request, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError

@@ -5,10 +5,10 @@ import logging
 from collections.abc import Sequence
 
 from hintjax.data.cells import Profile, is_blank
-from hintjax.data.label_cells import is_tick_box
-from hintjax.data.names import TAGS, is_positional, name_key
+from hintjax.data.columns.names import TAGS, is_positional, name_key
+from hintjax.data.columns.reader import is_tick_box
+from hintjax.data.columns.roles import Profiles, find_id, find_label, find_text, named
 from hintjax.data.records import Cell, ReadOptions, Request
-from hintjax.data.roles import Profiles, find_id, find_label, find_text, named
 from hintjax.data.wording import listed
 from hintjax.errors import InputError
 

@@ -8,9 +8,8 @@ import logging
 import re
 from collections.abc import Sequence
 
-from hintjax.data.cells import as_text, is_blank
-from hintjax.data.labels import label_key
-from hintjax.data.ratings import RatingStyle
+from hintjax.data.cells import as_text, is_blank, label_key
+from hintjax.data.columns.ratings import RatingStyle
 from hintjax.data.records import Cell, Label, ReadOptions
 from hintjax.data.wording import Tally, counted, listed, quoted
 from hintjax.errors import InputError

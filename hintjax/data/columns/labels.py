@@ -4,28 +4,19 @@ import collections
 import dataclasses
 import logging
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
-from hintjax.data.ratings import RatingStyle
+from hintjax.data.cells import label_key
+from hintjax.data.columns.ratings import RatingStyle
 from hintjax.data.records import Label, ReadOptions, Row
 from hintjax.data.wording import abridged, listed, quoted
 from hintjax.errors import InputError
-from hintjax.text.cleaning import stream_safe
 
 _log = logging.getLogger(__name__)
 
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "\\n", "?", "-"}
 _FEW = 3
 _ENOUGH = 2_000  # names, to tell what kind they are
-
-
-def label_key(label: str) -> str:
-    """What is left of a label without its case, its spacing, a closing full stop or the ".0" of a whole number."""
-    key = " ".join(unicodedata.normalize("NFKC", stream_safe(label)).casefold().split())
-    if whole := re.fullmatch(r"([-+]?\d+)(?:\.0+|,00?)", key):
-        return whole[1]
-    return key[:-1] if key.endswith(".") and key[-2:-1].isalpha() else key
 
 
 def match_label(label: str, classes: Sequence[str]) -> str | None:

@@ -2,11 +2,10 @@
 
 import re
 
-from hintjax.data import names
-from hintjax.data.cells import Profile, as_text
-from hintjax.data.labels import label_key
-from hintjax.data.names import ID, LABEL, TEXT, has_role, is_positional
-from hintjax.data.ratings import RatingStyle
+from hintjax.data.cells import Profile, as_text, label_key
+from hintjax.data.columns import names
+from hintjax.data.columns.names import ID, LABEL, TEXT, has_role, is_positional
+from hintjax.data.columns.ratings import RatingStyle
 from hintjax.data.records import Cell, Request
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
