@@ -82,7 +82,7 @@ class Cleaned:
 
 def clean(text: str) -> Cleaned:
     """What a model reads: the readable text, with plain quote marks, unwrapped lines and one word for a link."""
-    cleaned = _decoded(text)
+    cleaned = decoded(text)
     text = cleaned.text
     if not text.isascii():
         from ftfy.fixes import uncurl_quotes
@@ -100,7 +100,7 @@ def clean(text: str) -> Cleaned:
 
 def readable(text: str) -> str:
     """A quotation as a person should see it, on one line: `caf&eacute;<br>ok` is `café ok`. It is not escaped."""
-    return " ".join(_decoded(text).text.split())
+    return " ".join(decoded(text).text.split())
 
 
 def stream_safe(text: str) -> str:
@@ -108,7 +108,7 @@ def stream_safe(text: str) -> str:
     return text if len(text) < 256 or text.isascii() else _MARK_RUN.sub("\\g<0>\u034f", text)
 
 
-def _decoded(text: str) -> Cleaned:
+def decoded(text: str) -> Cleaned:
     """Without character references, tags, garbled UTF-8 and invisible characters."""
     cleaned = Cleaned(text)
     if "&" in text:
