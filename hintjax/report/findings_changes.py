@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, TypedDict
 
 import numpy as np
-from jaxtyping import Bool, Int
+from jaxtyping import Bool, Float, Int
+from scipy import stats
 
 from hintjax.report.findings_units import percent
 from hintjax.results import Topic
@@ -120,9 +121,10 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
     passed = significant(p)
     for number, topic in enumerate(topics):
         for which, (population, (counts, sizes)) in enumerate(zip(compared, tallies, strict=True)):
-            best = tries[p[which, number].argmin()]
-            if not passed[which, number].any():
+            certain = tries[passed[which, number]]
+            if not len(certain):
                 continue
+            best = certain[_departures(certain, counts[number], sizes).argmax()]
             before = _side(None if best[-1] else _OTHER_TIMES, groups, ~best, counts[number], sizes)
             after = _side(None, groups, best, counts[number], sizes)
             if _notable(before, after):
@@ -173,6 +175,13 @@ def _p_values(
     inside, documents = tries @ sizes, int(sizes.sum())
     p = p_values(counts @ tries.T, inside[None], counts.sum(1, keepdims=True), documents)
     return np.where(np.minimum(inside, documents - inside) >= SMALL, p, 1)
+
+
+def _departures(
+    tries: Bool[np.ndarray, "tries periods"], counts: Int[np.ndarray, " periods"], sizes: Int[np.ndarray, " periods"]
+) -> Float[np.ndarray, " tries"]:
+    """Minus the log chance of each try's count. It ranks where p-values cannot: in a large table many are 0.0."""
+    return -stats.hypergeom.logpmf(tries @ counts, sizes.sum(), counts.sum(), tries @ sizes)
 
 
 def _side(name: str | None, groups: Grouping, chosen: np.ndarray, counts: np.ndarray, sizes: np.ndarray) -> Side:

@@ -77,6 +77,16 @@ def test_a_rise_that_lasts_is_told_before_a_larger_peak_that_is_over():
     assert [change["topic"] for change in found_in(mentions, ["date:year"])["changes"]] == [1, 0]
 
 
+def test_the_turning_point_of_a_large_table_is_the_true_one():
+    """Every turning point near the true one has a p-value of 0.0."""
+    year = np.repeat(np.arange(2018, 2024), 2_000)
+    raising = np.flatnonzero(np.arange(len(year)) % 20 < np.where(year < 2022, 1, 19))
+    mentions = mentions_of(NONE, len(year), raising, [0] * len(raising), [], {"date": [f"{one}-01-01" for one in year]})
+    topics = [topics_of(mentions, NAMES[:1])[0] | {"by": {"date:year": []}}]
+    (change,) = findings(topics, mentions)["changes"]
+    assert change["sentence"].endswith("rose from 5% (2018 to 2021) to 95% (2022 to 2023).")
+
+
 def test_a_column_that_restates_the_label_is_not_the_headline():
     place = np.arange(200)
     columns = {"recommends": np.where(place < 100, "no", "yes").tolist(), "cabin": ["First", "Economy"] * 100}
