@@ -42,6 +42,7 @@ class DocumentView(TypedDict):
     base: float | None
     before: str
     word_scale: float
+    attentions: list[str]
     sentences: list[SentenceView]
     topics: list[GroupView]
 
@@ -134,6 +135,7 @@ def document_view(record: Explained, topics: Sequence[Topic] | None) -> Document
         )
         for group in record.get("topics", ())
     ]
+    fields = {field for sentence in sentences for word in sentence["words"] for field in word}
     return {
         "record": record,
         "said": in_words(record),
@@ -141,6 +143,7 @@ def document_view(record: Explained, topics: Sequence[Topic] | None) -> Document
         "base": base,
         "before": text[: edges[0]],
         "word_scale": shading_scale(record, focus),
+        "attentions": sorted(fields & {"label_attention", "topic_attention"}),
         "sentences": rows,
         "topics": groups,
     }
@@ -152,7 +155,7 @@ def _cloud(text: str, words: list[str], sentences: list[Sentence]) -> list[tuple
     for sentence in sentences:
         for word in sentence["words"]:
             if (form := text[word["start"] : word["end"]].lower()) in weights:
-                weights[form] += word["topic_attention"]
+                weights[form] += word.get("topic_attention", 0)
     top = max(weights.values(), default=0) or 1
     sized = [(word, weight / top) for word, weight in weights.items()]
     return sized[1::2][::-1] + sized[::2]

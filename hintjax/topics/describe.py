@@ -124,7 +124,7 @@ class _Counter:
             "drive_by_class": self._ratio((contribution * members).sum(0), self._documents),
             "examples": quotations(mentions, own, typical, min(_EXAMPLES, self._model.config.report.examples)),
             "examples_by_class": self._examples_by_output(own, typical, (members > 0) & (contribution > 0)),
-            "paper_words": heading["paper_words"],
+            **({"paper_words": heading["paper_words"]} if "paper_words" in heading else {}),
             "paper_score": heading["paper_score"],
         }
 

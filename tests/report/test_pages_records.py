@@ -1,18 +1,21 @@
 """What the pages are drawn from, without a browser."""
 
 import json
+import re
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+import hintjax
 from hintjax.report import rows
-from hintjax.report.cards import directions, text_card, view_of
+from hintjax.report.cards import directions, explained_card, text_card, view_of
 from hintjax.report.inputs import Judged, ReportInput, choose_examples
 from hintjax.report.script_data import packed
 from hintjax.report.training import training_report
 from hintjax.report.views import right_to_left
 from hintjax.targets import fit_target
+from hintjax.workdir.storage import load_model
 from tests.made_up_mentions import RATING, YES_NO, drawn
 
 
@@ -67,6 +70,21 @@ def test_long_texts_are_sampled_to_fit_with_the_mistakes_first(monkeypatch):
     assert 7_000 < len(packed(with_text).encode()) < 8_100
     assert {8, 151} < {card["row"] for card in with_text}
     assert [card.get("count", 1) for card in found.cards] == np.bincount(found.place).tolist()
+
+
+def test_attention_and_the_papers_words_are_shown_only_where_a_record_has_them(workdir):
+    model = hintjax.load(workdir)
+    explanations, topics = model.explain(["The waiter was awful."]), model.describe_topics()
+    assert "label attention" in explanations._repr_html_()
+    assert "By the paper’s method" in topics._repr_html_()
+    for word in explanations[0]["sentences"][0]["words"]:
+        del word["label_attention"]
+    for topic in topics:
+        del topic["paper_words"]
+    assert re.findall("<option[^>]*>([^<]*)", explanations._repr_html_()) == ["for and against", "topic attention"]
+    assert ";--topic_attention_weight:" in explanations._repr_html_()
+    assert list(explained_card(load_model(workdir).target, explanations[0])["shades"]) == ["topic_attention"]
+    assert "By the paper’s method" not in topics._repr_html_()
 
 
 def test_topics_alone_give_a_plain_page_with_one_scale(workdir):
