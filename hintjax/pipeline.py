@@ -11,13 +11,14 @@ from hintjax.compute import devices
 from hintjax.compute.inference import make_room_for_code
 from hintjax.config import check_values
 from hintjax.config.keys import moved_to, warn_of_ignored
+from hintjax.config.recipes import DEFAULT_VECTORS
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
 from hintjax.evaluation.scoring import score_run
 from hintjax.families import family_of
 from hintjax.families.protocol import Fit
 from hintjax.features.corpus import Features, encode_corpus, fingerprints
-from hintjax.features.hub import HubUnreachableError
+from hintjax.features.hub import FALLBACK, HubError, HubUnreachableError
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
 from hintjax.publish import publish, refresh
@@ -25,8 +26,17 @@ from hintjax.targets import fit_target
 from hintjax.training.terms import term_fingerprints
 from hintjax.workdir.ownership import has_run
 from hintjax.workdir.run import Run, open_run
+from hintjax.workdir.sources import SOURCES
 
 _log = logging.getLogger(__name__)
+_OTHER_RECIPE = (
+    "This is the {} model, which is less accurate on a small table than the usual pretrained one, because the model "
+    "hub could not be reached to download that."
+)
+_OTHER_VECTORS = (
+    "This model learned its word vectors from the training text alone, and may be less accurate than usual, because "
+    "the model hub could not be reached to download them."
+)
 
 
 def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False) -> None:
@@ -96,16 +106,24 @@ def _fetched(config: ConfigDict, corpus: Corpus) -> tuple[ConfigDict, dict[str, 
     family = family_of(config)
     try:
         return config, family.fetch(config, [row.text for row in corpus.train + corpus.unlabelled])
-    except HubUnreachableError as error:
+    except HubError as error:
         if (other := family.offline_config(config)) is None:
             raise
-        _log.warning(
-            "%s Using the %s recipe instead, which is less accurate on a small table. When the hub can be reached, "
-            "train again with --overwrite.",
-            error,
-            other.recipe,
-        )
-        return other, {}
+        if not isinstance(error, HubUnreachableError):
+            advice = f"A less accurate model needs no download: --config={other.recipe} --config.data.vectors=corpus."
+            raise HubError(f"{error} {advice}") from error
+        fallback = _OTHER_RECIPE.format(other.recipe)
+        _log.warning("%s %s When it can be reached, train again with --overwrite.", error, fallback)
+        return other, {FALLBACK: Blob.of_json(fallback)}
+
+
+def _fallback(model: TrainedModel) -> str | None:
+    """What the model does without, for want of the hub. It is read from files that a resumed run has too."""
+    if FALLBACK in model.files:
+        return model.files[FALLBACK].json()
+    sources = model.files[SOURCES].json() if SOURCES in model.files else {}
+    learned = [key for key, source in sources.items() if source["name"] == "corpus"]
+    return _OTHER_VECTORS if any(model.config[key] == DEFAULT_VECTORS for key in learned) else None
 
 
 def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel, Features]:
@@ -119,5 +137,7 @@ def _finished(begun: TrainedModel, fit: Fit, features: Features, run: Run) -> Tr
     model = dataclasses.replace(begun, target=family.target, variables=family.variables)
     model.family = family
     metrics, held_out = score_run(model, fit, features)
+    if fallback := _fallback(model):
+        metrics["fallback"] = fallback
     publish(model, features, metrics, held_out, fit.history)
     return model

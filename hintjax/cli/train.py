@@ -113,3 +113,5 @@ def _print_result(model: "TrainedModel", workdir: Path) -> None:
     if (topics := model.topics) and (mentions := stored_mentions(model)) is not None:
         print(*map(printable, findings(topics, mentions)["sentences"][:2]), sep="\n")
     print(f"Report: {printable(str(workdir / 'report.html'))}")
+    if fallback := (model.metrics or {}).get("fallback"):
+        print(printable(fallback), "When it can be reached, train again with --overwrite.")

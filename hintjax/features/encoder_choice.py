@@ -25,6 +25,10 @@ _log = logging.getLogger(__name__)
 _TAPPED = {hub.E5: (6, 8), hub.MULTILINGUAL: (8, 12)}  # any other: its last layer, and the one two thirds up
 _PREFIXES = {r"e5-(small|base|large)": "query: "}  # by a pattern in the checkpoint's name
 _MINILM_PIECES = 30_522
+_OWN_TOPICS = (
+    "The topics come from the model's own encoder, not the usual all-MiniLM-L6-v2, because the model hub could not be "
+    "reached to download that."
+)
 
 
 class Manifest(TypedDict):
@@ -59,6 +63,8 @@ def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
     for folder, (checkpoint, tapped) in zip(("encoders/main", "encoders/topics"), chosen, strict=False):
         files |= {f"{folder}/config.json": checkpoint.config, f"{folder}/model.safetensors": checkpoint.weights}
         records.append(_record(checkpoint, folder, tapped))
+    if topic_reason == _OWN_TOPICS:
+        files[hub.FALLBACK] = Blob.of_json(topic_reason)
     precision = fastest_precision() if model.precision == "auto" else model.precision
     _log.info("%s with %s, in %s. %s", reason, _wording(records[0], main), precision, topic_reason)
     return files | {MANIFEST: Blob.of_json(Manifest(precision=precision, encoders=records))}
@@ -92,10 +98,13 @@ def _topic_checkpoint(source: str, by_default: bool, main: _Checkpoint) -> tuple
         return None, f"{own}."
     try:
         topics = _open(hub.MINILM if source == "auto" else source)
-    except hub.HubUnreachableError as error:
+    except hub.HubError as error:
         if by_default or source != "auto":
             raise
-        return None, f"{own}, for want of a better one: {error}"
+        if not isinstance(error, hub.HubUnreachableError):
+            raise hub.HubError(f"{error} Or set model.topic_encoder to {main.source}, to do without it.") from error
+        _log.warning("%s The topics will do without it.", error)
+        return None, _OWN_TOPICS
     if (topics.name, topics.revision) == (main.name, main.revision):
         return None, f"{own}."
     if _vocabulary(topics) == _vocabulary(main):

@@ -56,7 +56,7 @@ class Encoders:
 
     @classmethod
     def choose(cls, config: ConfigDict, texts: Sequence[str]) -> "Encoders":
-        """Resolves the config for these texts, and says what it chose. Raises `HubUnreachableError`."""
+        """Resolves the config for these texts, and says what it chose. Raises `HubError`."""
         return cls(choose_files(config, texts))
 
     @classmethod

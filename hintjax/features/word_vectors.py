@@ -10,7 +10,7 @@ from jaxtyping import Bool, Float, Int
 
 from hintjax.config.recipes import DEFAULT_VECTORS
 from hintjax.errors import InputError
-from hintjax.features.hub import HubUnreachableError, word_piece_vectors
+from hintjax.features.hub import HubError, HubUnreachableError, word_piece_vectors
 from hintjax.text.documents import Documents
 from hintjax.text.vector_files import read_vector_file
 from hintjax.text.vocabulary import PADDING, Vocabulary
@@ -88,9 +88,9 @@ def _pretrained(source: str, text: TrainingText) -> _Table | None:
     if source.startswith("hf:"):
         try:
             found, whole, width = word_piece_vectors(source.removeprefix("hf:"), words[2:])
-        except HubUnreachableError as error:
-            if source != DEFAULT_VECTORS:
-                raise InputError(f"{error} Use --config.data.vectors=corpus, or name a vector file.") from error
+        except HubError as error:
+            if source != DEFAULT_VECTORS or not isinstance(error, HubUnreachableError):
+                raise HubError(f"{error} Or use --config.data.vectors=corpus, or name a vector file.") from error
             _log.warning("%s Learning word vectors from the training text instead; accuracy may be lower.", error)
             return None
     else:

@@ -137,6 +137,8 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, path: Pa
     corpus = dataclasses.replace(corpus, own_splits=tuple(sorted({*corpus.own_splits, "test"})))
     model = pipeline.train(config, corpus, workdir)
     assert model is not None and model.metrics is not None
+    if "fallback" in model.metrics:
+        raise InputError(f"{cell.name} is not recorded. {model.metrics['fallback']} Delete {workdir} to try again.")
     seconds = round(time.monotonic() - started, 1)
     _log.info("Trained %s in %.0f s.", cell.name, seconds)
     predictions = np.array([found for _, found, _ in model.predict(corpus.test)])

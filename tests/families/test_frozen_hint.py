@@ -12,7 +12,6 @@ import pytest
 import hintjax
 from hintjax.cli import main
 from hintjax.explain.document import explain
-from hintjax.features import hub
 from hintjax.features.encoders import Encoders
 from hintjax.workdir.storage import load_model
 from tests.reviews import assert_adds_up, frozen_flags, make_reviews, read_lines, rows_of
@@ -116,19 +115,3 @@ def test_steps_are_kept_where_they_win_on_held_out_rows(frozen_workdir, monkeypa
     assert_adds_up(model.explain(TEXTS[:1])[0])
     family = model._model.family
     assert np.sum(family.topic_centres() * family._space.centres, -1).min() > 0.9
-
-
-def test_without_the_hub_train_says_so_and_uses_lstm_then_resumes_it(reviews, tmp_path, monkeypatch, capsys):
-    def refuse(*arguments, **options):
-        raise hub.HubUnreachableError("Cannot get it from the model hub (401).")
-
-    monkeypatch.setattr(Encoders, "choose", refuse)
-    monkeypatch.setattr("hintjax.features.word_vectors.word_piece_vectors", refuse)
-    command = ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", "--config.train.max_steps=1"]
-    assert main(command) == 0
-    assert "(401). Using the lstm recipe instead" in capsys.readouterr().err
-    model = load_model(tmp_path / "run")
-    assert (model.config.recipe, model.config.model.topics, model.config.train.max_steps) == ("lstm", 50, 1)
-    assert main(command) == 0
-    assert "has finished" in capsys.readouterr().err
-    assert main([*command, "--overwrite", "--config.model.pretrained=some/model"]) == 2

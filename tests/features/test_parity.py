@@ -74,7 +74,7 @@ def test_the_default_encoders_match_the_reference(name, monkeypatch):
     monkeypatch.setattr("hintjax.features.frozen_encoder._CPU_SLOTS", 64)
     try:
         encoders = choose(name)
-    except hub.HubUnreachableError as error:
+    except hub.HubError as error:
         pytest.skip(f"needs a model from the hub: {error}")
     texts = [*TEXTS, "Ürün çok güzel ama kargo geç geldi", "房间很干净，服务也不错"]
     vectors, blocks = encoders.sentences(read(encoders, texts)), iter(encoders.blocks)
