@@ -106,8 +106,7 @@ def _follow(draft: Draft, entries: list[Entry]) -> None:
     for entry in entries:
         by_name[entry.name.casefold()].append(entry)
     examples = {rows[0].name: [line for row in rows for line in row.examples] for rows in by_name.values()}
-    is_whole = len(examples) > 1 and all(entry.topic is None for entry in entries)
-    if is_whole and set(by_name) != {heading["name"].casefold() for heading in draft.headings.values()}:
+    if len(examples) > 1 and all(entry.topic is None for entry in entries):
         draft.replace(examples)
         return
     owners = _owners(draft, entries)

@@ -147,10 +147,14 @@ class Draft:
             self._said.append(f"Added {self._title(topic)}. No training sentence is like it; those of new rows may be.")
 
     def replace(self, examples: Mapping[str, Sequence[str]]) -> None:
-        """Sorts every sentence into these topics, which take the place of all the others."""
+        """Sorts every sentence into these topics, which take the place of all the others, unless they have."""
         vectors, earlier = self._mentions("added").trained.vectors, list(self.headings)
         seeds = np.array([self._seed(_checked(name), own) for name, own in examples.items()])
-        centres, topics = sorting.in_levels(sorting.settled(seeds, vectors)), list(map(self._new, examples))
+        centres = sorting.in_levels(sorting.settled(seeds, vectors))
+        is_in_place = any((rule["targets"], rule.get("centres")) == (earlier, centres) for rule in self._earlier)
+        if is_in_place and [heading["name"] for heading in self.headings.values()] == list(examples):
+            return
+        topics = list(map(self._new, examples))
         self._rules.append(
             {"sources": [NO_TOPIC, *earlier], "targets": topics, "centres": centres, "floor": sorting.LOOSE_FLOOR}
         )
