@@ -57,5 +57,5 @@ def measure_tables(results: dict[str, Any]) -> list[str]:
 def measures_page(results: dict[str, Any]) -> Iterator[str]:
     sections = list(_sections(results))
     methods = dict.fromkeys(name for section in sections for chart in section["charts"] for name in chart["lines"])
-    scores = results if "accuracy" in results else None
+    scores = results if "documents" in results else None
     return render("measures.html", sections=sections, methods=list(methods), scores=scores)
