@@ -10,7 +10,8 @@ from ml_collections import ConfigDict
 from hintjax.compute import devices
 from hintjax.compute.inference import make_room_for_code
 from hintjax.config import check_values
-from hintjax.config.keys import moved_to, warn_of_ignored
+from hintjax.config.files import is_stand_in
+from hintjax.config.keys import moved_to
 from hintjax.config.recipes import DEFAULT_VECTORS
 from hintjax.data import Corpus, text_key
 from hintjax.errors import TrainingError
@@ -78,8 +79,8 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
 
 
 def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
-    """The default recipe gives way to the one that a run was begun with."""
-    if config.recipe != "pretrained" or stored.recipe == "pretrained":
+    """A run that began without the hub goes on with the recipe that stood in."""
+    if config.recipe != "pretrained" or not is_stand_in(stored):
         return config
     _log.info("This run was begun with the %s recipe, and keeps it. --overwrite starts afresh.", stored.recipe)
     return moved_to(config, stored.recipe, {"data.text_rules": stored.data.text_rules})
@@ -88,7 +89,6 @@ def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
 def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
     """The model before its first step, and the corpus as it reads it."""
     config, files = _fetched(config, corpus)
-    warn_of_ignored(config)
     family = family_of(config)
     parts = family.learns_from(corpus)
     learned = [row for part in parts for row in getattr(corpus, part)]

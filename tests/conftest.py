@@ -60,6 +60,12 @@ def pytest_runtest_makereport(item, call):
     return report
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """The ledger of outputs stays out of the home folder."""
+    os.environ["HINTJAX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
 def reviews(tmp_path_factory):
     return write_reviews(tmp_path_factory.mktemp("data") / "reviews.jsonl", 300)

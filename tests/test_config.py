@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from hintjax.cli.train import default_workdir
-from hintjax.config import apply_overrides, check_values, flatten, recipe
+from hintjax.config import apply_overrides, check_values, flatten, recipe, update
 from hintjax.config.files import config_of, load_config
-from hintjax.config.keys import warn_of_ignored
-from hintjax.config.recipes import RECIPES
+from hintjax.config.keys import CHOICES, check_used
+from hintjax.config.recipes import OWNERS, RECIPES, UNSET_TYPES
 from hintjax.errors import InputError
+from hintjax.estimators.settings import config_for
 from hintjax.pipeline import check
 
 ROOT = Path(__file__).parents[1]
@@ -54,7 +55,8 @@ def test_the_frozen_recipes_keep_every_value_of_the_first_release(spec, released
 
 @pytest.mark.parametrize(("fast", "reviews"), [(True, 4_000), (False, 1_000)])
 def test_the_quickstart_takes_more_reviews_on_a_faster_processor(fast, reviews, monkeypatch):
-    monkeypatch.setattr("hintjax.compute.process.cpu_has_bfloat16", lambda: fast)
+    monkeypatch.setattr(Path, "exists", lambda path: True)
+    monkeypatch.setattr(Path, "read_text", lambda path, encoding: "flags: avx2" + " avx512_bf16" * fast)
     assert load_config("quickstart").data.max_documents == reviews
 
 
@@ -68,28 +70,82 @@ def test_a_recipe_is_a_bare_name_and_a_variant_of_every_preset(name):
         check_values(config)
 
 
+CHOOSING = ("recipe", "data.vectors", "model.name", "model.encoder", "model.mask")
+
+
+def another_value(key, usual):
+    if key in CHOICES:
+        return next(value for value in CHOICES[key] if value != usual)
+    kind = UNSET_TYPES.get(key, type(usual))
+    return {bool: not usual, str: "other", int: 7, float: 0.125}[kind]
+
+
+@pytest.mark.parametrize("name", [None, *RECIPES])
+def test_no_key_that_tunes_a_model_chooses_another(name):
+    """Each stays on the recipe, or is refused in favour of one that then takes it."""
+    own = RECIPES[name or "pretrained"]
+    refused = set()
+    for key in own.keys() - CHOOSING:
+        same = config_of(name, [f"--config.{key}={own[key]}"])
+        check_used(same)
+        assert keys_of(same) == own
+        value = another_value(key, own[key])
+        config = config_of(name, [f"--config.{key}={value}"])
+        assert keys_of(config) == own | {key: value}
+        try:
+            check_used(config)
+        except InputError as error:
+            assert f"The {config.recipe} recipe has no {key}." in str(error)
+            advised = re.search(r"--config=(\w+)", str(error))[1]
+            baseline = ["--config.model.name=cnn"] * ("model.name" in str(error))
+            check_used(config_of(advised, [f"--config.{key}={value}", *baseline]))
+            refused.add(key)
+    assert ("model.lstm_units" in refused) == (name not in ("lstm", "paper"))
+    assert ("model.pretrained" in refused) == (name in ("lstm", "paper"))
+    assert ("model.ngrams" in refused) == (name not in (None, "pretrained"))
+    assert refused.isdisjoint({"seed", "model.topics", "train.epochs", "loss.orthogonality", "model.graph_layers"})
+
+
+def test_no_key_that_tunes_an_estimator_chooses_another_model():
+    own = RECIPES["pretrained"]
+    for key in own.keys() - {*CHOOSING, "data.source", "data.target"}:
+        assert keys_of(config_for({key: own[key]}, {}, "class")) == own
+        changed = {key: another_value(key, own[key])}
+        if "pretrained" in OWNERS.get(key, ["pretrained"]):
+            assert keys_of(config_for(changed, {}, "class")) == own | changed
+        else:
+            with pytest.raises(InputError, match=f"has no {key}.*--config="):
+                config_for(changed, {}, "class")
+    assert config_for(None, {"topics": 3, "epochs": 2, "seed": 1}, "class").recipe == "pretrained"
+    assert config_for(None, {"vectors": "corpus"}, "class").recipe == "lstm"
+
+
 @pytest.mark.parametrize(
-    ("spec", "flag", "name"),
+    ("spec", "setting", "name"),
     [
-        (None, "--config.model.topics=9", "pretrained"),
-        (None, "--config.data.vectors=corpus", "lstm"),
-        ("quickstart", "--config.seed=1", "pretrained"),
-        ("quickstart", "--config.model.name=han", "lstm"),
-        (str(ROOT / "configs" / "quickstart.py"), "--config.model.lstm_units=9", "lstm"),
-        ("quickstart:pretrained", "--config.model.lstm_units=9", "pretrained"),
-        ("yelp", "--config.seed=1", "lstm"),
+        (None, "data.vectors=corpus", "lstm"),
+        (None, "model.name=han", "lstm"),
+        (None, "model.encoder=transformer", "lstm"),
+        (None, "model.mask=vmask", "lstm"),
+        (None, "recipe=paper", "paper"),
+        (None, "model.encoder=frozen", "pretrained"),
+        (None, "model.mask=none", "pretrained"),
+        ("quickstart", "data.vectors=corpus", "pretrained"),
+        ("yelp", "seed=1", "lstm"),
     ],
 )
-def test_a_key_of_the_older_recipe_chooses_it_unless_another_is_named(spec, flag, name):
-    assert config_of(spec, [flag]).recipe == name
+def test_a_key_that_names_a_model_chooses_its_recipe_where_there_is_no_config(spec, setting, name):
+    assert config_of(spec, [f"--config.{setting}"]).recipe == name
 
 
-def test_a_changed_key_that_the_pretrained_recipe_ignores_is_named(caplog):
-    for spec, flag in (("pretrained", "--config.model.topics=9"), ("lstm", "--config.model.lstm_units=9")):
-        warn_of_ignored(config_of(spec, [flag]))
-    assert not caplog.text
-    warn_of_ignored(config_of("pretrained", ["--config.model.lstm_units=9", "--config.loss.kl=1"]))
-    assert "ignores loss.kl, model.lstm_units." in caplog.text
+def test_a_command_that_names_no_recipe_goes_on_with_that_of_its_run():
+    first_quickstart = load_config("quickstart:lstm")
+    assert keys_of(config_of("quickstart", [], first_quickstart)) == keys_of(first_quickstart)
+    assert keys_of(config_of(None, ["--config.loss.kl=0"], recipe())) == RECIPES["lstm"] | {"loss.kl": 0}
+    for spec in ("pretrained", "quickstart:pretrained"):
+        assert config_of(spec, [], recipe()).recipe == "pretrained"
+    without_the_hub = update(recipe(), {"data.text_rules": 2})
+    assert keys_of(config_of("quickstart", [], without_the_hub)) == keys_of(load_config("quickstart"))
 
 
 def test_flags_are_parsed_to_their_keys_type():

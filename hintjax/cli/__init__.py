@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from hintjax import __version__
+from hintjax.cli.flags import Parser
 from hintjax.errors import InputError, Interrupted, TrainingError
 
 _COMMANDS = {
@@ -42,7 +43,7 @@ def _printable(message: str) -> str:
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="hintjax", description="A document classifier that explains itself.")
+    parser = Parser(prog="hintjax", description="A document classifier that explains itself.")
     parser.add_argument("--version", action="version", version=f"hintjax {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
@@ -52,7 +53,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
     args, rest = parser.parse_known_args(argv)
-    if rest and args.command != "train" and (args.command == "study" or not rest[0].startswith("--config.")):
+    if rest and args.command != "train" and not rest[0].startswith("--config."):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     args.overrides = rest
     return args

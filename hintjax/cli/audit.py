@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from hintjax.cli.outputs import check_output
+from hintjax.cli.outputs import add_overwrite_flag, check_output, check_replaceable, wrote
 from hintjax.cli.run_flags import add_device_flags, add_workdir_flag, open_model
 
 _log = logging.getLogger(__name__)
@@ -16,19 +16,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=".xlsx, .csv or .jsonl (default: the first rows, printed)"
     )
+    add_overwrite_flag(parser)
     add_device_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    out = args.out and check_output(args.out, (".xlsx", ".csv", ".jsonl"), None, args.workdir)
+    out = check_output(args, (".xlsx", ".csv", ".jsonl"))
     model = open_model(args)
     from hintjax.evaluation.audit import audit, needs_rows
     from hintjax.report import summary, tables
-    from hintjax.workdir.split import own_corpus
+    from hintjax.workdir.split import found_source, own_corpus
 
     rows = None
     if needs_rows(model):
         corpus = own_corpus(args.workdir.expanduser(), model, model.columns)
+        if out:  # the table is an input here, also where the workdir has moved away from it
+            check_replaceable(out, [found_source(model.config.data.source, args.workdir.expanduser())], args.overwrite)
         rows = sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
     found = audit(model, rows)
     if out is None:
@@ -38,4 +41,5 @@ def run(args: argparse.Namespace) -> None:
         tables.write_json_lines(out, found)
     else:
         tables.write_table(out, _FIELDS, ([summary.as_cell(value) for value in row.values()] for row in found), "Audit")
-    _log.info("Wrote %s. Correct the labels in your own table, and train again with --overwrite.", out)
+    wrote(out)
+    _log.info("Correct the labels in your own table, and train again with --overwrite.")

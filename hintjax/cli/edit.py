@@ -5,6 +5,7 @@ import logging
 import re
 from pathlib import Path
 
+from hintjax.cli.flags import refuse_other_keys
 from hintjax.cli.run_flags import add_device_flags
 from hintjax.compute.process import start_jax
 from hintjax.errors import InputError
@@ -30,8 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.overrides:
-        raise InputError(f"{args.overrides[0]}: a trained model's settings are fixed.")
+    refuse_other_keys(args, (), "a trained model's settings are fixed")
+    renamed: dict[int, str] = {}
+    for topic, name in args.rename:
+        if renamed.setdefault(topic, name) != name:
+            raise InputError(f"--rename gives topic {topic} two names, {renamed[topic]!r} and {name!r}. Keep one.")
     start_jax(args.cpu_devices)
     from hintjax.editing import edit
     from hintjax.publish import refresh
@@ -46,7 +50,7 @@ def run(args: argparse.Namespace) -> None:
     with editing(workdir, refresh) as model:
         said = edit(
             model,
-            rename=dict(args.rename),
+            rename=renamed,
             merge=args.merge,
             split=[topic for ids in args.split for topic in ids],
             hide=[topic for ids in args.hide for topic in ids],

@@ -8,17 +8,19 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hintjax.cli.outputs import check_output
+from hintjax.cli.flags import given, refuse
+from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive
-from hintjax.cli.source_flags import read_options
-from hintjax.data import Corpus, Row, read_corpus
+from hintjax.cli.source_flags import SOURCE_FLAGS, check_obeyed, read_options
+from hintjax.data import Corpus, Row, read_corpus, with_limits
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel
 
 _log = logging.getLogger(__name__)
 _CURVES = ("faithfulness", "removal", "aopc", "posthoc")
-_METRICS = ("classification", "topics", *_CURVES, "rationales")
+_RANKINGS = (*_CURVES, "rationales")
+_METRICS = ("classification", "topics", *_RANKINGS)
 _METHODS = (
     "contribution",
     "label_attention",
@@ -38,18 +40,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
     parser.add_argument("--out", type=Path, metavar="FILE", help="also write an .html page, with the curves drawn")
+    add_overwrite_flag(parser)
     words = parser.add_argument_group("measures of word rankings")
-    words.add_argument(
-        "--methods", type=names((*_METHODS, "random")), default=(), metavar="A,B", help=", ".join(_METHODS)
-    )
+    words.add_argument("--methods", type=names((*_METHODS, "random")), metavar="A,B", help=", ".join(_METHODS))
     words.add_argument("--documents", type=positive, metavar="N", help="the size of the sample (200 or 2,000)")
-    words.add_argument("--samples", type=positive, default=1000, metavar="N", help="runs for LIME and Shapley (1,000)")
-    words.add_argument("--top_words", type=positive, default=5, metavar="K", help="AOPC's K (5)")
+    words.add_argument("--samples", type=positive, metavar="N", help="runs for LIME and Shapley (1,000)")
+    words.add_argument("--top_words", type=positive, metavar="K", help="AOPC's K (5)")
 
 
 def run(args: argparse.Namespace) -> None:
-    args.out = args.out and check_output(args.out, (".html",), args.data, args.workdir)
-    model = open_model(args)
+    args.out = check_output(args, (".html",))
+    _check_measure_flags(args)
+    model = open_model(args, reads_own_data=True)
     from hintjax.evaluation.classification import check_predicts, evaluate, evaluate_own
     from hintjax.report import measures, pages, summary
     from hintjax.workdir import split
@@ -58,6 +60,9 @@ def run(args: argparse.Namespace) -> None:
     def own_corpus() -> Corpus:
         return split.own_corpus(args.workdir.expanduser(), model, read_options(args, model.columns))
 
+    if not args.data and given(args, SOURCE_FLAGS):  # stored figures stand only if these flags find the same rows
+        chosen = own_corpus().chosen
+        check_obeyed(args, model.config.data.source, chosen)
     results: dict[str, Any] = {}
     printed = []
     if "classification" in args.metrics:
@@ -71,15 +76,29 @@ def run(args: argparse.Namespace) -> None:
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
     if args.out:
         pages.write_page(args.out, measures.measures_page(results))
-        _log.info("Wrote %s.", args.out)
+        wrote(args.out)
     elif set(args.metrics) & set(_CURVES):
         _log.info("To see the curves drawn, add --out=measures.html.")
+
+
+def _check_measure_flags(args: argparse.Namespace) -> None:
+    metrics = set(args.metrics)
+    if metrics == {"classification"}:
+        refuse(args, ["documents"], "does not apply to classification, which counts every row. Add other --metrics")
+    if metrics.isdisjoint(_RANKINGS):
+        refuse(args, ["methods", "samples"], f"goes with one of --metrics={','.join(_RANKINGS)}")
+    if "aopc" not in metrics:
+        refuse(args, ["top_words"], "goes with --metrics=aopc")
+    sampled = {"lime", "shapley"} & set(args.methods) if args.methods else {"faithfulness", "aopc"} & metrics
+    if not sampled:
+        refuse(args, ["samples"], "goes with --methods=lime or shapley")
 
 
 def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callable[[], Corpus]) -> dict[str, Any]:
     from hintjax.evaluation.measures import Measures, Options
 
-    options, results = Options(args.documents, args.methods, args.samples, args.top_words), {}
+    chosen = given(args, ["documents", "methods", "samples", "top_words"])
+    options, results = Options(**{flag: getattr(args, flag) for flag in chosen}), {}
     labels: Any = "required" if "removal" in args.metrics else "optional"
     rows: list[Row] = list(open_rows(args, model, labels).rows) if args.data else own_corpus().test
     measures = Measures(model, rows, options)
@@ -88,7 +107,8 @@ def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callab
             results[name] = (measures if args.data else Measures(model, own_corpus().train, options)).topics()
         elif name == "rationales":
             marked = any(row.rationales for row in rows)
-            corpus = (read_corpus(args.data) if args.data else own_corpus()) if marked else None
+            reading = with_limits(read_options(args), model.config)
+            corpus = (read_corpus(args.data, reading) if args.data else own_corpus()) if marked else None
             results[name] = measures.rationales(corpus.dev if corpus else ())
         elif name != "classification":
             results[name] = getattr(measures, name)()

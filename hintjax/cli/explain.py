@@ -2,7 +2,6 @@
 
 import argparse
 import functools
-import logging
 import os
 import sys
 from collections.abc import Iterable, Iterator
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hintjax.cli.host_flags import add_host_flags
-from hintjax.cli.outputs import check_output
+from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.data import Row
 
@@ -18,17 +17,16 @@ if TYPE_CHECKING:
     from hintjax.explain.records import Explained
     from hintjax.predictor import TrainedModel
 
-_log = logging.getLogger(__name__)
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, "the rows to explain; where they have labels, the wrong ones are marked", text=True)
     parser.add_argument("--out", type=Path, metavar="FILE", help=".html or .jsonl (default: text, printed)")
+    add_overwrite_flag(parser)
     add_host_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    out = args.out and check_output(args.out, (".html", ".jsonl"), args.data, args.workdir)
+    out = check_output(args, (".html", ".jsonl"))
     model = open_model(args)
     from hintjax.compute.sharing import shared_among_hosts
     from hintjax.explain.document import explain
@@ -48,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
             pages.write_page(out, explanations.explanations_page(model.target, explained, model.topics, source))
         else:
             tables.write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
-    _log.info("Wrote %s.", out)
+    wrote(out)
 
 
 def _print(model: "TrainedModel", explained: Iterable[tuple[Row, "Explained"]]) -> None:

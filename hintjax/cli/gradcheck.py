@@ -7,11 +7,11 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hintjax.cli.run_flags import add_device_flags, open_model, open_rows
+from hintjax.cli.run_flags import add_device_flags, check_source_flags, open_model, open_rows
 from hintjax.cli.source_flags import add_source_flags
 from hintjax.compute.process import prepare_for_float64, start_jax
-from hintjax.config.files import load_config
-from hintjax.config.keys import apply_overrides, check_values, flag_keys
+from hintjax.config.files import load_config, split_spec
+from hintjax.config.keys import apply_overrides, check_used, check_values
 from hintjax.errors import InputError
 
 if TYPE_CHECKING:
@@ -36,17 +36,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.data and not args.workdir:
         raise InputError("--data goes with --workdir. A recipe at random weights is checked on made-up text.")
+    if args.workdir and args.config and not Path(split_spec(args.config)[0]).expanduser().is_file():
+        raise InputError("A workdir has its own recipe. With --workdir, --config is the file of your own loss terms.")
+    check_source_flags(args)
     start_jax(args.cpu_devices)
     if args.cpu_devices is None:
         prepare_for_float64()
     from hintjax.evaluation.classification import label_of
     from hintjax.research import gradcheck
 
-    config, rows = load_config(args.config, flag_keys(args.overrides)), None
+    config, rows = load_config(args.config), None
     if args.workdir:
         model = open_model(args)
     else:
         check_values(apply_overrides(config, args.overrides))
+        check_used(config)
         model = gradcheck.random_model(config)
     if args.data:
         rows = list(

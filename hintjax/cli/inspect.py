@@ -1,23 +1,20 @@
 """`hintjax inspect`: says how a source of data is read. It loads no JAX."""
 
 import argparse
-import dataclasses
 import json
-import logging
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from hintjax.cli.outputs import check_output
-from hintjax.cli.source_flags import add_source_flags, read_options
-from hintjax.config import apply_overrides, recipe
+from hintjax.cli.flags import refuse_other_keys, set_from_flags
+from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
+from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
+from hintjax.config import LIMITS, apply_overrides, recipe
 from hintjax.data import TARGETS, with_limits
 from hintjax.data.inspection import Inspection, inspect_source
 from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
 from hintjax.data.wording import counted, quoted
 from hintjax.files import replacing
-
-_log = logging.getLogger(__name__)
 
 _HEADINGS = {"class": "classes", "rating": "ratings", "tags": "tags"}
 # JSON allows these in a string, but some programs end a line at them.
@@ -34,14 +31,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", choices=TARGETS, help="what the labels are, as for train (class)")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--out", type=Path, metavar="FILE.jsonl", help="write the rows {id, text, label} as read")
+    add_overwrite_flag(parser)
     add_source_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    out = args.out and check_output(args.out, (".jsonl",), args.data)
+    out = check_output(args, (".jsonl",))
+    refuse_other_keys(args, (*LIMITS, "data.target"), "inspect takes no settings")
     config = apply_overrides(recipe(), args.overrides)
-    options = with_limits(read_options(args), config)
-    inspection = inspect_source(args.data, dataclasses.replace(options, target=args.target or options.target))
+    set_from_flags(config, args, {"target": "data.target"})
+    inspection = inspect_source(args.data, with_limits(read_options(args), config))
+    check_obeyed(args, args.data, next(iter(inspection.splits.values())).stream.chosen)
     if out:
         _write_rows(inspection, out)
     if args.json:
@@ -77,4 +77,4 @@ def _write_rows(inspection: Inspection, path: Path) -> None:
             for row in inspection.rows(name):
                 record = {"id": row.id, "text": row.text, "label": row.label, **split}
                 file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
-    _log.info("Wrote %s.", path)
+    wrote(path)

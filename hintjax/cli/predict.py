@@ -1,20 +1,17 @@
 """`hintjax predict`."""
 
 import argparse
-import logging
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from hintjax.cli.host_flags import add_host_flags
-from hintjax.cli.outputs import check_output
+from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.data import Row, RowStream
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel
-
-_log = logging.getLogger(__name__)
 
 _Results = Iterable[tuple[Row, Mapping[str, Any]]]
 
@@ -22,12 +19,12 @@ _Results = Iterable[tuple[Row, Mapping[str, Any]]]
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_flags(parser, "the rows to label", text=True)
     parser.add_argument("--out", type=Path, metavar="FILE", help=".jsonl, .csv or .xlsx (default: JSON lines, printed)")
+    add_overwrite_flag(parser)
     add_host_flags(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        args.out = check_output(args.out, (".jsonl", ".csv", ".xlsx"), args.data, args.workdir)
+    args.out = check_output(args, (".jsonl", ".csv", ".xlsx"))
     model = open_model(args)
     from hintjax.compute.sharing import shared_among_hosts
     from hintjax.explain.document import explain, predictions
@@ -47,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         else:
             write_json_lines(args.out, (record for _, record in results))
     if args.out:
-        _log.info("Wrote %s.", args.out)
+        wrote(args.out)
 
 
 def _write_sheet(path: Path, model: "TrainedModel", stream: RowStream, results: _Results) -> None:

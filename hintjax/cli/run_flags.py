@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from hintjax.cli.flags import refuse, refuse_other_keys
 from hintjax.cli.host_flags import start_devices
-from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.cli.source_flags import SOURCE_FLAGS, add_source_flags, check_obeyed, read_options
 from hintjax.config import LIMITS, apply_overrides
 from hintjax.data import Row, RowStream, stream_rows, with_limits
-from hintjax.errors import InputError
 
 if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel
@@ -54,14 +54,24 @@ def add_model_flags(parser: argparse.ArgumentParser, data_help: str, text: bool 
     add_source_flags(parser)
 
 
-def open_model(args: argparse.Namespace) -> "TrainedModel":
+def check_source_flags(args: argparse.Namespace) -> None:
+    if not getattr(args, "data", None):
+        refuse(args, SOURCE_FLAGS, "says how to read --data, and there is none. Give --data, or leave it out")
+
+
+def check_only_limits(args: argparse.Namespace) -> None:
+    refuse_other_keys(args, LIMITS, "a trained model's settings are fixed")
+
+
+def open_model(args: argparse.Namespace, reads_own_data: bool = False) -> "TrainedModel":
+    """With `reads_own_data`, the source flags are for the run's own data where there is no `--data`."""
+    check_only_limits(args)
+    if not reads_own_data:
+        check_source_flags(args)
     start_devices(args)
     from hintjax.workdir.storage import load_model
 
     model = load_model(args.workdir.expanduser(), _refresh)
-    for flag in args.overrides:
-        if flag.startswith("--") and flag.partition("=")[0].removeprefix("--config.") not in LIMITS:
-            raise InputError(f"{flag}: a trained model's settings are fixed, except {', '.join(LIMITS)}.")
     apply_overrides(model.config, args.overrides)
     return model
 
@@ -82,5 +92,6 @@ def open_rows(
 
     options = with_limits(read_options(args), model.config)
     stream = stream_rows(args.data, options, labels=labels, prefer=model.columns)
+    check_obeyed(args, args.data, stream.chosen)
     hidden = True if sys.stdout.isatty() and getattr(args, "out", "") is None else None  # results would break the bar
     return dataclasses.replace(stream, rows=iter(tqdm(stream.rows, unit=" rows", leave=False, disable=hidden, delay=2)))

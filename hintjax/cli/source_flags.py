@@ -2,8 +2,14 @@
 
 import argparse
 import dataclasses
+from pathlib import Path
 
+from hintjax.cli.flags import refuse
 from hintjax.data import ReadOptions
+from hintjax.data.columns.names import name_key
+from hintjax.errors import InputError
+
+SOURCE_FLAGS = ("text_column", "label_column", "label_separator", "id_column", "sheet", "encoding")
 
 _DEFAULTS = ReadOptions()
 
@@ -27,7 +33,9 @@ def add_source_flags(parser: argparse.ArgumentParser) -> None:
 
 def read_options(args: argparse.Namespace, base: ReadOptions = _DEFAULTS) -> ReadOptions:
     """`base`, with the flags that were given laid over it."""
-    labels = tuple(dict.fromkeys(filter(None, args.label_column or ())))
+    labels = tuple(dict.fromkeys(args.label_column or ()))
+    if "" in labels:
+        raise InputError("--label_column has no value. Give one, or leave the flag out.")
     if labels:
         one, several = (labels[0], ()) if len(labels) == 1 else (None, labels)
         base = dataclasses.replace(base, label_column=one, tag_columns=several)
@@ -39,3 +47,17 @@ def read_options(args: argparse.Namespace, base: ReadOptions = _DEFAULTS) -> Rea
         sheet=args.sheet or base.sheet,
         encoding=args.encoding or base.encoding,
     )
+
+
+def check_obeyed(args: argparse.Namespace, source: str, chosen: ReadOptions) -> None:
+    """Refuses a flag that `source`, which was read as `chosen`, has no use for."""
+    if not Path(source).expanduser().is_dir():  # the tables of a folder may be of several kinds
+        unused = [flag for flag in ("sheet", "encoding") if not getattr(chosen, flag)]
+        refuse(args, unused, f"does not apply to {source}. Leave it out")
+    if chosen.target != "tags" or chosen.tag_columns:
+        refuse(args, ["label_separator"], "is for --target=tags, where one column holds the tags. Leave it out")
+    read = set(map(name_key, chosen.columns))
+    labels = args.label_column if chosen.label_columns else None  # elsewhere it says only what is not the text
+    for name in filter(None, [*(args.text_column or ()), *(labels or ()), args.id_column]):
+        if not name.isdecimal() and name_key(name) not in read:
+            raise InputError(f"{source} has no columns to choose from, such as {name!r}. Leave the column flags out.")

@@ -4,10 +4,12 @@ import argparse
 import json
 from pathlib import Path
 
-from hintjax.cli.run_flags import add_device_flags, positive
-from hintjax.cli.source_flags import add_source_flags, read_options
+from hintjax.cli.flags import refuse_other_keys
+from hintjax.cli.run_flags import add_device_flags, check_only_limits, positive
+from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
 from hintjax.compute.process import start_jax
-from hintjax.data import stream_rows
+from hintjax.config import apply_overrides, recipe
+from hintjax.data import stream_rows, with_limits
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,12 +34,18 @@ def run(args: argparse.Namespace) -> None:
     from hintjax.workdir.storage import load_model
 
     if args.action == "make":
+        check_only_limits(args)
         models = {str(path): load_model(path.expanduser()) for path in args.workdir}
-        rows = list(stream_rows(args.data, read_options(args), labels="required").rows)
-        study.make(models, rows, args.out, args.documents, args.raters, seed=0)
+        for model in models.values():
+            apply_overrides(model.config, args.overrides)
+        options = with_limits(read_options(args), apply_overrides(recipe(), args.overrides))
+        stream = stream_rows(args.data, options, labels="required")
+        check_obeyed(args, args.data, stream.chosen)
+        study.make(models, list(stream.rows), args.out.expanduser(), args.documents, args.raters, seed=0)
         print(f"Give each rater one folder of {printable(args.out)}, and keep key.json from them.")
         return
-    found = study.score(args.sheets)
+    refuse_other_keys(args, (), "study score takes no settings")
+    found = study.score(args.sheets.expanduser())
 
     def shown(value: float | None) -> str:
         return "none" if value is None else f"{value:.2f}"

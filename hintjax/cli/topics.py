@@ -6,7 +6,8 @@ import logging
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
-from hintjax.cli.outputs import check_output
+from hintjax.cli.flags import refuse
+from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.cli.run_flags import add_model_flags, open_model, open_rows
 from hintjax.errors import InputError
 from hintjax.files import write_json
@@ -37,11 +38,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=".html, .xlsx, .csv or .json (default: a table, printed)"
     )
+    add_overwrite_flag(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.out:
-        args.out = check_output(args.out, (".html", ".xlsx", ".csv", ".json"), args.data, args.workdir)
+    args.out = check_output(args, (".html", ".xlsx", ".csv", ".json"))
     args.by = list(dict.fromkeys(args.by))
     model = open_model(args)
     from hintjax.report import terminal_topics
@@ -49,13 +50,15 @@ def run(args: argparse.Namespace) -> None:
     from hintjax.topics.news import whats_new
 
     check_topics(model)
-    if args.by and not model.family.has_sentence_topics:
-        raise InputError(f"--by counts the sentences of each topic, and a {model.name} model has none. Train HINT.")
+    if not model.family.has_sentence_topics:
+        refuse(args, ["by", "dates"], f"is for each topic's sentences, and a {model.name} model has none. Train HINT")
+    if not args.data and model.config.data.dates not in (None, args.dates):
+        refuse(args, ["dates"], f"cannot change how training read them ({model.config.data.dates}). Give --data")
     topics, mentions = _on_data(args, model) if args.data else _on_training_table(args, model)
     news = whats_new(model, mentions) if args.data and mentions is not None else None
     if args.out:
         _write(args, model, topics, mentions, news)
-        _log.info("Wrote %s.", args.out)
+        wrote(args.out)
     elif mentions is None:
         print(terminal_topics.listed_topics(topics))
     else:
@@ -72,7 +75,7 @@ def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple
     topics, mentions = model.topics, stored_mentions(model)
     if topics is None:
         raise InputError(f"The run in {args.workdir} has not described its topics yet. Finish it, or give --data.")
-    if mentions is None and args.by:
+    if mentions is None and (args.by or args.dates):
         raise InputError(_NO_TABLE)
     if mentions is None and model.family.has_sentence_topics:
         _log.info(_NO_TABLE)

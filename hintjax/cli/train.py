@@ -7,11 +7,14 @@ from typing import TYPE_CHECKING
 
 from ml_collections import ConfigDict
 
+from hintjax.cli.flags import refuse, set_from_flags
 from hintjax.cli.host_flags import add_host_flags, start_devices
+from hintjax.cli.outputs import protect_training_data
 from hintjax.cli.run_flags import add_device_flags
-from hintjax.cli.source_flags import add_source_flags, read_options
-from hintjax.config import check_values, update
+from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
+from hintjax.config import check_values
 from hintjax.config.files import config_of, split_spec
+from hintjax.config.keys import check_used, flag_settings
 from hintjax.config.recipes import RECIPES
 from hintjax.data import TARGETS, corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
     from hintjax.predictor import TrainedModel
 
 _log = logging.getLogger(__name__)
+_KEYS = {"data": "data.source", "target": "data.target", "order": "data.order", "dates": "data.dates"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -54,27 +58,34 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 
 
 def run(args: argparse.Namespace) -> None:
-    config = _config(args, args.config)
-    if config.data.source == "tfds:yelp_polarity_reviews":
-        _log.warning(
-            "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
-            "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
-        )
-    data = args.data or (None if args.config else config.data.source)
+    data = args.data or (None if args.config else flag_settings(args.overrides).get("data.source"))
     workdir = (args.workdir or default_workdir(args.config, data)).expanduser()
-
     start_devices(args)
     from hintjax import editing, pipeline
     from hintjax.families import family_of
     from hintjax.publish import refresh
     from hintjax.workdir import storage
+    from hintjax.workdir.run import Run
 
-    config = _as_begun(args, config, workdir)
+    earlier = Run(workdir, args.overwrite, None, None)
+    config = _config(args, earlier.stored_config() if earlier.resuming else None)
     pipeline.check(config, workdir, args.overwrite)
-    if args.codebook and not family_of(config).has_sentence_topics:
-        raise InputError(f"--codebook needs HINT's topics, and model.name is {config.model.name}.")
+    if not earlier.resuming:  # a run that is resumed must have the very settings that it was begun with
+        check_used(config)
+    if not family_of(config).has_sentence_topics:
+        refuse(args, ["codebook"], f"needs HINT's topics, and model.name is {config.model.name}")
     codebook = args.codebook and editing.read_codebook(args.codebook, keep_ids=False)  # a mistake in it stops us now
-    model = pipeline.train(config, corpus_of(config, read_options(args)), workdir, args.overwrite)
+    if config.data.source == "tfds:yelp_polarity_reviews":
+        _log.warning(
+            "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
+            "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
+        )
+    corpus = corpus_of(config, read_options(args))
+    check_obeyed(args, config.data.source, corpus.chosen)
+    protect_training_data(config.data.source)
+    model = pipeline.train(config, corpus, workdir, args.overwrite)
+    if model and model.columns.id_column != corpus.chosen.id_column:
+        refuse(args, ["id_column"], "cannot change the ids of a finished run. Add --overwrite")
     if model and codebook:
         with storage.editing(workdir, refresh) as model:
             _log.info("%s", "\n".join(editing.edit(model, codebook=codebook)))
@@ -82,34 +93,27 @@ def run(args: argparse.Namespace) -> None:
         _print_result(model, workdir)
 
 
-def _config(args: argparse.Namespace, spec: str | None) -> ConfigDict:
-    config = config_of(spec, args.overrides)
-    update(config, {f"data.{key}": value for key in ("target", "order", "dates") if (value := getattr(args, key))})
+def _config(args: argparse.Namespace, begun: ConfigDict | None) -> ConfigDict:
+    config = config_of(args.config, args.overrides, begun)
+    set_from_flags(config, args, _KEYS)
     check_values(config)
-    if not (source := args.data or config.data.source):
+    if not config.data.source:
         raise InputError("There is nothing to train on. Give --data=FILE, or try --config=quickstart.")
-    config.data.source = resolve_source(source)
+    config.data.source = resolve_source(config.data.source)
     return config
-
-
-def _as_begun(args: argparse.Namespace, config: ConfigDict, workdir: Path) -> ConfigDict:
-    """A quickstart that 0.1.0 began goes on as the variant which keeps that release's sizes."""
-    from hintjax.workdir import ownership, storage
-
-    name, variant = split_spec(args.config)
-    if Path(name).stem != "quickstart" or variant or args.overwrite or not ownership.has_run(workdir):
-        return config
-    stored = storage.load_config(workdir)
-    return _config(args, f"{name}:lstm") if (stored.recipe, stored.data.text_rules) == ("lstm", 1) else config
 
 
 def _print_result(model: "TrainedModel", workdir: Path) -> None:
     from hintjax.report.findings import findings
     from hintjax.report.summary import summary
     from hintjax.report.terminal import printable
+    from hintjax.topic_map import EDITS
     from hintjax.topics.stored import stored_mentions
 
-    print(summary(model.metrics or {}))
+    metrics = model.metrics or {}
+    if EDITS in model.results:  # metrics.json counts the topics that training found
+        metrics["topics"]["used"] = len(model.topics or ())
+    print(summary(metrics))
     if (topics := model.topics) and (mentions := stored_mentions(model)) is not None:
         print(*map(printable, findings(topics, mentions)["sentences"][:2]), sep="\n")
     print(f"Report: {printable(str(workdir / 'report.html'))}")

@@ -35,9 +35,16 @@ def share_of_mappings() -> float:
 
 
 def cpu_has_bfloat16() -> bool:
-    """Whether the processor multiplies in it. Asking does not start JAX, so a config file may."""
+    """Whether the processor multiplies in it."""
     described = Path("/proc/cpuinfo")
     return described.exists() and "avx512_bf16" in described.read_text()
+
+
+def user_cache() -> Path:
+    """The folder for what hintjax keeps between commands. It holds no text."""
+    if own := os.environ.get("HINTJAX_CACHE_DIR"):
+        return Path(own)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hintjax"
 
 
 def start_jax(cpu_devices: int | None = None) -> None:
@@ -52,7 +59,7 @@ def start_jax(cpu_devices: int | None = None) -> None:
         jax.config.update("jax_num_cpu_devices", cpu_devices)
     if "JAX_COMPILATION_CACHE_DIR" not in os.environ:
         with contextlib.suppress(OSError, RuntimeError):  # no writable home: compile every time
-            cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hintjax" / "compiled"
+            cache = user_cache() / "compiled"
             cache.mkdir(parents=True, exist_ok=True)
             jax.config.update("jax_compilation_cache_dir", str(cache))
     jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.1)

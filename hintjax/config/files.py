@@ -1,26 +1,24 @@
 """Finds and runs what `--config=FILE[:VARIANT]` names: a preset, a grid or a file of the user's."""
 
 import inspect
+import logging
 import runpy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ml_collections import ConfigDict
 
-from hintjax.config.keys import apply_overrides, flag_keys, from_dict, recipe
+from hintjax.config.keys import apply_overrides, flag_settings, from_dict, recipe
 from hintjax.config.recipes import RECIPES, implied_recipe
 from hintjax.errors import InputError
 
+_log = logging.getLogger(__name__)
 
-def load_config(spec: str | None, keys: Iterable[str] = ()) -> ConfigDict:
-    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset or a recipe, or left out.
 
-    `keys` are those about to be set. One that only the older recipes have makes a bare quickstart the `lstm` one.
-    """
+def load_config(spec: str | None) -> ConfigDict:
+    """The config of `FILE[:VARIANT]`, where FILE may be the bare name of a preset or a recipe, or left out."""
     name, variant = split_spec(spec)
-    if not variant and Path(name).stem == "quickstart" and implied_recipe(keys) == "lstm" and _is_preset(name):
-        return load_config(f"{name}:lstm")
     if not spec or not name:
         return recipe(variant)
     if name in RECIPES and not Path(name).is_file():
@@ -31,20 +29,25 @@ def load_config(spec: str | None, keys: Iterable[str] = ()) -> ConfigDict:
     return from_dict(config.to_dict())
 
 
-def config_of(spec: str | None, flags: Sequence[str]) -> ConfigDict:
-    """The config of a command line. With no `--config`, the keys that it sets decide the recipe."""
-    keys = flag_keys(flags)
-    return apply_overrides(load_config(spec or implied_recipe(keys), keys), flags)
+def config_of(spec: str | None, flags: Sequence[str], begun: ConfigDict | None = None) -> ConfigDict:
+    """The config of a command line. If that leaves the recipe to the default, the run `begun` keeps its own."""
+    name, variant = split_spec(spec)
+    config = load_config(spec) if spec else recipe(implied_recipe(flag_settings(flags)))
+    is_default = config.recipe == "pretrained" and not variant and name not in RECIPES
+    if is_default and begun and begun.recipe != "pretrained" and not is_stand_in(begun):
+        _log.info("This run was begun with the %s recipe, and keeps it. --overwrite starts afresh.", begun.recipe)
+        config = load_config(f"{name}:{begun.recipe}")
+    return apply_overrides(config, flags)
+
+
+def is_stand_in(config: ConfigDict) -> bool:
+    """Whether a run asked for `pretrained`, and got `lstm` for want of the hub. It then keeps the text rules."""
+    return (config.recipe, config.data.text_rules) == ("lstm", RECIPES["pretrained"]["data.text_rules"])
 
 
 def _presets() -> Path:
     package = Path(__file__).resolve().parents[1]
     return package / "presets" if (package / "presets").is_dir() else package.parent / "configs"
-
-
-def _is_preset(name: str) -> bool:
-    path = Path(name).expanduser()
-    return not path.is_file() or path.resolve().parent == _presets()
 
 
 def run_config_file(spec: str, subfolder: str = "") -> Any:

@@ -1,21 +1,18 @@
 """Builds a config from a recipe, sets its keys from flags or a dictionary, and checks their values."""
 
 import difflib
-import logging
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ml_collections import ConfigDict
 from ml_collections.config_dict import placeholder
 
-from hintjax.config.recipes import NOT_FOR_PRETRAINED, RECIPES, UNSET_TYPES
+from hintjax.config.recipes import BASELINES, OWNERS, RECIPE_OF_ENCODER, RECIPES, UNSET_TYPES
 from hintjax.errors import InputError
 
-_log = logging.getLogger(__name__)
-
 LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_cell_characters", "data.max_expansion")
-"""Keys that only refuse input. They change no result, so any command may set them."""
+"""Keys that only refuse input. They change no result, so a trained model's may be changed."""
 
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "data.target": ("class", "rating", "tags", "none"),
@@ -92,16 +89,7 @@ def update(config: ConfigDict, settings: Mapping[str, Any]) -> ConfigDict:
 
 def apply_overrides(config: ConfigDict, flags: Sequence[str]) -> ConfigDict:
     """Applies `--config.KEY=VALUE` and `--config.KEY VALUE` in place."""
-    rest = list(flags)
-    while rest:
-        flag, equals, text = rest.pop(0).partition("=")
-        if not flag.startswith("--config."):
-            raise InputError(f"Unknown argument {flag}. See --help; settings are given as --config.KEY=VALUE.")
-        key = flag.removeprefix("--config.")
-        if not equals:
-            if not rest or rest[0].startswith("--"):
-                raise InputError(f"{flag} needs a value: {flag}=VALUE.")
-            text = rest.pop(0)
+    for key, text in flag_settings(flags).items():
         if key == "recipe" and text != config.recipe:
             raise InputError(f"A recipe is chosen with --config={text}, or --config=FILE:{text}.")
         group, name = _locate(config, key)
@@ -109,9 +97,19 @@ def apply_overrides(config: ConfigDict, flags: Sequence[str]) -> ConfigDict:
     return config
 
 
-def flag_keys(flags: Sequence[str]) -> list[str]:
-    """The keys that these flags set."""
-    return [flag.partition("=")[0].removeprefix("--config.") for flag in flags if flag.startswith("--config.")]
+def flag_settings(flags: Sequence[str]) -> dict[str, str]:
+    """The text that these flags give for each key. Each overrides those before it, as it does the config."""
+    settings, rest = {}, list(flags)
+    while rest:
+        flag, equals, text = rest.pop(0).partition("=")
+        if not flag.startswith("--config."):
+            raise InputError(f"Unknown argument {flag}. See --help; settings are given as --config.KEY=VALUE.")
+        if not equals:
+            if not rest or rest[0].startswith("--"):
+                raise InputError(f"{flag} needs a value: {flag}=VALUE.")
+            text = rest.pop(0)
+        settings[flag.removeprefix("--config.")] = text
+    return settings
 
 
 def _locate(config: ConfigDict, key: str) -> tuple[ConfigDict, str]:
@@ -134,15 +132,32 @@ def _parse(key: str, text: str, kind: type) -> Any:
         raise InputError(f"{key} must be {wanted}, not {text!r}.") from None
 
 
-def warn_of_ignored(config: ConfigDict) -> None:
-    """Names the changed keys that a model on a frozen encoder has no use for."""
-    if config.model.encoder != "frozen":
+def unused_keys(config: ConfigDict) -> list[str]:
+    """The keys that `config` changes in its recipe, and that its model does not have."""
+    model = RECIPE_OF_ENCODER.get(config.model.encoder) if config.model.name == "hint" else BASELINES
+    usual = recipe(config.recipe)
+    return [key for key, owners in OWNERS.items() if model not in owners and config[key] != usual[key]]
+
+
+def check_used(config: ConfigDict, keys: Collection[str] = OWNERS) -> None:
+    """Refuses a setting that would change nothing, and says which recipe has it. `keys` limits the search."""
+    if config.data.order and config.data.target != "class":
+        raise InputError(f"--order (data.order) puts classes in order, and the target is {config.data.target}.")
+    key = next((key for key in unused_keys(config) if key in keys), None)
+    if key is None:
         return
-    values, usual = dict(flatten(config.to_dict())), RECIPES["pretrained"]
-    if ignored := [key for key in sorted(NOT_FOR_PRETRAINED) if values[key] != usual[key]]:
-        _log.warning(
-            "The pretrained recipe ignores %s. For a model that uses it, add --config=lstm.", ", ".join(ignored)
+    model, owner = f"The {config.recipe} recipe", OWNERS[key][0]
+    for choice in ("model.name", "model.encoder"):
+        if config[choice] != RECIPES[config.recipe][choice]:
+            model += f" with {choice}={config[choice]}"
+    if owner == BASELINES:
+        advice = "It is for the baselines of the lstm recipe: choose one with --config=lstm and model.name"
+    else:
+        advice = (
+            f"The {owner} recipe has it: choose that with --config={owner} (or --config=PRESET:{owner}; in Python, "
+            f'put "recipe": "{owner}" in config)'
         )
+    raise InputError(f"{model} has no {key}. {advice}, or leave the key out.")
 
 
 def check_values(config: ConfigDict) -> None:

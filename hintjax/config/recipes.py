@@ -3,7 +3,8 @@
 docs/commands.md describes every key.
 """
 
-from collections.abc import Iterable
+from collections.abc import Mapping
+from typing import Any
 
 Value = int | float | str | bool | None
 
@@ -178,19 +179,34 @@ UNSET_TYPES: dict[str, type] = {
 }
 """The keys that may be left unset, with their types."""
 
-NOT_FOR_PRETRAINED = frozenset(
-    {
-        *("data.vectors", "data.max_unknown_share", "model.name", "model.mask", "model.encoder"),
-        *("model.topic_vectors", "model.lstm_units", "model.attention_units", "model.topic_form"),
-        *("model.topic_attention", "model.word_weights", "model.head", "model.dropout", "model.word_dropout"),
-        *("model.vector_dropout", "model.topic_noise", "model.filters", "model.pooling", "model.mask_words"),
-        *("model.dtype", "loss.kl", "loss.mask", "train.vector_learning_rate", "train.pretrained_learning_rate"),
-        *("train.mask_annealing", "train.lazy_vectors", "train.balance_lengths", "data.rescale_vectors"),
-        *("model.topic_vector_dropout", "model.chunk_pieces", "train.step_words", "train.warm_up"),
-    }
-)
+RECIPE_OF_ENCODER = {"frozen": "pretrained", "lstm": "lstm", "transformer": "finetuned"}
+BASELINES = "baselines"
+
+_ONLY_IN: dict[tuple[str, ...], tuple[str, ...]] = {
+    ("pretrained",): ("model.topic_encoder", "model.encoder_layers", "model.precision", "model.ngrams"),
+    ("finetuned", "pretrained", BASELINES): ("model.pretrained",),
+    ("finetuned", BASELINES): ("model.chunk_pieces", "train.pretrained_learning_rate", "train.warm_up"),
+    ("lstm", BASELINES): (
+        "model.lstm_units",
+        "model.word_dropout",
+        "model.vector_dropout",
+        "train.vector_learning_rate",
+    ),
+    ("lstm", "finetuned", BASELINES): (
+        *("data.vectors", "data.rescale_vectors", "data.max_unknown_share", "model.topic_vectors", "model.head"),
+        *("model.attention_units", "model.topic_form", "model.topic_attention", "model.word_weights", "model.dropout"),
+        *("model.topic_noise", "model.topic_vector_dropout", "model.dtype", "loss.kl", "train.lazy_vectors"),
+        *("train.balance_lengths", "train.step_words"),
+    ),
+    (BASELINES,): ("model.filters", "model.pooling", "model.mask_words", "loss.mask", "train.mask_annealing"),
+}
+OWNERS = {key: owners for owners, keys in _ONLY_IN.items() for key in keys}
+"""For each key that not every model has: the recipes whose HINT has it, and whether the baselines take it."""
 
 
-def implied_recipe(keys: Iterable[str]) -> str:
-    """The recipe of a call that names none and sets these keys."""
-    return "pretrained" if NOT_FOR_PRETRAINED.isdisjoint(keys) else "lstm"
+def implied_recipe(settings: Mapping[str, Any]) -> str:
+    """The recipe of a call that sets these keys and has no other config. Only a key that names a model changes it."""
+    parts = settings.keys() & {"model.encoder", "model.mask"}
+    differs = any(str(settings[key]).lower() != _PRETRAINED[key] for key in parts)
+    chooses = differs or "model.name" in settings or "data.vectors" in settings
+    return settings.get("recipe", "lstm" if chooses else "pretrained")

@@ -121,12 +121,19 @@ def corpus_of(config: ConfigDict, options: ReadOptions = _DEFAULTS) -> Corpus:
     return read_corpus(config.data.source, with_limits(options, config), seed=config.seed, **sizes)
 
 
-def split_rows(rows: list[Row], *, seed: int, target: str = "class", columns: Sequence[str] = ()) -> Corpus:
+def split_rows(
+    rows: list[Row],
+    *,
+    seed: int,
+    target: str = "class",
+    columns: Sequence[str] = (),
+    max_classes: int = _DEFAULTS.max_classes,
+) -> Corpus:
     """Checks rows that are already in memory as a file's are checked, and cuts a tenth for dev.
 
     A class's name may change to its commonest spelling: see `match_labels`. Rows are numbered from 1.
     """
-    options = ReadOptions(target=target)
+    options = ReadOptions(target=target, max_classes=max_classes)
     tidy = [dataclasses.replace(row, label=_tidy(row.label, target), number=at) for at, row in enumerate(rows, 1)]
     rows = list(usable_rows(tidy, {}, target))
     merge_spellings([rows])

@@ -85,7 +85,9 @@ def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, 
     if set(options.columns) - set(columns):
         _log.warning("%s has no columns to choose from, so the column flags are not used.", name)
     label = "label" if labelled and request.labels != "ignored" else None
-    chosen = dataclasses.replace(options, text_columns=("text",), label_column=label, tag_columns=(), id_column="id")
+    chosen = dataclasses.replace(
+        options, text_columns=("text",), label_column=label, tag_columns=(), id_column="id", sheet=None
+    )
 
     def with_cells() -> Iterator[Row]:
         read_label = LabelReader(chosen)

@@ -14,24 +14,23 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from hintjax.config import flatten, from_dict, update
-from hintjax.config.files import load_config
-from hintjax.config.recipes import implied_recipe
 from hintjax.data import Corpus, Label, split_rows
 from hintjax.errors import InputError
-from hintjax.estimators.inputs import Columns, native, rows_of, with_labels
+from hintjax.estimators.inputs import Columns, cells_of, rows_of, with_labels
+from hintjax.estimators.settings import KEYS, config_for
 from hintjax.evaluation.audit import Doubt, audit
 from hintjax.explain.document import explain
+from hintjax.families import family_of
 from hintjax.predictor import TrainedModel
 from hintjax.report import tidy
 from hintjax.report.notebook import Explanation, Explanations, TopicList
 from hintjax.topics.describe import check_topics, describe, describe_topics
+from hintjax.topics.groups import kept_columns, usual_groupings, with_dates
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.stored import stored_mentions
 from hintjax.workdir import storage
 
 _log = logging.getLogger(__name__)
-_KEYS = {"topics": "model.topics", "vectors": "data.vectors", "epochs": "train.epochs", "seed": "seed"}
 
 
 class HintEstimator(BaseEstimator):
@@ -76,20 +75,28 @@ class HintEstimator(BaseEstimator):
         """One dictionary for each topic, measured on the training texts, or on `X`. Without `y`, by predicted class.
 
         `by` names columns to split by, such as "cabin" or "date:year": those given to `fit`, or `columns` beside `X`.
+        Without it, the columns are split by as the report does.
         """
         model, by = self._fitted(), [by] if isinstance(by, str) else by
         check_topics(model)
+        if (by or columns is not None) and not model.family.has_sentence_topics:
+            raise InputError(f"by and columns count each topic's sentences, and a {model.name} model has none.")
         if X is not None:
-            rows, names = rows_of(X, columns)
+            cells = with_dates(cells_of(columns), model.config.data.dates)
+            rows, names = rows_of(X, cells)
             rows = rows if y is None else with_labels(rows, self._labels(y))
-            return TopicList(describe_topics(model, rows, names, by))
+            return TopicList(describe_topics(model, rows, names, by or usual_groupings(kept_columns(cells))))
+        if y is not None or columns is not None:
+            raise InputError("y and columns go with X. Pass the texts too, or leave them out for the training table.")
         if model.topics is None:
             raise InputError("This run has not finished, so its topics are not described. Pass some texts.")
         return TopicList(describe(model, self._mentions(), by) if by else model.topics)
 
     def records(self, kind: str = "topics", *, by: str | Sequence[str] = ()) -> list[tidy.Flat]:
         """Flat rows for `pandas.DataFrame`, on the training table: one for each of its "topics", for each topic and
-        each of its "groups", or for each of its "mentions". `by` is as in `describe_topics`."""
+        each of its "groups", or for each of its "mentions". `by` chooses the groups, as in `describe_topics`."""
+        if by and kind != "groups":
+            raise InputError(f"by goes with the records of 'groups', not of {kind!r}.")
         topics = self.describe_topics(by=by)
         if kind in ("topics", "groups"):
             return (tidy.topic_records if kind == "topics" else tidy.group_records)(topics)
@@ -128,26 +135,22 @@ class HintEstimator(BaseEstimator):
 
     @classmethod
     def _around(cls, model: TrainedModel) -> Self:
-        arguments = {name: model.config[key] for name, key in _KEYS.items()}
+        arguments = {name: model.config[key] for name, key in KEYS.items()}
         return cls(**arguments, config=model.config.to_dict())._adopt(model)
-
-    def _resolve_config(self, target: str) -> ConfigDict:
-        given = {key: getattr(self, name) for name, key in _KEYS.items() if getattr(self, name) is not None}
-        given = {key: str(value) if isinstance(value, os.PathLike) else native(value) for key, value in given.items()}
-        if self.config and isinstance(self.config, str | os.PathLike):
-            config = load_config(str(self.config), given)
-        else:
-            own: Any = self.config.to_dict() if isinstance(self.config, ConfigDict) else self.config or {}
-            settings = {key: native(value) for key, value in flatten(own)}
-            config = from_dict(settings, implied_recipe([*settings, *given]))
-        return update(config, given | {"data.target": target})
 
     def _corpus(
         self, X: Iterable[str], labels: Sequence[Label] | None, columns: Columns, target: str
     ) -> tuple[ConfigDict, Corpus]:
-        config, (rows, names) = self._resolve_config(target), rows_of(X, columns)
+        config = config_for(self.config, {name: getattr(self, name) for name in KEYS}, target)
+        rows, names = rows_of(X, columns)
+        if names and not family_of(config).has_sentence_topics:
+            raise InputError(f"columns are for HINT's topics, and model.name is {config.model.name}. Leave them out.")
+        if len(rows) > (most := config.data.max_documents or len(rows)):
+            raise InputError(f"data.max_documents is {most:,}, and fit takes no sample. Unset it, or give fewer texts.")
         rows = rows if labels is None else with_labels(rows, labels)
-        return config, split_rows(rows, seed=config.seed, target=target, columns=names)
+        return config, split_rows(
+            rows, seed=config.seed, target=target, columns=names, max_classes=config.data.max_classes
+        )
 
     def _train(self, config: ConfigDict, corpus: Corpus, values: list[Any] | None = None) -> Self:
         """`values` are the classes or tags as they were given, in the order of the outputs."""
@@ -176,8 +179,8 @@ class HintEstimator(BaseEstimator):
         return mentions
 
     def _labels(self, y: Any) -> Sequence[Label]:
-        """Of a fitted model."""
-        return [None] * len(y)
+        """`y` as the labels of the fitted model's target."""
+        raise InputError("This model was fitted without labels, so it has no use for y. Pass them in columns.")
 
     def _as_given(self, label: Any) -> Any:
         """A class, or a list of tags, in the type that `fit` was given."""

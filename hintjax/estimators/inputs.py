@@ -32,12 +32,19 @@ def column(values: Any, what: str) -> list[Any]:
     return [native(value) for value in (np.asarray(values).ravel() if len(shape) > 1 else values)]
 
 
+def cells_of(columns: Columns) -> dict[str, list[Any]]:
+    """Each column's values by its name, with None for a missing one."""
+    if columns is None:
+        return {}
+    if not hasattr(columns, "items") or getattr(columns, "ndim", 2) != 2:
+        raise InputError("columns must be a DataFrame, such as table[['cabin', 'date']], or a dictionary of lists.")
+    cells = {str(name): column(values, "cells") for name, values in columns.items()}
+    return {name: [None if is_missing(value) else value for value in values] for name, values in cells.items()}
+
+
 def rows_of(texts: Iterable[str], columns: Columns = None) -> tuple[list[Row], tuple[str, ...]]:
     """The rows, and the names of their cells."""
-    texts = column(texts, "texts")
-    if columns is not None and (not hasattr(columns, "items") or getattr(columns, "ndim", 2) != 2):
-        raise InputError("columns must be a DataFrame, such as table[['cabin', 'date']], or a dictionary of lists.")
-    cells = {str(name): column(values, "cells") for name, values in (() if columns is None else columns.items())}
+    texts, cells = column(texts, "texts"), cells_of(columns)
     for name, values in cells.items():
         _check_count(len(texts), len(values), f"values of {name!r}")
     rows = []
@@ -45,7 +52,7 @@ def rows_of(texts: Iterable[str], columns: Columns = None) -> tuple[list[Row], t
         if not isinstance(text, str):
             advice = "Fill it with '' or leave it out." if is_missing(text) else "Texts must be strings."
             raise InputError(f"Text {index} is {text!r:.40}. {advice}")
-        own = tuple(None if is_missing(values[index]) else values[index] for values in cells.values())
+        own = tuple(values[index] for values in cells.values())
         rows.append(Row(index, text, None, f"text {index}", own))
     return rows, tuple(cells)
 

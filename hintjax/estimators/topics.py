@@ -27,7 +27,7 @@ class HintTopics(TransformerMixin, HintEstimator):
     """
 
     def fit(self, X: Iterable[str], y: Any = None, *, columns: Columns = None) -> Self:
-        """`y` is not used."""
+        """`y` is not read. It is there because a scikit-learn pipeline passes its labels to every step."""
         return self._train(*self._corpus(X, None, columns, "none"))
 
     def predict(self, X: Iterable[str]) -> Int[np.ndarray, " documents"]:

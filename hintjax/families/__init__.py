@@ -28,8 +28,8 @@ def family_of(config: ConfigDict) -> type[Family]:
         raise InputError(f"model.name must be {' or '.join(_FAMILIES)}, not {name!r}.")
     if config.model.encoder != "lstm" and name != "hint":
         raise InputError(
-            f"model.encoder is HINT's, and model.name is {name}. A baseline goes with --config=lstm; "
-            "for plain BERT, name bert."
+            f"model.encoder is HINT's, and model.name is {name}. A baseline goes with --config=lstm, or "
+            "--config=PRESET:lstm; for plain BERT, name bert."
         )
     place = "frozen_hint:FrozenHintFamily" if config.model.encoder == "frozen" else _FAMILIES[name]
     return pkgutil.resolve_name(f"{__name__}.{place}")

@@ -17,7 +17,7 @@ from ml_collections import ConfigDict
 from hintjax import config as configuration
 from hintjax import pipeline
 from hintjax.config.files import load_config, run_config_file, split_spec
-from hintjax.config.keys import flag_keys
+from hintjax.config.keys import check_used, flag_settings, unused_keys
 from hintjax.config.recipes import RECIPES, Value
 from hintjax.data import corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
@@ -79,7 +79,7 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
     preset, recipe = split_spec(str(grid.data[cell.data].get("config") or ""))
     chosen = settings.get("config")
     recipe = chosen if chosen in RECIPES else split_spec(chosen)[1] or recipe
-    config = load_config(f"{preset}:{recipe}" if recipe else preset, [*settings, *flag_keys(overrides)])
+    config = load_config(f"{preset}:{recipe}" if recipe else preset)
     for key, value in settings.items():
         if isinstance(value, str) and "{data}" in value:
             if folder is None:
@@ -94,12 +94,32 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
             f"{cell.data} cannot be downloaded. Put its splits in FOLDER/{subfolder}, and give --data=FOLDER."
         )
     configuration.apply_overrides(config, overrides)
+    if "seed" in settings:
+        raise InputError(f"{cell.name} sets a seed, and the grid's seeds say which to run. Set those.")
     config.data.source, config.seed = resolve_source(source), cell.seed
     if config.data.target != "class":
         raise InputError(f"compare tests accuracy on classes, and data.target of {cell.name} is {config.data.target}.")
     configuration.check_values(config)
     family_of(config).check(config, resuming=True)  # a cell that has run no longer needs its vectors
+    check_used(config, grid.variants[cell.variant])  # a set's own keys, like the command's, are for all variants
     return config
+
+
+def check_folder(grid: Grid, folder: Path) -> None:
+    """Refuses a `--data` from which no cell would read anything."""
+    if not folder.is_dir():
+        raise InputError(f"--data={folder} is not a folder.")
+    subfolders = [str(settings.get("folder", name)) for name, settings in grid.data.items()]
+    if "{data}" not in repr(grid) and not any((folder / name).exists() for name in subfolders):
+        raise InputError(f"--data={folder} holds none of the grid's sets: {', '.join(subfolders)}.")
+
+
+def check_overrides(configs: Sequence[ConfigDict], overrides: Sequence[str]) -> None:
+    """Refuses a `--config.KEY` that none of these cells would obey."""
+    keys = set(flag_settings(overrides))
+    if fixed := sorted(keys & {"seed", "data.source"}):
+        raise InputError(f"--config.{fixed[0]}: the grid gives each cell its seed and data. See --only and --data.")
+    check_used(configs[0], keys.intersection(*map(unused_keys, configs)))
 
 
 def _portable(config: ConfigDict) -> dict[str, Value]:

@@ -37,7 +37,7 @@ def own_corpus(path: Path, model: TrainedModel, options: ReadOptions | None = No
     config, before = model.config, read_manifest(path)["data"]
     if not config.data.source:
         raise InputError("This model was fitted in Python, so it has no test split. Name labelled rows with --data.")
-    source = _found(config.data.source, path) if before or SPLIT in model.files else config.data.source
+    source = found_source(config.data.source, path) if before or SPLIT in model.files else config.data.source
 
     def read(**sizes: int | None) -> Corpus:
         try:
@@ -86,7 +86,7 @@ def _keys(rows: Sequence[Row]) -> UInt64[np.ndarray, " rows"]:
     return np.frombuffer(b"".join(hashlib.blake2b(content, digest_size=8).digest() for content in contents), "<u8")
 
 
-def _found(source: str, workdir: Path) -> str:
+def found_source(source: str, workdir: Path) -> str:
     """If the workdir has moved without its data, looks for the path's end in the folders around it and around here."""
     named = Named.of(source)
     if named.path is None or named.path.exists():

@@ -11,6 +11,7 @@ import pytest
 
 import hintjax
 from hintjax.cli import main
+from hintjax.config.keys import from_dict, unused_keys
 from hintjax.workdir.checkpoints import saved_steps
 from tests.reviews import OPINIONS, THEMES, TINY, TINY_FLAGS, make_reviews, read_lines
 
@@ -34,6 +35,8 @@ TEXTS, LABELS = make_reviews(24, seed=4)
 
 def fit(tiny_bert, settings):
     config = TINY | SMALL | {"model.pretrained": str(tiny_bert)} | settings
+    for key in unused_keys(from_dict(config)):
+        del config[key]
     return hintjax.HintClassifier(config=config).fit(*make_reviews(200))
 
 

@@ -121,10 +121,12 @@ def test_a_failure_leaves_the_old_output_and_the_input_is_never_replaced(workdir
     data, out = write_reviews(tmp_path / "in.jsonl", 5), tmp_path / "out.jsonl"
     before = data.read_text()
     out.write_text("old")
-    assert main(["predict", f"--workdir={workdir}", f"--data={data}", f"--out={data}"]) == 2
-    assert main(["predict", f"--workdir={workdir}", f"--data={data}", f"--out={out}", "--config.data.max_words=3"]) == 2
+    command = ["predict", f"--workdir={workdir}", f"--data={data}", "--overwrite"]
+    assert main([*command, f"--out={data}"]) == 2
+    assert main([*command, f"--out={out}", "--config.data.max_words=3"]) == 2
     assert "line 1 has" in capsys.readouterr().err
     assert (data.read_text(), out.read_text(), len(list(tmp_path.iterdir()))) == (before, "old", 2)
+    assert main([*command[:-1], f"--out={out}"]) == 2  # the failure has not made the file hintjax's own
 
 
 @pytest.mark.parametrize(

@@ -53,7 +53,7 @@ def test_a_model_of_format_1_is_the_same_in_todays_and_names_its_recipe(name, tm
 
 def resume(run, **changes):
     settings = dict(flatten(json.loads((run / "config.json").read_text()))) | changes
-    flags = [f"--config.{key}={value}" for key, value in settings.items()]
+    flags = [f"--config.{key}={value}" for key, value in settings.items() if key != "data.source"]
     return main(["train", f"--data={run / 'reviews.jsonl'}", f"--workdir={run}", *flags])
 
 

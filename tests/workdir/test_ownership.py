@@ -1,5 +1,6 @@
 """hintjax deletes only what it can show that it wrote, and an old model only once the new one is whole."""
 
+import argparse
 import errno
 import os
 import shutil
@@ -203,13 +204,15 @@ def test_a_model_can_be_saved_onto_the_folder_that_it_was_loaded_from(workdir, c
 @pytest.mark.parametrize("name", ["config.json", "topics.json", "Report.html", "checkpoints/a.json", "hintjax.json"])
 def test_an_output_cannot_take_the_place_of_a_file_of_any_workdir(workdir, copy, name, capsys):
     before = contents(copy)
-    assert main(["topics", f"--workdir={workdir}", f"--out={copy / name}"]) == 2
+    assert main(["topics", f"--workdir={workdir}", f"--out={copy / name}", "--overwrite"]) == 2
     assert f"belongs to the model in {copy}" in capsys.readouterr().err
     assert contents(copy) == before
 
 
 def test_an_output_may_lie_in_a_workdir_or_at_home_but_not_on_the_training_data(workdir, reviews, monkeypatch):
     monkeypatch.setenv("HOME", str(workdir))
-    assert check_output(Path("~/topics.csv"), (".csv",)) == workdir / "topics.csv"
+    assert (
+        check_output(argparse.Namespace(out=Path("~/topics.csv"), overwrite=False), (".csv",)) == workdir / "topics.csv"
+    )
     with pytest.raises(InputError, match="training data"):
-        check_output(reviews, (".jsonl",), workdir=workdir)
+        check_output(argparse.Namespace(out=reviews, overwrite=True, workdir=workdir), (".jsonl",))
