@@ -130,7 +130,7 @@ def _documents(root: Path, files: Iterator[tuple[Path, str | None]], request: Re
             continue
         file = text_file(path, request.options)
         if file.guessed:
-            guessed.add(name)
+            guessed.add(f"{name} as {file.encoding}")
         read += 1
         yield Row(name, file.read(request.options.max_cell_characters + 1), label, f"{root.name}/{name}")
     if not read:
@@ -141,4 +141,4 @@ def _documents(root: Path, files: Iterator[tuple[Path, str | None]], request: Re
     if skipped.count:
         _log.warning("Skipped %s of another kind than text: %s.", counted(skipped.count, "file"), skipped.where())
     if guessed.count:
-        _log.warning("Not UTF-8, so read as cp1252 (--encoding names another): %s.", guessed.where())
+        _log.warning("Some files are not UTF-8. If letters look wrong, give --encoding. Read %s.", guessed.where())

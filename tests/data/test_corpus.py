@@ -115,6 +115,14 @@ def test_a_folder_per_class(write, tmp_path, caplog):
     assert "pos/photo.jpg" in caplog.text
 
 
+def test_one_stray_byte_does_not_cost_a_folder(write, tmp_path, caplog):
+    write("pos/1.txt", "The café was open.")
+    write("neg/2.txt", b"The bed was hard, and breakfast was cold.\n" * 3 + b"\xff\n")
+    texts = [row.text for row in read_corpus(str(tmp_path)).train]
+    assert texts == ["The bed was hard, and breakfast was cold.\n" * 3 + "ÿ\n", "The café was open."]
+    assert "neg/2.txt as cp1252" in caplog.text
+
+
 def test_split_folders_may_hold_class_folders(write, tmp_path):
     for name in ("train/pos/1.txt", "train/neg/2.txt", "train/unsup/3.txt", "test/pos/4.txt"):
         write(name, name)

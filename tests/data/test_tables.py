@@ -138,14 +138,42 @@ def test_ids_and_cells_stay_as_written(write):
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as .xlsx"),
         ("a.png", bytes(range(256)), "not a text file"),
         ("a.csv", "text,label\ncafé olé,pos\n".encode() + b"na\xefve,neg\n", "line 3 is not UTF-8"),
-        ("a.csv", "text,label\nочень хорошо,pos\n".encode("cp1251"), "--encoding=cp1251"),
-        ("a.csv", "text,label\nとても良い映画でした,pos\n".encode("shift_jis"), "--encoding"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )
 def test_a_broken_file_is_refused_with_its_cause(name, content, message, write):
     with pytest.raises(InputError, match=message):
         pairs(write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "written"),
+    [
+        ("cp1252", ["We waited for two hours.", "It didn’t hurt."]),
+        ("cp1252", ["We waited for two hours.", "The nurses were kind to us."] * 15 + ["£40 too much."]),
+        ("cp1254", ["Kargo çok hızlı geldi.", "Ürün kırık çıktı ve iade işlemi uzun sürdü."]),
+        ("cp1250", ["Obsługa była bardzo miła.", "Pokój był brudny i głośny."]),
+        ("cp1251", ["очень хорошо"]),
+        ("shift_jis", ["とても良い映画でした。", "音楽は素晴らしいが、話が長すぎます。"]),
+        ("gb18030", ["房间很干净，服务也很好。", "早餐太差了，不会再来。"]),
+        ("mac_roman", ["Très bon séjour à refaire."]),
+        ("utf-8", ["A fixed width leaves this\0", "Café " + "and more words " * 20]),
+    ],
+)
+def test_a_file_is_read_in_the_encoding_that_it_was_saved_in(encoding, written, write):
+    content = "text;label\r\n" + "".join(f"{text};pos\r\n" for text in written)
+    assert texts(write("a.csv", content.encode(encoding))) == written
+
+
+def test_a_quoted_cell_far_below_plain_ones_is_read(write):
+    plain = "Some plain words,pos\n" * 12_000
+    assert pairs(write("a.csv", "text,label\n" + plain + BODY))[-2:] == PAIRS
+
+
+def test_marks_that_end_a_text_escape_nothing(write):
+    written = ["So slow…", "Either/", "很好。", "Ask @", 'He said \\"no\\"']
+    cells = ['"' + text.replace('"', '""') + '"' for text in written]
+    assert texts(write("a.csv", "text,label\n" + "".join(f"{cell},pos\n" for cell in cells))) == written
 
 
 def test_an_encoding_can_be_named_and_a_guess_is_announced(write, caplog):

@@ -48,7 +48,7 @@ def open_table(path: Path, request: Request) -> Table:
         return workbook_table(path, request)
     if magic.startswith(b"PAR1\x15") or (magic.startswith(b"PAR1") and table_suffix(path) == ".parquet"):
         return parquet_table(path, request.options)
-    file = text_file(path, request.options, request.prefer.encoding)
+    file = text_file(path, request.options)
     return dataclasses.replace(_text_table(file, request), encoding=file.encoding)
 
 

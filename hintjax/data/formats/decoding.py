@@ -16,8 +16,8 @@ from hintjax.data.limits import cell_too_long, check_expansion, longest_line
 from hintjax.data.records import ReadOptions
 from hintjax.errors import InputError
 
-GUESSED_ENCODING = "cp1252"
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+# ASCII is UTF-8. The classic Mac's Central European encoding turns a short Windows file's "didn't" into "didnít".
+_NEVER_GUESSED = ("ascii", "mac-latin2")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -58,7 +58,7 @@ class TextFile:
 
     @property
     def guessed(self) -> bool:
-        return self.encoding not in _UNICODE and not self.options.encoding
+        return not (self.options.encoding or self.encoding.startswith("utf"))
 
     @contextlib.contextmanager
     def _open(self) -> Iterator[IO[str]]:
@@ -93,39 +93,37 @@ class TextFile:
                 yield self._checked(line, number)
 
 
-def text_file(path: Path, options: ReadOptions, remembered: str | None = None) -> TextFile:
-    """Settles the encoding. One that is `remembered` from training serves only where the file would be refused."""
+def text_file(path: Path, options: ReadOptions) -> TextFile:
+    """The file in the encoding that `options` name; or else in UTF-8, if it is that; or else in chardet's answer."""
     if options.encoding:
         try:
             "".encode(options.encoding)
             return TextFile(path, options, codecs.lookup(options.encoding).name)
         except (LookupError, UnicodeError):
             raise InputError(f"--encoding={options.encoding} is not known. Try utf-8, utf-16 or cp1252.") from None
-    with open_bytes(path, options) as content:
-        start = content.peek(4096)[:4096]
-        lines = iter(lambda: content.readline(1 << 20), b"")
-        telling = b"".join(itertools.islice((line for line in lines if not line.isascii()), 20))
-    # As many letters outside ASCII as stray bytes: UTF-8, even if some lines are damaged.
-    text = telling.decode("utf-8", "surrogateescape")
-    strays = len(_UNDECODED.findall(text))
-    if b"\0" not in start and len(text) - len(text.encode("ascii", "ignore")) >= 2 * strays:
+    sample = _sample(path, options)
+    if _is_utf8(sample):
         return TextFile(path, options, "utf-8")
     import chardet
 
-    sample = start if b"\0" in start else telling
-    found = chardet.detect(sample, no_match_encoding=GUESSED_ENCODING, include_encodings=(*_UNICODE, GUESSED_ENCODING))[
-        "encoding"
-    ]
+    era = ~chardet.EncodingEra.MAINFRAME  # in EBCDIC, not even a line end is a line end
+    found = chardet.detect(sample, encoding_era=era, prefer_superset=True, exclude_encodings=_NEVER_GUESSED)["encoding"]
     if found is None:
         raise InputError(f"{path.name} is not a text file or a table that hintjax reads. Save it as CSV or .xlsx.")
-    encoding = codecs.lookup(found).name.removesuffix("-sig")
-    # Western languages have an accent here and there; in other scripts whole words are outside ASCII.
-    in_words = sum(map(len, re.findall(rb"[\x80-\xff]{3,}", telling)))
-    if b"\0" in start or encoding in _UNICODE or in_words <= strays / 4:
-        return TextFile(path, options, encoding)
-    if remembered and remembered not in _UNICODE:
-        return TextFile(path, options, remembered)
-    raise InputError(
-        f"{path.name} is neither UTF-8 nor Western European text. Save it as UTF-8, "
-        "or name its encoding, such as --encoding=cp1251, gb18030, shift_jis or euc_kr."
-    )
+    return TextFile(path, options, codecs.lookup(found).name.removesuffix("-sig"))
+
+
+def _sample(path: Path, options: ReadOptions) -> bytes:
+    """The first lines, which show the language, and the first later ones that are not ASCII, however far down."""
+    with open_bytes(path, options) as content:
+        lines = iter(lambda: content.readline(4096), b"")
+        opening = list(itertools.islice(lines, 20))
+        later = itertools.islice(itertools.filterfalse(bytes.isascii, lines), 50)
+        return b"".join([*opening, *later])
+
+
+def _is_utf8(sample: bytes) -> bool:
+    """True for damaged UTF-8 too, so that the damaged line is named and the others are not garbled."""
+    text = sample.decode("utf-8", "surrogateescape")
+    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
+    return "\0" not in text and beyond_ascii >= 2 * len(_UNDECODED.findall(text))

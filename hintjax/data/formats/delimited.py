@@ -31,7 +31,7 @@ def delimited_table(file: TextFile, suffix: str, given: tuple[str, ...]) -> Tabl
     if len(start) >= _HEAD - 1 and len(head) > 1:
         head.pop()
     head = list(_unfenced(iter(head)))
-    stated = re.fullmatch(r'"?sep=(.)"?', head[0].rstrip("\r\n"), re.IGNORECASE) if head else None
+    stated = re.fullmatch(r'"?sep=(.)"?', head[0].rstrip("\r\n"), re.IGNORECASE)
     dialect = (find_dialect(head[1:], given, stated[1]) or Dialect(stated[1])) if stated else find_dialect(head, given)
     if dialect is None and suffix not in (".csv", ".tsv"):
         return _line_table(file, head, given)

@@ -12,6 +12,7 @@ from hintjax.data.columns.names import is_known
 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 NO_SEPARATOR = "\udfff"  # the csv module wants one; no decoded text holds this
+_QUOTED_CELL = re.compile(r'(?:^|[\r\n\t;|,]) ?"')
 
 
 class Dialect(NamedTuple):
@@ -28,86 +29,61 @@ class Dialect(NamedTuple):
 
 
 def find_dialect(lines: list[str], given: tuple[str, ...], separators: Iterable[str] = SEPARATORS) -> Dialect | None:
-    """The dialect of a table's first lines, or None if they hold a single column."""
-    text = "".join(lines)
-    dialects = [dialect for mark in separators if mark in text for dialect in _quotings(mark, lines)]
-    names = {dialect: _known_names(dialect, lines, given) for dialect in dialects}
-    if most := max(names.values(), default=0):
-        dialects = [dialect for dialect in dialects if names[dialect] == most]
-    else:
-        dialects = [dialect for dialect in dialects if _is_table(dialect, lines, given)]
-    if len(dialects) < 2:
-        return next(iter(dialects), None)
-    from clevercsv.consistency import ConsistencyDetector, SimpleDialect
+    """The dialect under which clevercsv finds a table's first lines most regular, or None if they are one column.
 
-    simple = {SimpleDialect(one.delimiter, one.quotechar or "", one.escapechar or ""): one for one in dialects}
-    scores = ConsistencyDetector().compute_consistency_scores("".join(lines[:200]), list(simple))
-    return simple[max(simple, key=lambda dialect: scores[dialect].Q or 0)]
+    clevercsv only ranks the dialects that programs write, and the first wins a tie. Left to itself, it takes a sample
+    without quoted cells for a file without any, and may give no answer.
+    """
+    from clevercsv.detect_pattern import SimpleDialect, pattern_score
 
+    sample = "".join(lines)
+    quotes = '"' if _QUOTED_CELL.search(sample) else "\"'"
+    candidates = [Dialect(mark, quote) for quote in quotes for mark in separators if mark in sample]
+    candidates = [_with_habits(dialect, lines) for dialect in candidates]
+    tables = [dialect for dialect in candidates if _has_columns(dialect, lines, given)]
 
-def _quotings(mark: str, lines: list[str]) -> list[Dialect]:
-    """The standard quoting, or another that parses where it does not; and single quotes, where cells have them."""
-    standard, text, edge = Dialect(mark), "".join(lines), re.escape(mark)
-    if _is_padded(standard, lines):
-        standard = standard._replace(skipinitialspace=True)
-    kinds = [standard, standard._replace(escapechar="\\")]
-    if mark == "\t" and _fit(bare := standard._replace(quotechar=None), lines) == 1:
-        kinds.append(bare)
-    double = next((kind for kind in kinds if _parses(kind, lines)), standard)
-    single = standard._replace(quotechar="'", escapechar="\\" if "\\'" in text else None)
-    in_single = len(re.findall(rf"(?m)(?:^|{edge}) ?'[^\n]*'(?:{edge}|\r?$)", text))
-    is_usual = in_single >= len(lines) / 2 and not re.search(rf'(?m)(?:^|{edge})"', text)
-    if in_single and _parses(single, lines) and (is_usual or _fit(single, lines) > _fit(double, lines)):
-        return [single, double]
-    return [double]
+    def regularity(dialect: Dialect) -> float:
+        return pattern_score(sample, SimpleDialect(dialect.delimiter, dialect.quotechar, dialect.escapechar or ""))
+
+    return max(tables, key=regularity, default=None)
 
 
-def _is_padded(dialect: Dialect, lines: list[str]) -> bool:
-    """Whether a space follows the separator nearly everywhere, the first row included, or hides a quote mark."""
-    mark = dialect.delimiter
-    rows = [row[1:] for row in _rows(dialect, lines) if len(row) > 1]
-    spaced = [[cell[0] == " " for cell in row if cell and mark not in cell] for row in rows]
-    if any(map(any, spaced)) and all(spaced[0]) and sum(map(sum, spaced)) >= 0.8 * sum(map(len, spaced)):
+def _with_habits(dialect: Dialect, lines: list[str]) -> Dialect:
+    """Adds what no pattern of rows shows: a space after each separator, and a backslash before a quote mark."""
+    cells = [cell for row in _rows(dialect, lines) for cell in row[1:]]
+    spaced = [cell[0] == " " for cell in cells if cell and dialect.delimiter not in cell]
+    dialect = dialect._replace(skipinitialspace=bool(spaced) and spaced[0] and statistics.fmean(spaced) >= 0.8)
+    escaped = dialect._replace(escapechar="\\")
+    return escaped if _is_malformed(dialect, lines) and not _is_malformed(escaped, lines) else dialect
+
+
+def _has_columns(dialect: Dialect, lines: list[str], given: tuple[str, ...]) -> bool:
+    """Whether the lines are a table's rows, and not one document each, whose sentences have commas."""
+    rows = _rows(dialect, lines)
+    split = [row for row in rows if len(row) > 1]
+    if not split:
+        return False
+    names = [sum(is_known(cell, given) and len(cell.split()) < 3 for cell in row) for row in rows[:20]]
+    is_like_prose = dialect.skipinitialspace and dialect.delimiter in ",;"
+    if max(names) > 1 or (names[0] and len(rows[0]) > 1 and not is_like_prose):
         return True
-    return f'{mark} "' in "".join(lines) and _fit(dialect._replace(skipinitialspace=True), lines) > _fit(dialect, lines)
+    widths = list(map(len, split))
+    regular = widths.count(statistics.mode(widths)) / len(rows)
+    profiles = map(Profile.of, zip(*split, strict=False))
+    if regular >= 0.5 and any(profile.categorical and profile.mean_length < 20 for profile in profiles):
+        return True
+    return regular >= 0.7 and not is_like_prose
 
 
-def _rows(dialect: Dialect, lines: list[str], most: int = 200) -> list[list[str]]:
+def _rows(dialect: Dialect, lines: list[str]) -> list[list[str]]:
+    """The first 200 rows that are not empty."""
     filled = (row for row in dialect.parse(lines, strict=False) if any(map(str.strip, row)))
-    return list(itertools.islice(filled, most))
+    return list(itertools.islice(filled, 200))
 
 
-def _parses(dialect: Dialect, lines: list[str]) -> bool:
+def _is_malformed(dialect: Dialect, lines: list[str]) -> bool:
     try:
         list(dialect.parse(lines))
     except csv.Error as error:
-        return "end of data" in str(error) and len(lines) > 200  # the sample may end inside a cell
-    return True
-
-
-def _fit(dialect: Dialect, lines: list[str]) -> float:
-    """The share of rows, below any titles, that have the commonest number of columns."""
-    widths = [len(row) for row in _rows(dialect, lines)]
-    usual = statistics.mode([width for width in widths if width > 1] or [0])
-    titles = itertools.takewhile(lambda width: width < usual, widths[: min(widths.count(usual) // 2, 10)])
-    return widths.count(usual) / max(len(widths) - len(list(titles)), 1)
-
-
-def _known_names(dialect: Dialect, lines: list[str], given: tuple[str, ...]) -> int:
-    """The most known names in a row near the top. One counts only in a first row that is not "Great review, ..."."""
-    rows = _rows(dialect, lines, 20)
-    counts = [sum(is_known(cell, given) and len(cell.split()) < 3 for cell in row) * (len(row) > 1) for row in rows]
-    opening = counts[:1] if not dialect.skipinitialspace else []
-    return max([*opening, *(count for count in counts if count > 1)], default=0)
-
-
-def _is_table(dialect: Dialect, lines: list[str], given: tuple[str, ...]) -> bool:
-    """Whether lines without a known header are rows of columns, and not sentences that have commas."""
-    rows, fit = _rows(dialect, lines), _fit(dialect, lines)
-    if fit < 0.5:
-        return False
-    profiles = map(Profile.of, zip(*(row for row in rows if len(row) > 1), strict=False))
-    if any(profile.categorical and profile.mean_length < 20 for profile in profiles):
-        return True
-    has_one_name = len(rows[0]) == 1 and " " not in rows[0][0] and is_known(rows[0][0], given)
-    return fit >= 0.7 and not has_one_name and not (dialect.skipinitialspace and dialect.delimiter in ",;")
+        return "end of data" not in str(error)  # a sample may end inside a cell
+    return False
