@@ -57,7 +57,7 @@ def is_blank(value: Cell) -> bool:
 
 
 def label_key(label: str) -> str:
-    """What is left of a label without its case, its spacing, a closing full stop or the ".0" of a whole number."""
+    """The form in which labels are compared: without case, spacing, a closing full stop or a whole number's ".0"."""
     key = " ".join(unicodedata.normalize("NFKC", stream_safe(label)).casefold().split())
     if whole := re.fullmatch(r"([-+]?\d+)(?:\.0+|,00?)", key):
         return whole[1]

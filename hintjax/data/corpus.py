@@ -8,7 +8,8 @@ from typing import Literal
 
 from ml_collections import ConfigDict
 
-from hintjax.data.columns.labels import check_classes, class_counts, merge_spellings, names_in, why_unlearnable
+from hintjax.data.columns.checks import check_classes, why_unlearnable
+from hintjax.data.columns.labels import class_counts, merge_spellings, names_in
 from hintjax.data.folders import read_in_turn
 from hintjax.data.limits import with_limits
 from hintjax.data.loading import LoadedRows, describe_columns, describe_labels, load_source, overlap, usable_rows
@@ -97,7 +98,7 @@ def _with_columns(split: LoadedRows, columns: tuple[str, ...]) -> list[Row]:
 
 
 def _remembered(first: LoadedRows, splits: dict[str, LoadedRows]) -> ReadOptions:
-    """What reads the source again. A sheet or an encoding that the splits do not share is worked out anew."""
+    """The options that read the source again. They name a sheet or an encoding only if all splits share it."""
     chosen = first.stream.chosen
     sheets = {split.stream.chosen.sheet for split in splits.values()}
     encodings = {split.stream.chosen.encoding for split in splits.values()}
@@ -106,6 +107,7 @@ def _remembered(first: LoadedRows, splits: dict[str, LoadedRows]) -> ReadOptions
 
 
 def _cut(train: list[Row], dev: list[Row], test: list[Row], seed: int, cut_test: bool) -> list[list[Row]]:
+    """Train, dev and test. Dev is cut from train if there is none, and with `cut_test` so is test."""
     keys = [text_key(row.text) for row in train]
     _warn_of_conflicts(train, keys)
     overlap(set(keys), dev, "dev")
@@ -217,6 +219,4 @@ def _warn_of_conflicts(rows: list[Row], keys: list[int]) -> None:
     for row, key in zip(rows, keys, strict=True):
         if first_label.setdefault(key, row.label) != row.label:
             conflicts.add(row.place)
-    if conflicts.count:
-        message = "Kept %s whose text stands earlier with another label: %s."
-        _log.warning(message, counted(conflicts.count, "row"), conflicts.where())
+    conflicts.announce("Kept {count} whose text stands earlier with another label: {where}.")

@@ -11,7 +11,7 @@ from hintjax.data.formats import TABLE_SUFFIXES, table_suffix
 from hintjax.data.formats.decoding import text_file
 from hintjax.data.records import Reader, Request, Row, RowStream
 from hintjax.data.tables import fixed_stream, read_table
-from hintjax.data.wording import Tally, counted, listed
+from hintjax.data.wording import Tally, listed
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -26,16 +26,17 @@ _SHARD = re.compile(r"-\d+-of-\d+.*")
 _UNLABELLED = "unsup"  # the IMDB archive's folder of reviews without a rating
 
 
-def folder_readers(folder: Path) -> dict[str, Reader]:
-    if splits := split_paths(folder):
+def path_readers(source: Path) -> dict[str, Reader]:
+    """A reader for each split of a folder, or one for "all" of a table or of a folder without splits."""
+    if source.is_dir() and (splits := _split_paths(source)):
         return {
             name: functools.partial(read_in_turn, [functools.partial(_read_entry, path) for path in paths])
             for name, paths in splits.items()
         }
-    return {"all": functools.partial(_read_entry, folder)}
+    return {"all": functools.partial(_read_entry, source)}
 
 
-def split_paths(folder: Path) -> dict[str, list[Path]]:
+def _split_paths(folder: Path) -> dict[str, list[Path]]:
     """Each split's table, shards or subfolder: `train.csv`, `train-00000-of-00002.parquet`, `reviews_train.csv`."""
     entries = [path for path in _entries(folder) if path.is_dir() or table_suffix(path) in TABLE_SUFFIXES]
     stems = {
@@ -138,7 +139,5 @@ def _documents(root: Path, files: Iterator[tuple[Path, str | None]], request: Re
         raise InputError(
             f"{root} holds no text files.{others} Give --data a table, or a folder of .txt files per class."
         )
-    if skipped.count:
-        _log.warning("Skipped %s of another kind than text: %s.", counted(skipped.count, "file"), skipped.where())
-    if guessed.count:
-        _log.warning("Some files are not UTF-8. If letters look wrong, give --encoding. Read %s.", guessed.where())
+    skipped.announce("Skipped {count} of another kind than text: {where}.", "file")
+    guessed.announce("Some files are not UTF-8. If letters look wrong, give --encoding. Read {where}.")

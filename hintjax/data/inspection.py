@@ -2,40 +2,16 @@
 
 import dataclasses
 import logging
-from typing import TypedDict
+from typing import Any
 
-from hintjax.data.columns.labels import check_classes, class_counts, why_unlearnable
+from hintjax.data.columns.checks import check_classes, why_unlearnable
+from hintjax.data.columns.labels import class_counts
 from hintjax.data.loading import LoadedRows, load_source, overlap
 from hintjax.data.records import ReadOptions, Request, Row
 from hintjax.data.splits import text_key
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
-
-
-class _Lacking(TypedDict):
-    rows: int
-    first: list[str]
-
-
-class _SplitSummary(TypedDict):
-    name: str
-    format: str
-    columns: tuple[str, ...]
-    text_columns: tuple[str, ...]
-    label_column: str | None
-    tag_columns: tuple[str, ...]
-    id_column: str | None
-    rows: int
-    classes: dict[str, int]
-    set_aside: dict[str, _Lacking]
-    also_in_train: int
-
-
-class Summary(TypedDict):
-    rows: int
-    classes: dict[str, int]
-    splits: dict[str, _SplitSummary]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,26 +26,27 @@ class Inspection:
         split = self.splits[name]
         return split.labelled if split.stream.chosen.label_columns else split.rows
 
-    def summary(self) -> Summary:
+    def summary(self) -> dict[str, Any]:
+        """What `inspect --json` prints."""
         rows = [row for name in self.splits for row in self.rows(name)]
         splits = {name: self._split_summary(name) for name in self.splits}
-        return Summary(rows=len(rows), classes=class_counts(rows), splits=splits)
+        return {"rows": len(rows), "classes": class_counts(rows), "splits": splits}
 
-    def _split_summary(self, name: str) -> _SplitSummary:
+    def _split_summary(self, name: str) -> dict[str, Any]:
         stream, lacking, rows = self.splits[name].stream, self.splits[name].lacking, self.rows(name)
-        return _SplitSummary(
-            name=stream.name,
-            format=stream.format,
-            columns=stream.columns,
-            text_columns=stream.chosen.text_columns,
-            label_column=stream.chosen.label_column,
-            tag_columns=stream.chosen.tag_columns,
-            id_column=stream.chosen.id_column,
-            rows=len(rows),
-            classes=class_counts(rows),
-            set_aside={why: _Lacking(rows=tally.count, first=tally.places) for why, tally in lacking.items()},
-            also_in_train=self.also_in_train.get(name, 0),
-        )
+        return {
+            "name": stream.name,
+            "format": stream.format,
+            "columns": stream.columns,
+            "text_columns": stream.chosen.text_columns,
+            "label_column": stream.chosen.label_column,
+            "tag_columns": stream.chosen.tag_columns,
+            "id_column": stream.chosen.id_column,
+            "rows": len(rows),
+            "classes": class_counts(rows),
+            "set_aside": {why: {"rows": tally.count, "first": tally.places} for why, tally in lacking.items()},
+            "also_in_train": self.also_in_train.get(name, 0),
+        }
 
 
 def inspect_source(source: str, options: ReadOptions) -> Inspection:

@@ -1,6 +1,8 @@
-"""The refusals that keep a damaged or runaway file from filling the memory."""
+"""The refusals of a file that is damaged, or that would fill the memory."""
 
+import contextlib
 import dataclasses
+from collections.abc import Iterator
 
 from ml_collections import ConfigDict
 
@@ -23,11 +25,6 @@ def cell_too_long(place: str, options: ReadOptions) -> InputError:
     )
 
 
-def longest_line(options: ReadOptions) -> int:
-    """Room for a full cell in JSON's escapes, of up to 12 characters each, and for its neighbours."""
-    return 12 * options.max_cell_characters + 1_000_000
-
-
 def most_bytes(stored: int, options: ReadOptions) -> int:
     return options.max_expansion * max(stored, _SMALL_FILE)
 
@@ -38,3 +35,14 @@ def check_expansion(name: str, stored: int, expanded: int, options: ReadOptions)
             f"{name} expands to more than {options.max_expansion:,} times its compressed size. "
             "If that is right, raise --config.data.max_expansion."
         )
+
+
+@contextlib.contextmanager
+def refusing_damage(name: str, *errors: type[Exception]) -> Iterator[None]:
+    """Turns the `errors` that a library raises for a damaged file into an InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except errors as error:
+        raise InputError(f"{name} is damaged or cut short ({error}). Save, copy or download it again.") from None

@@ -13,7 +13,7 @@ from hintjax.data.columns.names import is_positional
 from hintjax.data.records import Cell, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import text_key
-from hintjax.data.wording import Tally, abridged, counted, listed, quoted
+from hintjax.data.wording import Tally, abridged, listed, quoted
 
 _log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ _LONGEST_GROUP = 80  # a column whose cells are longer, on average, is free text
 
 @dataclasses.dataclass(frozen=True)
 class LoadedRows:
-    """A used-up stream, and its rows, whose cells are those of `columns`. `lacking` counts rows by what they lack."""
+    """All the rows of a stream, with the cells of `columns` alone. `lacking` counts those without a text or label."""
 
     stream: RowStream
     columns: tuple[str, ...]
@@ -52,13 +52,14 @@ def load_source(source: str, request: Request) -> dict[str, LoadedRows]:
 
 
 def _like_the_first(request: Request, chosen: ReadOptions) -> Request:
-    """Later splits are read by the first one's column names, and may lack its labels."""
+    """The request for later splits, which are read by the first one's column names and may lack its labels."""
     if all(map(is_positional, chosen.label_columns)):
         return Request(request.options, "ignored" if request.labels == "ignored" else "expected", chosen)
     return Request(dataclasses.replace(request.options, label_column=None, tag_columns=()), "optional", chosen)
 
 
 def _load(stream: RowStream, numbers: Iterator[int]) -> LoadedRows:
+    """Reads the stream to its end. Of the cells, it keeps only the columns that could group the rows."""
     head = list(itertools.islice(stream.rows, 200))
     kept = {}
     for at, name in enumerate(stream.columns):
@@ -94,11 +95,10 @@ def usable_rows(rows: Iterable[Row], lacking: dict[str, Tally], target: str, nee
         if row.label is not None or not need_label:
             yield row
     for reason, tally in lacking.items():
-        rows_with = f"{counted(tally.count, 'row')} with {reason}"
         if reason == NO_TEXT or need_label:
-            _log.warning("Set aside %s: %s.", rows_with, tally.where())
+            tally.announce(f"Set aside {{count}} with {reason}: {{where}}.")
         else:
-            _log.warning("Kept %s for the topics, but not for learning labels: %s.", rows_with, tally.where())
+            tally.announce("Kept {count} with no label for the topics, but not for learning labels: {where}.")
     if NO_LABEL in lacking and target == "tags":
         _log.warning("An empty cell means that a row is not tagged yet. Where no tag applies, write none.")
 
@@ -126,7 +126,6 @@ def overlap(train_keys: set[int], rows: list[Row], name: str) -> Tally:
     for row in rows:
         if text_key(row.text) in train_keys:
             shared.add(row.place)
-    if shared.count:
-        message = "The text of %s is also in train, which flatters the %s scores: %s."
-        _log.warning(message, counted(shared.count, f"{name} row"), name, shared.where())
+    message = f"The text of {{count}} is also in train, which flatters the {name} scores: {{where}}."
+    shared.announce(message, f"{name} row")
     return shared

@@ -9,10 +9,9 @@ from hintjax.data.datasets.eraser import eraser_readers
 from hintjax.data.datasets.guardian import guardian_readers
 from hintjax.data.datasets.tfds import tfds_readers
 from hintjax.data.datasets.yelp import read_yelp
-from hintjax.data.folders import folder_readers
+from hintjax.data.folders import path_readers
 from hintjax.data.formats import table_suffix
 from hintjax.data.records import Reader, ReadOptions
-from hintjax.data.tables import read_table
 from hintjax.errors import InputError
 
 _KINDS = ("tfds", "yelp", "guardian", "eraser")
@@ -62,7 +61,7 @@ def open_source(source: str, options: ReadOptions) -> dict[str, Reader]:
         return guardian_readers(path)
     if kind == "eraser":
         return eraser_readers(path, options)
-    return folder_readers(path) if path.is_dir() else {"all": functools.partial(read_table, path)}
+    return path_readers(path)
 
 
 def _existing(name: str, source: str) -> Path:

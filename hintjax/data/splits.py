@@ -8,7 +8,7 @@ import random
 import unicodedata
 from collections.abc import Sequence
 
-from hintjax.data.columns.labels import names_in
+from hintjax.data.columns.labels import name_counts, names_in
 from hintjax.data.records import Row
 from hintjax.text.cleaning import stream_safe
 
@@ -25,7 +25,7 @@ def _strata(rows: Sequence[Row]) -> list[str]:
     """What each cut keeps in proportion: a row's class, its rarest tag, or the tenth in which its rating falls."""
     ratings = sorted(row.label for row in rows if isinstance(row.label, float))
     bands = min(10, len(ratings) // 5 + 1)
-    counts = collections.Counter(name for row in rows for name in names_in(row.label))
+    counts = name_counts(rows)
 
     def stratum(row: Row) -> str:
         if isinstance(row.label, float):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from hintjax.data.cells import as_text, is_blank, peek
 from hintjax.data.columns.choice import choose_columns, spill_columns
-from hintjax.data.columns.reader import LabelReader
+from hintjax.data.columns.labels import LabelReader
 from hintjax.data.formats import open_table
 from hintjax.data.limits import cell_too_long
 from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
-from hintjax.data.wording import Tally, counted, listed
+from hintjax.data.wording import Tally, listed
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -23,6 +23,7 @@ def read_table(path: Path, request: Request) -> RowStream:
 
 
 def table_stream(table: Table, request: Request) -> RowStream:
+    """The table's rows as documents, with each column's role chosen from the first rows."""
     head, records = peek(table.records)
     if not head:
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
@@ -37,29 +38,21 @@ def table_stream(table: Table, request: Request) -> RowStream:
             raise InputError(fault)
         _log.warning("%s", fault)
     chosen = dataclasses.replace(chosen, sheet=table.sheet, encoding=table.encoding)
-    return RowStream(
-        table.columns,
-        _rows(table, head, _watched(table, records, spills, chosen), chosen),
-        table.name,
-        table.format,
-        chosen,
-    )
+    documents = _rows(table, head, _watched(table, records, spills, chosen), chosen)
+    return RowStream(table.columns, documents, table.name, table.format, chosen)
 
 
 def _watched(table: Table, records: Iterator[Record], spills: list[str], chosen: ReadOptions) -> Iterator[Record]:
-    """Names the rows that go on into nameless columns."""
+    """Yields the records unchanged, and then warns of those that spill into nameless columns."""
     beyond, spilled = [table.columns.index(name) for name in spills if name not in chosen.columns], Tally()
     for number, cells in records:
         if not all(is_blank(cells[at]) for at in beyond):
             spilled.add(f"{table.name}, {table.unit} {number}")
         yield number, cells
-    if spilled.count:
-        _log.warning(
-            "The cells that spill into nameless columns, in %s, are not read: %s. If a text was cut at a separator, "
-            "put it in double quotes, or join the columns by repeating --text_column.",
-            counted(spilled.count, "row"),
-            spilled.where(),
-        )
+    spilled.announce(
+        "The cells that spill into nameless columns, in {count}, are not read: {where}. If a text was cut at a "
+        "separator, put it in double quotes, or join the columns by repeating --text_column."
+    )
 
 
 def _rows(table: Table, head: list[Record], records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:

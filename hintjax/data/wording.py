@@ -1,7 +1,10 @@
 """Short phrases for messages about many rows or long values."""
 
 import dataclasses
+import logging
 from collections.abc import Iterable
+
+_log = logging.getLogger(__name__)
 
 _SHOWN = 10
 
@@ -15,6 +18,7 @@ def quoted(value: str) -> str:
 
 
 def abridged(phrases: Iterable[str], shown: int, between: str = ", ") -> str:
+    """The first `shown` phrases, and how many more there are."""
     phrases = list(phrases)
     more = f" and {len(phrases) - shown:,} more" if len(phrases) > shown else ""
     return between.join(phrases[:shown]) + more
@@ -45,3 +49,8 @@ class Tally:
             previous = prefix
         more = self.count - len(self.places)
         return ", ".join(parts) + (f" and {more:,} more" if more else "")
+
+    def announce(self, message: str, noun: str = "row", level: int = logging.WARNING) -> None:
+        """Logs `message` if anything was counted, with "3 rows" for its {count} and the places for its {where}."""
+        if self.count:
+            _log.log(level, "%s", message.format(count=counted(self.count, noun), where=self.where()))

@@ -50,7 +50,7 @@ _GOES_ON = re.compile(r"(?:,|\b(?:the|an|and|or|but|of|to|with|not|very|my|our|t
 
 @dataclasses.dataclass(frozen=True)
 class Cleaned:
-    """`origins` has the span of the given text that each character comes from. It is None where nothing has moved."""
+    """A cleaned text, and each character's span in the text as given: `origins`, or None if nothing has moved."""
 
     text: str
     origins: Int[np.ndarray, "characters 2"] | None = None
@@ -61,7 +61,7 @@ class Cleaned:
         return np.stack([self.origins[spans[:, 0], 0], self.origins[spans[:, 1] - 1, 1]], axis=1)
 
     def replaced(self, pattern: re.Pattern[str], replace: Callable[[re.Match[str]], str]) -> "Cleaned":
-        """Each match gives way to a replacement that is no longer, and whose characters share the match's span."""
+        """The text with each match replaced, unless that would lengthen it. A replacement keeps its match's span."""
         parts: list[str] = []
         kept = np.ones(len(self.text), bool)
         stretched, stretched_to, done = [], [], 0
@@ -109,7 +109,7 @@ def stream_safe(text: str) -> str:
 
 
 def decoded(text: str) -> Cleaned:
-    """Without character references, tags, garbled UTF-8 and invisible characters."""
+    """The text without character references, tags, garbled UTF-8 and invisible characters."""
     cleaned = Cleaned(text)
     if "&" in text:
         cleaned = cleaned.replaced(_REFERENCE, _referred)
@@ -128,13 +128,13 @@ def decoded(text: str) -> Cleaned:
 
 
 def _referred(reference: re.Match[str]) -> str:
-    """Exports often escape twice, as in `&amp;#39;`."""
+    """The character that an HTML reference means, even if it was escaped twice, as in `&amp;#39;`."""
     once = re.sub("^&(?:amp;)+", "&", reference[0])
     return html.unescape(once) if once[1:2] == "#" or once[1:] in html.entities.html5 else once
 
 
 def _unwrapped(text: str) -> str:
-    """Spaces in place of the line breaks that fall inside a sentence. The lines of a list stay apart."""
+    """The text with spaces for the line breaks that fall inside a sentence. The lines of a list stay apart."""
     edges = [(0, 0), *(line_end.span() for line_end in _LINE_END.finditer(text))]
     is_wrapped = max(map(len, text.splitlines())) <= 80
     parts = []

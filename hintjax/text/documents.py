@@ -29,7 +29,7 @@ class Documents:
     def join(
         cls, tokens: Sequence[np.ndarray], sentence_lengths: Sequence[np.ndarray], pieces: Sequence[Pieces] = ()
     ) -> "Documents":
-        """From each document's word ids and sentence lengths."""
+        """Documents made from each one's word ids and sentence lengths."""
         none = np.zeros(0, np.int32)
         return cls(
             np.concatenate([none, *tokens], dtype=np.int32),
@@ -40,7 +40,7 @@ class Documents:
 
     @classmethod
     def of_ids(cls, documents: Sequence[Sequence[Sequence[int]]]) -> "Documents":
-        """From documents that are lists of sentences, which are lists of word ids."""
+        """Documents made from lists of sentences, which are lists of word ids."""
         tokens = [np.array([word for sentence in document for word in sentence], np.int32) for document in documents]
         return cls.join(tokens, [np.array(list(map(len, document)), np.int32) for document in documents])
 

@@ -22,7 +22,7 @@ _KANA_ENDING = regex.compile(r"\p{Hiragana}{1,2}")
 
 
 def topic_word_mask(vocabulary: Vocabulary, counts: Int[np.ndarray, " vocabulary"]) -> Bool[np.ndarray, " vocabulary"]:
-    """False for function words, numbers, single letters and marks.
+    """Which words can carry a topic: all but function words, numbers, single letters and marks.
 
     Stop lists are applied in turn, always the one that covers most of the remaining text, while that is 5% or more,
     so mixed corpora get several. Where none fits, the commonest words stand in: they make up about a third of any

@@ -31,7 +31,7 @@ def starts_by_line(text: str) -> list[int]:
 
 
 def starts_in_cleaned(text: str) -> list[int]:
-    """The same, but also inside quote marks and brackets, and after a full stop that lacks its space."""
+    """As `starts_by_line`, but sentences also start inside quotes and brackets, and after a stop with no space."""
     starts = {0, len(text)} | {stop.end() for stop in _NO_SPACE.finditer(text)}
     for start in starts_by_line(_QUOTE_MARK.sub(" ", text).translate(_AS_SPACES))[1:-1]:
         if text[start - 1] in "\n\r":
@@ -42,7 +42,7 @@ def starts_in_cleaned(text: str) -> list[int]:
 
 
 def _settled(text: str, start: int) -> int:
-    """Gives an opening mark to the sentence that follows it, and a face to the one that it follows."""
+    """`start`, moved so that an opening mark goes with the next sentence, and an emoticon with the one before."""
     opening = start
     while opening and text[opening - 1] in _ENCLOSING:
         opening -= 1

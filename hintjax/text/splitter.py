@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @functools.lru_cache(maxsize=4)
 def _tokenizer(tokenizer_json: str) -> "tokenizers.Tokenizer":
-    """Built once, since a large vocabulary takes a second."""
+    """The tokenizer, without padding or truncation. It is cached, since a large one takes a second to build."""
     import tokenizers
 
     try:
@@ -31,7 +31,7 @@ def _tokenizer(tokenizer_json: str) -> "tokenizers.Tokenizer":
 
 
 class PieceSplitter:
-    """`positions` is the longest sequence, marks included: a whole document, or else each sentence."""
+    """Adds pieces to segments. A whole document, or else each sentence, is cut to `positions`, marks included."""
 
     def __init__(self, tokenizer_json: str, positions: int, whole_documents: bool) -> None:
         self._tokenizer = _tokenizer(tokenizer_json)

@@ -8,7 +8,7 @@ _BLOCK = 256
 
 
 def unit(vectors: Float[np.ndarray, "*n width"]) -> Float[np.ndarray, "*n width"]:
-    """Scaled to length one, in float32. Zero stays zero."""
+    """The vectors scaled to length one, in float32. Zero stays zero."""
     vectors = vectors.astype(np.float32, copy=False)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 

@@ -15,20 +15,9 @@ PADDING, UNKNOWN = 0, 1
 _RESERVED = ("<padding>", "<unknown>")
 
 
-class _Ids(dict[str, int]):
-    """Ids by spelling. Normalising is the slow part of encoding, so each spelling goes through it once."""
-
-    def __init__(self, look_up: Callable[[str], int]) -> None:
-        self._look_up = look_up
-
-    def __missing__(self, spelling: str) -> int:
-        if len(self) > 200_000:  # an endless stream must not fill the memory
-            self.clear()
-        self[spelling] = found = self._look_up(normalise(spelling))
-        return found
-
-    def encode(self, words: list[str]) -> Int[np.ndarray, " words"]:
-        return np.fromiter(map(self.__getitem__, words), np.int32, len(words))
+def _by_spelling(look_up: Callable[[str], int]) -> Callable[[str], int]:
+    """`look_up` for words as they are spelled. Normalising is the slow part of encoding, so its results are cached."""
+    return functools.lru_cache(200_000)(lambda spelling: look_up(normalise(spelling)))
 
 
 @dataclasses.dataclass(frozen=True)
@@ -48,22 +37,22 @@ class Vocabulary:
         return {word: number for number, word in enumerate(self.words)}
 
     @functools.cached_property
-    def _ids(self) -> _Ids:
+    def _id_of(self) -> Callable[[str], int]:
         index = self._index
-        return _Ids(lambda word: index.get(word, UNKNOWN))
+        return _by_spelling(lambda word: index.get(word, UNKNOWN))
 
     @functools.cached_property
     def is_word(self) -> Bool[np.ndarray, " vocabulary"]:
-        """False for the reserved entries and for ! and ?."""
+        """Which entries are words: all but the reserved ones, ! and ?."""
         return np.array([word not in (*_RESERVED, "!", "?", "؟") for word in self.words])
 
     def encode(self, words: list[str]) -> Int[np.ndarray, " words"]:
-        return self._ids.encode(words)
+        return np.fromiter(map(self._id_of, words), np.int32, len(words))
 
     def encode_all(self, documents: Iterable[Segments], spells: bool = False) -> Documents:
-        """With `spells`, the result has its `forms`."""
+        """The documents as word ids. With `spells`, they keep each word's spelling too, in `forms`."""
         if not spells:
-            return _encode_all(documents, self._ids)
+            return _encode_all(documents, self._id_of)
         forms, encoded = _spelled(documents)
         ids = np.array([self._index.get(form, UNKNOWN) for form in forms], np.int32)
         return dataclasses.replace(encoded, tokens=ids[encoded.tokens], forms=forms[encoded.tokens])
@@ -71,14 +60,15 @@ class Vocabulary:
     def best(
         self, scores: Float[np.ndarray, " vocabulary"], usable: Bool[np.ndarray, " vocabulary"], count: int
     ) -> list[str]:
+        """The `count` usable words that score highest."""
         order = np.argsort(-scores, kind="stable")
         return [self.words[word] for word in order[usable[order]][:count]]
 
 
-def _encode_all(documents: Iterable[Segments], ids: _Ids) -> Documents:
+def _encode_all(documents: Iterable[Segments], id_of: Callable[[str], int]) -> Documents:
     tokens, lengths, pieces = [], [], []
     for document in documents:
-        tokens.append(ids.encode(document.words))
+        tokens.append(np.fromiter(map(id_of, document.words), np.int32, len(document.words)))
         lengths.append(document.sentence_lengths)
         if document.pieces is not None:
             pieces.append(document.pieces)
@@ -88,7 +78,7 @@ def _encode_all(documents: Iterable[Segments], ids: _Ids) -> Documents:
 def _spelled(documents: Iterable[Segments]) -> tuple[np.ndarray, Documents]:
     """The distinct words in order of appearance, and the documents with their numbers for tokens."""
     seen: dict[str, int] = {}
-    encoded = _encode_all(documents, _Ids(lambda word: seen.setdefault(word, len(seen))))
+    encoded = _encode_all(documents, _by_spelling(lambda word: seen.setdefault(word, len(seen))))
     return np.array(list(seen), object), encoded
 
 

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Sequence
 
 from hintjax.data.cells import Profile, is_blank
+from hintjax.data.columns.labels import is_tick_box
 from hintjax.data.columns.names import TAGS, is_positional, name_key
-from hintjax.data.columns.reader import is_tick_box
 from hintjax.data.columns.roles import Profiles, find_id, find_label, find_text, named
 from hintjax.data.records import Cell, ReadOptions, Request
 from hintjax.data.wording import listed
@@ -50,7 +50,7 @@ def choose_columns(
         return {name: profile for name, profile in profiles.items() if name not in (*texts, *labels, id_column)}
 
     def preferred(names: Sequence[str | None]) -> list[str]:
-        """A mere position would mean something else in another file."""
+        """The free columns of these names, but for names like "column 2", which differ from file to file."""
         found = (_find(name, list(free())) for name in names if name and not is_positional(name))
         return list(filter(None, found))
 

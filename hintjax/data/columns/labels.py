@@ -1,25 +1,106 @@
-"""Labels: which spellings are one class or tag, and which sets of labels cannot be learned."""
+"""Reads a row's label from its cells, as a class, a rating or some tags, and finds which spellings are one."""
 
+import ast
 import collections
+import contextlib
 import dataclasses
+import functools
+import json
 import logging
 import re
 from collections.abc import Iterable, Sequence
 
-from hintjax.data.cells import label_key
+from hintjax.data.cells import as_text, is_blank, label_key
 from hintjax.data.columns.ratings import RatingStyle
-from hintjax.data.records import Label, ReadOptions, Row
-from hintjax.data.wording import abridged, listed, quoted
+from hintjax.data.records import Cell, Label, ReadOptions, Row
+from hintjax.data.wording import Tally, abridged, counted, listed, quoted
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
 
-_MISSING = {"na", "n/a", "#n/a", "nan", "null", "\\n", "?", "-"}
-_FEW = 3
-_ENOUGH = 2_000  # names, to tell what kind they are
+_TICKED = {"1", "true", "yes", "y", "x", "✓"}
+_UNTICKED = {"0", "false", "no", "n", ""}
 
 
-def match_label(label: str, classes: Sequence[str]) -> str | None:
+def is_tick_box(cells: Sequence[Cell]) -> bool:
+    """Whether a column says yes or no, as 0 and 1 do."""
+    keys = {label_key(as_text(cell)) for cell in cells}
+    return keys <= _TICKED | _UNTICKED and bool(keys & _TICKED)
+
+
+class LabelReader:
+    """Turns a row's label cells into a label of `options.target`. Those of the first rows, `head`, show the scale."""
+
+    def __init__(self, options: ReadOptions, head: Sequence[Sequence[Cell]] = ()) -> None:
+        self._options = options
+        self._unread, self._examples = Tally(), list[str]()
+        is_rated = options.target == "rating" and options.label_column and head
+        style = RatingStyle.of(as_text(cells[0]) for cells in head) if is_rated else RatingStyle()
+        self._read_rating = functools.lru_cache(1024)(style.read)
+
+    def __call__(self, cells: Sequence[Cell], place: str) -> Label:
+        if all(map(is_blank, cells)):
+            return None
+        if self._options.tag_columns:
+            return self._ticked(cells, place)
+        [cell] = cells
+        if self._options.target == "tags":
+            return _tags(cell, self._options.label_separator)
+        if self._options.target == "rating":
+            return self._rating(cell, place)
+        if isinstance(cell, list) and len(cell) > 1:
+            raise InputError(
+                f"{place} has several labels: {listed(map(as_text, cell))}. Give each document one, or --target=tags."
+            )
+        return as_text(cell).strip() or None
+
+    def _rating(self, cell: Cell, place: str) -> float | None:
+        rating = float(cell) if isinstance(cell, float) else self._read_rating(as_text(cell))
+        if rating is None:
+            self._unread.add(place)
+            if len(self._examples) < 10:
+                self._examples.append(as_text(cell).strip())
+        return rating
+
+    def _ticked(self, cells: Sequence[Cell], place: str) -> tuple[str, ...]:
+        tags = []
+        for name, cell in zip(self._options.tag_columns, cells, strict=True):
+            key = label_key(as_text(cell))
+            if key in _TICKED or key == label_key(name):
+                tags.append(name)
+            elif key not in _UNTICKED:
+                raise InputError(f"{place}: the tag column {quoted(name)} holds {quoted(as_text(cell))}. Write 1 or 0.")
+        return tuple(sorted(tags))
+
+    def announce(self) -> None:
+        """Warns of the cells that held no clear rating."""
+        if self._unread.count:
+            _log.warning(
+                "%s no clear rating on the column's scale, and so no label (%s): %s.",
+                counted(self._unread.count, "row") + (" has" if self._unread.count == 1 else " have"),
+                listed(dict.fromkeys(self._examples)),
+                self._unread.where(),
+            )
+
+
+def _tags(cell: Cell, separator: str | None) -> tuple[str, ...]:
+    if isinstance(cell, str) and cell.strip().startswith("[") and cell.strip().endswith("]"):
+        cell = _written_list(cell.strip())
+    if not isinstance(cell, list):
+        cell = re.split(re.escape(separator) if separator else r"[;\n]", as_text(cell))
+    tags = {as_text(item).strip() for item in cell} - {""}
+    return () if set(map(label_key, tags)) == {"none"} else tuple(sorted(tags))
+
+
+def _written_list(cell: str) -> Cell:
+    """A list as JSON writes it, as Python does, or without any quote marks."""
+    for parse in (json.loads, ast.literal_eval):
+        with contextlib.suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            return list(parse(cell.replace("' '", "', '")))  # NumPy writes no commas
+    return list(re.split("[,;]", cell[1:-1]))
+
+
+def _match_label(label: str, classes: Sequence[str]) -> str | None:
     """The class that `label` means, or None if it means none, or could mean several."""
     if label in classes:
         return label
@@ -31,9 +112,9 @@ def match_label(label: str, classes: Sequence[str]) -> str | None:
 def match_labels(label: Label, names: Sequence[str]) -> Label:
     """A label as a model with these classes or tags spells it, or None if it has one that the model lacks."""
     if isinstance(label, str):
-        return match_label(label, names)
+        return _match_label(label, names)
     if isinstance(label, tuple):
-        found = {match_label(tag, names) for tag in label}
+        found = {_match_label(tag, names) for tag in label}
         return None if None in found else tuple(sorted(filter(None, found)))
     return label
 
@@ -43,7 +124,8 @@ def names_in(label: Label) -> tuple[str, ...]:
     return (label,) if isinstance(label, str) else label if isinstance(label, tuple) else ()
 
 
-def _counts(rows: Iterable[Row]) -> collections.Counter[str]:
+def name_counts(rows: Iterable[Row]) -> collections.Counter[str]:
+    """How many rows have each class or tag, in order of appearance."""
     return collections.Counter(name for row in rows for name in names_in(row.label))
 
 
@@ -51,7 +133,7 @@ def merge_spellings(splits: Sequence[list[Row]]) -> None:
     """Gives each class or tag, in place, its commonest spelling (the first, on a tie) in the first split with it."""
     spellings: dict[str, dict[str, None]] = collections.defaultdict(dict)
     for rows in splits:
-        for name, _ in _counts(rows).most_common():
+        for name, _ in name_counts(rows).most_common():
             spellings[label_key(name)][name] = None
     groups = [list(group) for group in spellings.values() if len(group) > 1]
     if not groups:
@@ -68,79 +150,8 @@ def merge_spellings(splits: Sequence[list[Row]]) -> None:
 
 def class_counts(rows: Sequence[Row]) -> dict[str, int]:
     """The rows of each class or tag, in alphabetical order, or by value where all are numbers."""
-    counts = _counts(rows)
+    counts = name_counts(rows)
     names = sorted(counts)
     if all(RatingStyle().read(name) is not None for name in names):
         names.sort(key=lambda name: RatingStyle().read(name) or 0)
     return {name: counts[name] for name in names}
-
-
-def why_unlearnable(rows: Sequence[Row], options: ReadOptions) -> str | None:
-    """What is wrong with labels that are missing, all alike or all different."""
-    columns = options.label_columns
-    where = f"the column {listed(columns)}" if columns else "the labels"
-    if not rows:
-        return f"no row has both a text and a {'rating' if options.target == 'rating' else 'label'} in {where}."
-    if options.target != "class" and len({row.label for row in rows}) == 1:
-        return f"every row has the same {options.target} in {where}. Training needs rows that differ."
-    counts = _counts(rows)
-    if options.target == "class" and len(counts) == 1:
-        return f"there is only one class, {listed(counts)}, in {where}. Training needs examples of two or more."
-    if len(rows) >= 5 and len(counts) > 0.8 * max(len(rows), counts.total()):
-        advice = (
-            _rating_advice(counts, options) or _tags_advice(counts, options) or "Choose another with --label_column."
-        )
-        return (
-            f"there are {len(counts):,} different values in {len(rows):,} rows of {where} ({listed(counts, 3)}): "
-            f"they look like ids or measurements, not classes. {advice}"
-        ).strip()
-    return None
-
-
-def check_classes(rows: Sequence[Row], options: ReadOptions) -> None:
-    """Refuses too many classes or tags, and warns of those that may not be meant."""
-    counts = _counts(rows)
-    tags = _tags_advice(counts, options)
-    advice = _rating_advice(counts, options) or tags
-    places = {name: row.place for row in reversed(rows) for name in names_in(row.label)}
-    if len(counts) > options.max_classes:
-        name = list(counts)[options.max_classes]
-        raise InputError(
-            f"{places[name]}: the label {quoted(name)} makes more than {options.max_classes:,} classes. "
-            f"Check --label_column, or raise --config.data.max_classes. {advice or ''}".strip()
-        )
-    kind, kinds = ("tag", "Tags") if options.target == "tags" else ("class", "Classes")
-    if missing := [name for name in counts if label_key(name) in _MISSING]:
-        _log.warning("%s counts as a %s. If it means that there is no label, empty those cells.", listed(missing), kind)
-    if advice:
-        _log.warning("%s", advice)
-    rare = [f"{quoted(name)} ({places[name]})" for name in sorted(counts) if counts[name] < _FEW]
-    if rare and not tags:
-        message = "%s with under %d rows can hardly be learned, and may be typos: %s."
-        _log.warning(message, kinds, _FEW, abridged(rare, 5, "; "))
-
-
-def _rating_advice(counts: collections.Counter[str], options: ReadOptions) -> str | None:
-    names = list(counts)[:_ENOUGH]
-    ratings = {name: counts[name] for name in names if RatingStyle().read(name) is not None}
-    are_codes = ratings.keys() in ({"0", "1", "2"}, {"-1", "0", "1"})
-    are_most = sum(ratings.values()) > 0.8 * sum(counts[name] for name in names)
-    if options.target != "class" or len(ratings) < 3 or are_codes or not are_most:
-        return None
-    return f"Labels such as {listed(list(ratings)[:3])} look like ratings or amounts. If so, give --target=rating."
-
-
-def _tags_advice(counts: collections.Counter[str], options: ReadOptions) -> str | None:
-    """The flags that fit, where a class or a tag looks like several tags."""
-    names = list(counts)[:_ENOUGH]
-    if options.target == "class" and (lists := [name for name in names if re.fullmatch(r"\[\s*['\"].*\]", name)]):
-        return f"Labels such as {quoted(lists[0])} look like lists of tags. If so, give --target=tags."
-    for mark in ";,|/+":
-        parts = collections.Counter(label_key(part) for name in names for part in set(name.split(mark)))
-        # In a path such as billing/refund only the first part comes again. Tags all do.
-        joined = [name for name in names if mark in name and all(parts[label_key(p)] > 1 for p in name.split(mark))]
-        if len(joined) > sum(mark in name for name in names) / 2:
-            flags = ["--target=tags"] * (options.target == "class") + [f'--label_separator="{mark}"'] * (mark != ";")
-            flags = flags or [f'--label_separator="{mark}"']
-            return f"Labels such as {quoted(joined[0])} look like several tags. If so, give {' '.join(flags)}."
-    return None

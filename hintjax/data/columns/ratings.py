@@ -28,7 +28,7 @@ _POINT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 
 
 class _Written(NamedTuple):
-    """`scale` is a denominator, "%", a currency, or "" for a bare number."""
+    """A rating as typed. `scale` is a denominator, "%", a currency, or "" for a bare number."""
 
     number: str
     scale: str
@@ -85,7 +85,7 @@ class RatingStyle:
         return cls(decimals, scale)
 
     def read(self, cell: str) -> float | None:
-        """None for a cell that is no rating, is on another scale than the column, or could be two numbers."""
+        """The cell's number, or None if it is no rating, is on another scale than the column, or could be two."""
         written = _parts(cell)
         if written is None or (written.scale and self.scale not in (None, written.scale)):
             return None

@@ -63,7 +63,7 @@ def _is_group(name: str, profile: Profile) -> bool:
 
 
 def _likely_texts(wordy: Profiles) -> list[str]:
-    """Length alone never decides between two columns of sentences."""
+    """The columns that could be the text. Of two columns of sentences, length alone rules out neither."""
     amount = {name: profile.mean_length * profile.filled for name, profile in wordy.items()}
     most = max(amount.values(), default=0)
     longest = [name for name in wordy if amount[name] > most / 2]
@@ -81,7 +81,7 @@ def _likely_texts(wordy: Profiles) -> list[str]:
 
 
 def find_label(table: str, profiles: Profiles, cells: dict[str, list[Cell]], request: Request) -> list[str]:
-    """One column, or none where the request can do without."""
+    """A list of the one label column. Where that is unclear, it is empty if the request allows, or else an error."""
     target = request.options.target
     values = {name: [text for cell in cells[name] if (text := as_text(cell).strip())] for name in profiles}
     filled = {name: profile for name, profile in profiles.items() if profile.filled}
@@ -120,7 +120,7 @@ def _fits(target: str, name: str, profile: Profile, values: list[str]) -> bool:
 
 
 def _is_plainly_a_label(name: str, values: list[str], is_alone: bool, target: str) -> bool:
-    """A column that says who or where, such as "cabin", has few values too."""
+    """Whether a column of few values is an outcome, and not who or where, as "cabin" is."""
     if has_role(name, names.GROUP):
         return False
     if is_alone or target == "tags" or has_role(name, names.OUTCOME + LABEL):

@@ -19,7 +19,7 @@ _TOKEN = re.compile(r"[^ \r\n]+")
 
 
 def eraser_readers(path: Path, options: ReadOptions) -> dict[str, Reader]:
-    """Reads the files into memory. An archive is never unpacked onto the disk."""
+    """A reader for each split. The files are read into memory; an archive is never unpacked onto the disk."""
     files = _folder_files(path) if path.is_dir() else _archive_files(path, options)
     roots = {name.parent for name in files if name.name in _SPLITS.values()}
     if len(roots) != 1:

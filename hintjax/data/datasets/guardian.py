@@ -7,9 +7,8 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from hintjax.data.folders import folder_readers
+from hintjax.data.folders import path_readers
 from hintjax.data.records import Reader, ReadOptions, Request, Row, RowStream
-from hintjax.data.tables import read_table
 from hintjax.data.wording import counted, listed
 
 _log = logging.getLogger(__name__)
@@ -22,8 +21,7 @@ _COLUMNS = ReadOptions(text_columns=("bodyText",), label_column="sectionId")
 def guardian_readers(path: Path) -> dict[str, Reader]:
     if (path / _TABLE).is_file():
         path = path / _TABLE
-    readers = folder_readers(path) if path.is_dir() else {"all": functools.partial(read_table, path)}
-    return {split: functools.partial(_read, reader) for split, reader in readers.items()}
+    return {split: functools.partial(_read, reader) for split, reader in path_readers(path).items()}
 
 
 def _read(reader: Reader, request: Request) -> RowStream:

@@ -55,7 +55,7 @@ def tfds_readers(name: str) -> dict[str, Reader]:
 
 
 def _alone(builder: Any, name: str) -> filelock.BaseFileLock:
-    """One lock for the whole folder, since its data sets share their downloads."""
+    """The lock on the whole data folder, since its data sets share their downloads."""
     folder = Path(builder.data_dir_root)
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -71,9 +71,8 @@ def _builder(name: str) -> Any:
         importlib.import_module("tensorflow_datasets.text")  # registers the builders that are not found by name
     except ImportError as error:
         raise InputError(f"tfds:{name} needs tensorflow-datasets, which did not load ({error}). {_INSTEAD}") from None
-    tfds.core.visibility.set_availables(
-        [tfds.core.visibility.DatasetType.TFDS_PUBLIC]
-    )  # the others are looked up online
+    # The other kinds are looked up online.
+    tfds.core.visibility.set_availables([tfds.core.visibility.DatasetType.TFDS_PUBLIC])
     unknown = InputError(f"--data=tfds:{name}: there is no such data set. Try tfds:imdb_reviews or tfds:{_YELP}.")
     if not re.fullmatch(r"\w+(/[\w.-]+)?(:\d+\.[\d*]+\.[\d*]+)?", name):
         raise unknown
@@ -102,17 +101,9 @@ def _gist(error: BaseException) -> str:
     return (str(error).strip() or type(error).__name__).splitlines()[0][:300].rstrip(".") + "."
 
 
-@contextlib.contextmanager
-def _replaced(module: Any, attribute: str, value: Any) -> Iterator[None]:
-    original = getattr(module, attribute)
-    setattr(module, attribute, value)
-    try:
-        yield
-    finally:
-        setattr(module, attribute, original)
-
-
 def _prepare(builder: Any, name: str) -> None:
+    from unittest.mock import patch
+
     import tensorflow_datasets as tfds
     from tensorflow_datasets.core.download import downloader, extractor
     from tensorflow_datasets.core.utils import tqdm_utils
@@ -122,10 +113,10 @@ def _prepare(builder: Any, name: str) -> None:
         if importlib.util.find_spec("tensorflow") is None:
             for module in (extractor, sys.modules[type(builder).__module__]):
                 if hasattr(module, "tf"):
-                    stack.enter_context(_replaced(module, "tf", _TENSORFLOW_STAND_IN))
-        stack.enter_context(_replaced(tqdm_utils, "_active", sys.stderr.isatty()))  # a log has no use for its bars
-        stack.enter_context(_replaced(downloader, "MAX_RETRIES", 2))
-        stack.enter_context(_replaced(downloader, "_open_url", functools.partial(_open_promptly, downloader._open_url)))
+                    stack.enter_context(patch.object(module, "tf", _TENSORFLOW_STAND_IN))
+        stack.enter_context(patch.object(tqdm_utils, "_active", sys.stderr.isatty()))  # a log has no use for its bars
+        open_url = functools.partial(_open_promptly, downloader._open_url)
+        stack.enter_context(patch.multiple(downloader, MAX_RETRIES=2, _open_url=open_url))
         stack.enter_context(contextlib.redirect_stdout(sys.stderr))  # its progress notes are not results
         try:
             builder.download_and_prepare(download_config=tfds.download.DownloadConfig(try_download_gcs=False))
@@ -173,7 +164,7 @@ def _read(builder: Any, name: str, split: str, request: Request) -> RowStream:
 
 
 def _unescape_yelp(text: str) -> str:
-    """The builder leaves CSV's doubled quotes in the text, and below them JSON's escapes."""
+    """The text without what the builder leaves in it: CSV's doubled quotes, and below them JSON's escapes."""
 
     def character(escape: re.Match[str]) -> str:
         code = escape[1]

@@ -62,7 +62,7 @@ def read_yelp(folder: Path, request: Request) -> RowStream:
 
 
 def _categories(written: Any) -> set[str]:
-    """Releases write a string with commas, a list, or null."""
+    """A business's categories, which Yelp's releases write as a string with commas, a list, or null."""
     return {name.strip() for name in re.split(r"[,\n]", as_text(written))} - {""}
 
 

@@ -36,7 +36,7 @@ def table_suffix(path: Path) -> str:
 
 
 def open_table(path: Path, request: Request) -> Table:
-    """Goes by the content, since files are often misnamed."""
+    """The file's table. Its content decides the format, since files are often misnamed."""
     with open_bytes(path, request.options) as content:
         magic = content.read(512)
     for start, problem in _OTHER_FORMATS.items():

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from hintjax.data.limits import cell_too_long, check_expansion, longest_line
+from hintjax.data.limits import cell_too_long, check_expansion, refusing_damage
 from hintjax.data.records import ReadOptions
 from hintjax.errors import InputError
 
@@ -32,10 +32,8 @@ class _Expanding(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        try:
+        with refusing_damage(self._name, EOFError, zlib.error, gzip.BadGzipFile):
             size = self._content.readinto(buffer)
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self._name} is damaged or cut short ({error}). Copy or download it again.") from None
         check_expansion(self._name, self._stored.tell(), self._content.tell(), self._options)
         return size
 
@@ -85,7 +83,8 @@ class TextFile:
 
     def lines(self) -> Iterator[str]:
         """The lines, each with its own line end."""
-        limit = longest_line(self.options)
+        # Room for a full cell in JSON's escapes, of up to 12 characters each, and for its neighbours.
+        limit = 12 * self.options.max_cell_characters + 1_000_000
         with self._open() as text:
             for number, line in enumerate(iter(lambda: text.readline(limit), ""), 1):
                 if len(line) == limit:

@@ -3,7 +3,6 @@
 import collections
 import csv
 import io
-import logging
 import re
 from collections.abc import Iterator
 
@@ -16,13 +15,12 @@ from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally
 from hintjax.errors import InputError
 
-_log = logging.getLogger(__name__)
-
 _HEAD = 200_000
 _FASTTEXT_LABEL = re.compile(r"(?:^|(?<=\s))__label__(\S+)[ \t]?")
 
 
 def delimited_table(file: TextFile, suffix: str, given: tuple[str, ...]) -> Table:
+    """The file's table. Without columns it has one document a line, unless its `suffix` says CSV or TSV."""
     name = file.path.name
     # The csv module's limit is global. Only ever raise it; each reader checks its own.
     csv.field_size_limit(min(max(csv.field_size_limit(), file.options.max_cell_characters + _HEAD), 2**31 - 1))
@@ -56,7 +54,7 @@ def _unfenced(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
-    """Parses strictly. A line whose quote marks are plainly part of its text is taken as it stands."""
+    """Yields the rows, parsed strictly. A line whose quote marks are plainly part of its text is taken as it stands."""
     lines = _unfenced(file.lines())
     pending: collections.deque[str] = collections.deque()
     used: list[str] = []
@@ -94,11 +92,10 @@ def _records(file: TextFile, dialect: Dialect) -> Iterator[Record]:
             reader = dialect.parse(feed())
         width = len(cells) or width
         yield number, tuple(cells)
-    if literal.count:
-        _log.warning("Quote marks that do not enclose a cell were kept as text: %s.", literal.where())
-    if doubtful.count:
-        message = "An open quote mark makes one cell of lines that look like rows: %s. If they are rows, remove it."
-        _log.warning(message, doubtful.where())
+    literal.announce("Quote marks that do not enclose a cell were kept as text: {where}.")
+    doubtful.announce(
+        "An open quote mark makes one cell of lines that look like rows: {where}. If they are rows, remove it."
+    )
 
 
 def _are_rows(lines: list[str], dialect: Dialect, width: int) -> bool:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, label_key, peek
 from hintjax.data.columns.names import distinct_names, is_known, name_key
 from hintjax.data.records import Record, Table
-from hintjax.data.wording import Tally, counted, quoted
+from hintjax.data.wording import Tally, quoted
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -67,7 +67,7 @@ def _usual_filled(grid: _Grid) -> int:
 
 
 def _named_header(grid: _Grid, given: tuple[str, ...]) -> int | None:
-    """The row near the top that has the most known names. One such name alone could be a label or a short text."""
+    """The index of the row near the top with the most known names, or None. A lone name needs further evidence."""
     best, most, usual = None, 0, _usual_filled(grid)
     for index, row in enumerate(grid[: _LOWEST_HEADER if usual > 1 else 3]):
         below = [other for other in grid[index + 1 :] if other != row]
@@ -89,7 +89,7 @@ def _is_beside_an_index(row: list[str], below: _Grid) -> bool:
 
 
 def _unnamed_header(grid: _Grid, numbers: list[int]) -> int | None:
-    """The first row that is about as full as the rest, or the first after a gap, if it differs from those below."""
+    """The index of the first full row, or the first after a gap, if it is unlike the rows below. Otherwise None."""
     usual = _usual_filled(grid)
     full = [index for index, row in enumerate(grid[:_LOWEST_HEADER]) if _filled(row) >= min(usual, max(2, usual - 1))]
     after_gap = [index for index in full if index and numbers[index] - numbers[index - 1] > 1]
@@ -112,6 +112,7 @@ def _is_data(row: list[str], below: _Grid) -> bool:
 
 
 def _is_header(row: list[str], below: _Grid) -> bool:
+    """Whether a row's cells are unlike the values below them, as names are."""
     cells = [cell for cell in row if cell]
     if len(cells) > 1 and cells == [str(n) for n in range(len(cells))]:  # what pandas writes for nameless columns
         return True
@@ -153,7 +154,7 @@ def _is_more_header(header: list[str], row: list[str], below: _Grid) -> bool:
 
 
 def _has_row_names(width: int, below: _Grid) -> bool:
-    """R writes no name above its row numbers."""
+    """Whether each row starts with a number that has no name in the header, as R writes it."""
     numbered = all(len(row) == width + 1 and row[0].isdigit() for row in below)
     return numbered and len({row[0] for row in below}) == len(below) > 1 and all(row[-1] for row in below)
 
@@ -189,11 +190,7 @@ def _body(name: str, records: Iterator[Record], header_row: int, header: list[st
             repeated.add(f"{name}, row {number}")
         else:
             yield number, cells
-    if empty.count:
-        _log.info("Skipped %s: %s.", counted(empty.count, "empty row"), empty.where())
-    if repeated.count:
-        _log.warning("Skipped %s of the header: %s.", counted(repeated.count, "repeat"), repeated.where())
-    if errors.count:
-        _log.warning("Error cells, such as #N/A, are read as empty: %s.", errors.where())
-    if outside.count:
-        _log.warning("Cells to the right of the table are not read: %s.", outside.where())
+    empty.announce("Skipped {count}: {where}.", "empty row", logging.INFO)
+    repeated.announce("Skipped {count} of the header: {where}.", "repeat")
+    errors.announce("Error cells, such as #N/A, are read as empty: {where}.")
+    outside.announce("Cells to the right of the table are not read: {where}.")

@@ -152,7 +152,7 @@ def _flat(value: Any, place: str) -> dict[str, Cell]:
 
 
 def _shallow(value: Cell) -> Cell:
-    """A value that is nested too deeply to walk, as its JSON text."""
+    """The value itself, or its JSON text where it is nested too deeply to walk."""
     if not isinstance(value, list | dict):
         return value
     level = [value]

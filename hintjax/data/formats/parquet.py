@@ -1,6 +1,5 @@
 """Parquet files, read in batches."""
 
-import contextlib
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,16 +7,16 @@ from typing import Any
 
 from hintjax.data.cells import plain
 from hintjax.data.columns.names import distinct_names
-from hintjax.data.limits import check_expansion, most_bytes
+from hintjax.data.limits import check_expansion, most_bytes, refusing_damage
 from hintjax.data.records import ReadOptions, Record, Table
-from hintjax.errors import InputError
 
 
 def parquet_table(path: Path, options: ReadOptions) -> Table:
     import pyarrow.parquet
 
     stored = path.stat().st_size
-    with _reading(path), pyarrow.parquet.ParquetFile(path) as file:
+    errors = (pyarrow.ArrowException, OSError, UnicodeError)
+    with refusing_damage(path.name, *errors), pyarrow.parquet.ParquetFile(path) as file:
         columns = distinct_names(file.schema_arrow.names)
         groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         chunks = [(at, group.column(at)) for group in groups for at in range(group.num_columns)]
@@ -33,7 +32,7 @@ def parquet_table(path: Path, options: ReadOptions) -> Table:
         # Without a buffer size, a row group's whole column is loaded at once.
         settings = {"buffer_size": 1 << 20, "pre_buffer": False, "read_dictionary": sorted(in_lists)}
         numbers, expanded = itertools.count(1), 0
-        with _reading(path), pyarrow.parquet.ParquetFile(path, **settings) as file:
+        with refusing_damage(path.name, *errors), pyarrow.parquet.ParquetFile(path, **settings) as file:
             for group in range(len(groups)):
                 for batch in file.iter_batches(batch_size, [group], use_threads=False):
                     expanded += sum(map(_text_bytes, batch.columns))
@@ -56,13 +55,3 @@ def _text_bytes(array: Any) -> int:
     if hasattr(array, "values"):
         return _text_bytes(array.values)
     return array.nbytes if pyarrow.types.is_fixed_size_binary(array.type) or array.type.num_buffers > 2 else 0
-
-
-@contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    import pyarrow
-
-    try:
-        yield
-    except (pyarrow.ArrowException, OSError, UnicodeError) as error:
-        raise InputError(f"{path.name} is damaged or cut short ({error}). Copy or write it again.") from None

@@ -15,25 +15,26 @@ from typing import IO, Any
 from hintjax.data.cells import Profile, as_text, is_blank, peek, plain
 from hintjax.data.columns.names import TEXT, has_role
 from hintjax.data.formats.header import grid_table
-from hintjax.data.limits import check_expansion
+from hintjax.data.limits import check_expansion, refusing_damage
 from hintjax.data.records import Cell, Record, Request, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
 
+_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError)
 # openpyxl's streaming reader shows neither. A formula whose value is "" has t="str".
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _UNSAVED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 
 def workbook_table(path: Path, request: Request) -> Table:
-    with _reading(path), zipfile.ZipFile(path) as archive:
+    with refusing_damage(path.name, *_ERRORS), zipfile.ZipFile(path) as archive:
         if not any(name.startswith("xl/") for name in archive.namelist()):
             raise InputError(f"{path.name} is not an .xlsx workbook. Unpack it, or save it as .xlsx or CSV.")
         expanded = sum(member.file_size for member in archive.infolist())
     check_expansion(path.name, path.stat().st_size, expanded, request.options)
-    with _reading(path), contextlib.ExitStack() as stack:
+    with refusing_damage(path.name, *_ERRORS), contextlib.ExitStack() as stack:
         file = stack.enter_context(path.open("rb"))
         sheets = _sheets(file)
         sheet = _choose_sheet(sheets, path.name, request)
@@ -45,7 +46,7 @@ def workbook_table(path: Path, request: Request) -> Table:
         opened = stack.pop_all()
 
     def records() -> Iterator[Record]:
-        with opened, _reading(path):
+        with opened, refusing_damage(path.name, *_ERRORS):
             yield from _unmerged(_rows(sheet), merged)
 
     table = grid_table(name, "Excel", records(), request.names, ragged=True)
@@ -61,16 +62,6 @@ def _unsaved_fault(name: str, places: list[str]) -> dict[int, str]:
     return {at: f"{name}: formulas such as {place} have no saved values. {advice}" for at, place in first.items()}
 
 
-@contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError) as error:
-        raise InputError(f"{path.name} is damaged or cut short ({error}). Save it again as .xlsx or CSV.") from None
-
-
 def _sheets(file: IO[bytes]) -> list[Any]:
     import openpyxl
 
@@ -80,7 +71,7 @@ def _sheets(file: IO[bytes]) -> list[Any]:
 
 
 def _unmerged(records: Iterator[Record], merged: list[str]) -> Iterator[Record]:
-    """A merged cell's value holds for each of its rows that has anything else."""
+    """Yields the records, with a merged cell's value in each of its rows that is not empty."""
     from openpyxl.utils import range_boundaries
 
     opening = collections.defaultdict(list)
@@ -108,6 +99,7 @@ def _rows(sheet: Any) -> Iterator[Record]:
 
 
 def _choose_sheet(sheets: list[Any], name: str, request: Request) -> Any:
+    """The sheet that --sheet names, or else the visible one that looks most like a table of documents."""
     titles = [sheet.title for sheet in sheets]
     if wanted := request.options.sheet:
         for sheet in sheets:
