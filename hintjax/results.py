@@ -73,7 +73,7 @@ class Heading(TypedDict):
     name: str
     general: NotRequired[bool]
     words: list[str]
-    paper_words: list[str]
+    paper_words: NotRequired[list[str]]
     paper_score: ByOutput
 
 

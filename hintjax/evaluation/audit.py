@@ -99,9 +99,7 @@ def _judged(model: TrainedModel, table: _Table) -> Float[np.ndarray, "documents 
     documents = model.encode(map(model.reader, table.texts))
     examples = Examples(documents.select(np.flatnonzero(labelled)), table.labels[labelled])
     linear = LinearFamily(model.config, model.vocabulary, model.target, None, {})
-    raw = cross_validate_linear(linear, examples)
-    target = linear.calibrated(raw, examples.labels)
-    predictions[labelled] = target.link(target.calibrate(raw))
+    predictions[labelled] = cross_validate_linear(linear, examples)[0]
     predictions[~labelled] = model.predictions(documents.select(np.flatnonzero(~labelled)))
     return predictions
 

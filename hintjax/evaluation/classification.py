@@ -34,7 +34,7 @@ def evaluate(model: TrainedModel, rows: Iterable[Row]) -> Metrics:
 
 
 def evaluate_own(model: TrainedModel, corpus: Callable[[], Corpus]) -> Metrics:
-    """On the run's own test split. A model that went on to learn from those rows gives its leave-one-out figures."""
+    """On the run's own test split. A model that went on to learn from those rows gives its cross-validated figures."""
     metrics = model.metrics or {}
     if metrics.get("headline") != "cross_validation":
         return evaluate(model, corpus().test)

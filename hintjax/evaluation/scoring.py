@@ -9,12 +9,10 @@ from hintjax.features.corpus import Examples, Features
 from hintjax.predictor import TrainedModel
 from hintjax.progress import Bar
 from hintjax.results import RunMetrics, Yardstick
-from hintjax.targets import Labels, Target
-from hintjax.targets.metrics import Metrics
 from hintjax.text.documents import Documents
+from hintjax.training.folds import Folds, deal
 
 _LINEAR_WORDS = 8_000_000  # its memory grows with the corpus
-_FOLDS = 5
 _BRIEF = ("accuracy", "macro_f1", "micro_f1", "mean_absolute_error", "r2")
 
 
@@ -25,13 +23,9 @@ def score_run(
     target, documents = model.target, features.documents
     labelled = target.labelled(features.labels)
     learned = np.flatnonzero(labelled[: features.learned])
-    if fit.held_out is None:
-        held_out = np.full((len(documents), len(target.names)), np.nan)
-        unseen = np.setdiff1d(np.arange(len(documents)), learned)
-        held_out[unseen] = _predictions(model, documents.select(unseen))
-    else:
-        held_out = model.predictions(documents, fit.held_out)
-
+    held_out = np.full((len(documents), len(target.names)), np.nan) if fit.held_out is None else fit.held_out.copy()
+    unseen = np.setdiff1d(np.flatnonzero(np.isnan(held_out).any(-1)), learned)
+    held_out[unseen] = _predictions(model, documents.select(unseen))
     judged = {name: features.parts[name] for name in ("dev", "test")}
     if fit.held_out is not None:
         judged["cross_validation"] = learned
@@ -47,6 +41,8 @@ def score_run(
         metrics["headline"] = "test" if own_test else list(judged)[-1]
         if not isinstance(model.family, LinearFamily):
             metrics["linear"] = _yardstick(model, features, learned, judged)
+    if fit.held_out is None:  # these labels chose the step and the calibration
+        held_out[features.parts["dev"]] = np.nan
     return metrics, held_out
 
 
@@ -66,33 +62,39 @@ def _yardstick(
     target = model.target
     family = LinearFamily(model.config, model.vocabulary, target, None, {})
     sample = learned[features.documents.select(learned).sample_indices(_LINEAR_WORDS, model.config.seed)]
-    raw = np.zeros((len(features.documents), len(target.names)))
+    examples, dev = features.chosen(sample), features.parts["dev"]
+    predictions = np.zeros((len(features.documents), len(target.names)))
     outside = np.setdiff1d(np.concatenate(list(judged.values())), sample)
-    if len(outside):
-        raw[outside] = family.fitted(family.fit_to(features.chosen(sample))).scores(features.documents.select(outside))
+    fitted = family.fitted(family.fit_to(examples)) if len(outside) else None
     if "cross_validation" in judged:
-        raw[sample] = cross_validate_linear(family, features.chosen(sample))
-    basis = judged.get("cross_validation", judged.get("dev"))
-    if basis is not None:
-        target = family.calibrated(raw[basis], features.labels[basis])
+        predictions[sample], raw = cross_validate_linear(family, examples)
+        target = family.calibrated(raw, examples.labels)
+    elif fitted and len(dev):
+        target = family.calibrated(fitted.scores(features.documents.select(dev)), features.labels[dev])
+    if fitted:
+        predictions[outside] = target.link(target.calibrate(fitted.scores(features.documents.select(outside))))
     found: Yardstick = {"documents": len(sample)}
     for name, rows in judged.items():
-        found[name] = _brief(target, raw[rows], features.labels[rows])  # type: ignore[literal-required]
+        figures = target.metrics(predictions[rows], features.labels[rows])
+        found[name] = {key: figures[key] for key in figures if key in _BRIEF}  # type: ignore[literal-required]
     return found
 
 
-def cross_validate_linear(family: LinearFamily, examples: Examples) -> Float[np.ndarray, "documents outputs"]:
-    """Each document's raw scores from the linear model of the other folds. Copies of a text share a fold."""
+def cross_validate_linear(
+    family: LinearFamily, examples: Examples
+) -> tuple[Float[np.ndarray, "documents outputs"], Float[np.ndarray, "documents outputs"]]:
+    """Each document's prediction and raw scores, by a linear model fitted and calibrated without its fold."""
     documents, labels = examples
-    raw = np.zeros((len(documents), len(family.target.names)))
-    fold = documents.folds(_FOLDS, family.config.seed)
-    for number in np.unique(fold) if fold.any() else ():
-        inside, outside = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
-        fit = family.fit_to(Examples(documents.select(inside), labels[inside]))
-        raw[outside] = family.fitted(fit).scores(documents.select(outside))
-    return raw
 
+    def scorer(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
+        fit = family.fit_to(Examples(documents.select(np.flatnonzero(inside)), labels[inside]))
+        return family.fitted(fit).scores(documents.select(np.flatnonzero(outside)))
 
-def _brief(target: Target, raw: Float[np.ndarray, "documents outputs"], labels: Labels) -> Metrics:
-    found = target.metrics(target.link(target.calibrate(raw)), labels)
-    return {key: value for key, value in found.items() if key in _BRIEF}  # type: ignore[return-value]
+    fold = deal(documents.copies(), family.config.seed)
+    folds = Folds(fold, len(family.target.names), scorer)
+    predictions = np.tile(family.target.prior, (len(documents), 1))
+    for number in np.unique(fold).tolist() if fold.any() else ():
+        raw, inside = folds.scores(number), fold != number
+        target = family.calibrated(raw[inside], labels[inside])
+        predictions[~inside] = target.link(target.calibrate(raw[~inside]))
+    return predictions, folds.scores()

@@ -22,6 +22,7 @@ from hintjax.features.sentence_vectors import SentenceVectors, sentence_weights,
 from hintjax.files import Blob
 from hintjax.model.frozen_hint import FrozenHint, GraphParts, graph_parts, slope_basis
 from hintjax.model.settings import HintSettings
+from hintjax.targets import Labels, Target
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import unit
@@ -41,7 +42,7 @@ class FrozenHintFamily(Family):
     """Its constants hold the closed form's "head", the "ngrams" and the "topic_space"; its params are the graph's."""
 
     every_target = has_topics = has_sentence_topics = True
-    methods = ("contribution", "label_attention", "topic_attention")
+    methods = ("contribution", "topic_attention")
 
     @classmethod
     def check(cls, config: ConfigDict, resuming: bool = False) -> None:
@@ -66,7 +67,7 @@ class FrozenHintFamily(Family):
 
     @classmethod
     def learns_from(cls, corpus: Corpus) -> tuple[str, ...]:
-        """Leave-one-out judges every row without setting any aside, so only a source's own splits are kept out."""
+        """Cross-validation judges every row without setting any aside, so only a source's own splits are kept out."""
         return tuple(part for part in ("train", "dev", "test", "unlabelled") if part not in corpus.own_splits)
 
     @classmethod
@@ -104,15 +105,21 @@ class FrozenHintFamily(Family):
         return bool(np.any(self.variables["params"]["classes"]))
 
     @functools.cached_property
-    def _held_out(self) -> dict[int, Float[np.ndarray, "documents outputs"]]:
-        """The closed form's held-out scores for a corpus, by its id. Resuming makes them again."""
+    def _starts(self) -> dict[int, Any]:
+        """The closed form's `Start` for a corpus, by its id. Resuming makes it again."""
         return {}
 
-    def initial_variables(self, features: Features) -> Any:
-        from hintjax.families.frozen_start import start_from  # only training needs its imports
+    def _start(self, features: Features) -> Any:
+        from hintjax.families.frozen_start import closed_form  # only training needs its imports
 
-        variables, self._held_out[id(features)] = start_from(self, features)
-        return variables
+        if id(features) not in self._starts:
+            self._starts[id(features)] = closed_form(self, features)
+        return self._starts[id(features)]
+
+    def initial_variables(self, features: Features) -> Any:
+        from hintjax.families.frozen_start import first_variables
+
+        return first_variables(self, features, self._start(features))
 
     @property
     def step_settings(self) -> StepSettings:
@@ -136,31 +143,36 @@ class FrozenHintFamily(Family):
         return Task(self.step_settings, batches, epochs, validation, _HEAD_START + _HEAD_START_A_DOCUMENT * len(dev))
 
     def _for_training(self, features: Features) -> ReadDocuments:
-        from hintjax.families.frozen_start import closed_form
-
-        if id(features) not in self._held_out:
-            self._held_out[id(features)] = closed_form(self, features)[1]
+        start = self._start(features).scores
         target, labelled = self.target, self.target.labelled(features.labels)
         targets = np.where(labelled[:, None], target.raw_matrix(features.labels), np.nan).astype(np.float32)
         labels = np.maximum(target.for_training(features.labels)[0], 0)
         read, _ = self._read(features.documents, self.vectors.of(features.documents))
-        return read._replace(start=self._held_out[id(features)], labels=labels, targets=targets)
+        return read._replace(start=start, labels=labels, targets=targets)
 
     def fit(self, features: Features, session: Session) -> Fit:
         target, variables, read = self.target, self.variables, self._for_training(features)
-        held_out, fit = read.start.copy(), Fit(variables, target.calibration, [], 0, 0)
-        judged = np.flatnonzero(target.labelled(features.labels[: features.learned]))
-        if len(features.parts["dev"]) and target.names:  # without held-out labels, no step could be shown to win
+        scores, fit = read.start.copy(), Fit(variables, target.calibration, [], 0, 0)
+        learned, dev = np.flatnonzero(target.labelled(features.labels[: features.learned])), features.parts["dev"]
+        if not len(learned):
+            return fit
+        if len(dev):  # without held-out labels, no step could be shown to win
             variables, steps, progress = Trainer(self.config, self._task(features, read), variables, session).run()
             fit = Fit(variables, target.calibration, progress.history, steps, progress.best_step)
+
+        # The graph and the choice of its best step have seen labels, so the closed form alone is judged.
+        held_out, alone = np.full(scores.shape, np.nan), self._calibrated(scores[learned], features.labels[learned])
+        held_out[dev] = alone.link(alone.calibrate(scores[dev]))
+        held_out[learned] = self._start(features).closed_form.unseen_predictions()
         if fit.best_step:
-            # The graph has seen the training rows' labels, so their held-out scores stay the closed form's.
-            unseen = np.setdiff1d(np.arange(len(held_out)), features.parts["train"])
-            held_out[unseen] += self._graph(variables, read, unseen).scores
-            judged = np.union1d(features.parts["dev"], np.intersect1d(judged, unseen))
-        if self.config.train.calibrate and len(judged):
-            fit = fit._replace(calibration=target.fit_calibration(held_out[judged], features.labels[judged]))
-        return fit._replace(held_out=held_out)
+            rows = np.union1d(dev, np.setdiff1d(learned, features.parts["train"]))
+            alone = self._calibrated(scores[rows] + self._graph(variables, read, rows).scores, features.labels[rows])
+        return fit._replace(calibration=alone.calibration, held_out=held_out)
+
+    def _calibrated(self, raw: Float[np.ndarray, "n outputs"], labels: Labels) -> Target:
+        if not self.config.train.calibrate:
+            return self.target
+        return self.target.calibrated(self.target.fit_calibration(raw, labels))
 
     def fitted(self, fit: Fit) -> Self:
         model = super().fitted(fit)
@@ -234,7 +246,7 @@ class FrozenHintFamily(Family):
             word_vectors[:, block] -= shares[:, number, None] * self._constants["centre"][block]
         word_vectors /= self._constants["spread"]
         by_word = self._shares(word_vectors, read.weights[sentence], graph.slopes[sentence]) + by_ngram
-        return found._replace(words=by_word, label_attention=shares[:, -1], topic_attention=topic_attention)
+        return found._replace(words=by_word, topic_attention=topic_attention)
 
     def _shares(
         self,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import numpy as np
@@ -16,7 +16,7 @@ from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import UNKNOWN
-from hintjax.training.closed_form import Rows, fit_head
+from hintjax.training.closed_form import ClosedForm, Rows
 from hintjax.training.clusters import TopicSpace
 
 _NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
@@ -25,9 +25,17 @@ _LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move
 _TOPIC_LENGTH = 10.0  # only a topic's direction counts, so a long one turns slowly under Adam and keeps its cluster
 
 
-def start_from(family: Any, features: Features) -> tuple[Any, Float[np.ndarray, "documents outputs"]]:
-    """The variables of a `FrozenHintFamily`, and each document's raw scores from a head that did not see its label."""
-    constants, held_out = closed_form(family, features)
+class Start(NamedTuple):
+    """The closed form's constants, and each document's raw scores with its own label left out of the regressions."""
+
+    constants: dict[str, Any]
+    scores: Float[np.ndarray, "documents outputs"]
+    closed_form: ClosedForm | None
+
+
+def first_variables(family: Any, features: Features, start: Start) -> Any:
+    """The variables of a `FrozenHintFamily` before its first step."""
+    constants = dict(start.constants)
     learned = features.documents.select(np.arange(features.learned))
     vectors = family.vectors.of(features.documents)[: learned.document_starts[-1]]
     columns = family.vectors.encoders.topic_columns
@@ -44,11 +52,11 @@ def start_from(family: Any, features: Features) -> tuple[Any, Float[np.ndarray, 
         "topic_states": (means - constants["centre"]) / constants["spread"] * members.any(1, keepdims=True),
         "topic_words": topic_words,
     }
-    return _from_writer(({"params": _params(family, space), "constants": constants}, held_out))
+    return _from_writer({"params": _params(family, space), "constants": constants})
 
 
-def closed_form(family: Any, features: Features) -> tuple[Any, Float[np.ndarray, "documents outputs"]]:
-    """The constants that come of it, and the held-out scores."""
+def closed_form(family: Any, features: Features) -> Start:
+    """Fits the head to every labelled row that the model learns from."""
     config, target, documents, encoders = family.config, family.target, features.documents, family.vectors.encoders
     pooled = weighted_sums(documents, family.vectors.of_corpus(documents, family.cache))
     has_words = documents.sentence_counts > 0
@@ -60,26 +68,25 @@ def closed_form(family: Any, features: Features) -> tuple[Any, Float[np.ndarray,
     constants: dict[str, Any] = {"centre": centre, "spread": spread}
     if not target.names:
         nothing = {"weights": np.zeros((encoders.width, 0), np.float32), "bias": np.zeros(0, np.float32)}
-        return constants | {"head": nothing}, np.zeros((len(documents), 0), np.float32)
+        return Start(constants | {"head": nothing}, np.zeros((len(documents), 0), np.float32), None)
 
     own = np.flatnonzero(target.labelled(features.labels[: features.learned]))
     seen, labels = features.chosen(own)
     ngrams = Ngrams.of(seen, min(_NGRAM_WEIGHTS // len(target.names), _MOST_NGRAMS)) if config.model.ngrams else None
-    balanced = config.train.class_weights == "balanced"
-    importance = target.document_weights(labels, target.balance(labels)) if balanced else np.ones(len(own))
-    rows = Rows(pooled[own], ngrams and ngrams.terms(seen), target.raw_matrix(labels), importance, seen.copies())
+    rows = Rows(pooled[own], ngrams and ngrams.terms(seen), labels, seen.copies())
     topics = encoders.topic_columns
     views = [slice(0, encoders.width), *([slice(0, topics.start), topics] if topics.start else [])]
-    head = fit_head(rows, target, views, _name_paths(family, spread), config.seed)
+    solver = ClosedForm(rows, target, views, _name_paths(family, spread), config)
+    head = solver.head()
 
-    held_out = pooled @ head.weights + head.bias
+    scores = pooled @ head.weights + head.bias
     constants["head"] = {"weights": head.weights, "bias": head.bias}
     if ngrams:
         constants["ngrams"], constants["head"]["ngram_weights"] = ngrams._asdict(), head.ngram_weights
         others = np.setdiff1d(np.arange(len(documents)), own)
-        held_out[others] += ngrams.terms(documents.select(others)).scores(head.ngram_weights)
-    held_out[own] = head.held_out
-    return constants, held_out
+        scores[others] += ngrams.terms(documents.select(others)).scores(head.ngram_weights)
+    scores[own] = head.left_out
+    return Start(constants, _from_writer(scores), solver)
 
 
 def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[np.ndarray, "width outputs"]]:

@@ -61,8 +61,8 @@ class Fit(NamedTuple):
     """What training gives.
 
     Attributes:
-        held_out: Where the family can give them for all of the corpus at no further cost: each document's raw scores
-            from a model that did not see its label.
+        held_out: Where the family cross-validates itself: each document's prediction by a fit in which nothing saw
+            its label. NaN for the documents that the final model has not seen either.
     """
 
     variables: Any

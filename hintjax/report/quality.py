@@ -10,7 +10,7 @@ from hintjax.targets.metrics import Metrics
 _ROWS = {
     "cross_validation": "{:,} labelled documents, each judged without its own label",
     "test": "{:,} test documents, which it did not learn from",
-    "dev": "{:,} documents that it did not learn from",
+    "dev": "{:,} documents that were set aside to tune it",
 }
 _WORD_COUNTS = "for a simple model that only counts words, on the same documents."
 _ROUGH, _MATRIX_CLASSES, _CONFUSIONS = 100, 25, 20

@@ -14,7 +14,7 @@ _RARE_SHARE, _FEW_ROWS, _NAMED = 0.2, 20, 5
 _ROWS = {
     "cross_validation": "of your {:,} labelled rows, each judged without its own label",
     "test": "of {:,} test rows",
-    "dev": "of {:,} held-out rows",
+    "dev": "of the {:,} dev rows that tuned it",
 }
 
 

@@ -88,6 +88,10 @@ class Target(abc.ABC):
     @abc.abstractmethod
     def fit(cls, names: tuple[str, ...], labels: Sequence[Label], order: str | None) -> Self: ...
 
+    def refitted(self, labels: Labels) -> Self:
+        """The target that these labels alone would give."""
+        return self.fit(self.names, self.decode(labels), "none")
+
     @abc.abstractmethod
     def encode(self, labels: Sequence[Label]) -> Labels:
         """Every label must be one that this target knows, or None."""

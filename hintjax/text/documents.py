@@ -83,11 +83,6 @@ class Documents:
         edges = itertools.pairwise(self.sentence_starts[self.document_starts].tolist())
         return np.array([numbers.setdefault(tuple(words[a:b].tolist()), len(numbers)) for a, b in edges], np.int64)
 
-    def folds(self, count: int, seed: int) -> Int[np.ndarray, " documents"]:
-        """Each document's fold, at random, for cross-validation. Copies share a fold."""
-        copies = self.copies()
-        return (np.random.default_rng(seed).permutation(copies.max(initial=-1) + 1) % count)[copies]
-
     def keep_sentences(self, keep: Bool[np.ndarray, " sentences"]) -> "Documents":
         return self._gather(np.flatnonzero(keep), starts_of(keep.astype(np.int64))[self.document_starts])
 

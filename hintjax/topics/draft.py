@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from jaxtyping import Float
@@ -49,7 +50,8 @@ class Draft:
             for found in new_headings(self.model, self._mentions("edited"), changed, None):
                 own = self.headings[found["topic"]]
                 own["words"] = found["words"] or own["words"]
-                own["paper_words"], own["paper_score"] = own["words"], found["paper_score"]
+                own["paper_score"] = found["paper_score"]
+                own.pop("paper_words", None)  # they are the trained topic's
         return {"rules": self._rules, "topics": list(self.headings.values()), "said": self._said}
 
     def known(self, topic: object) -> int:
@@ -198,7 +200,7 @@ class Draft:
 
     def _new(self, name: str) -> int:
         topic, self.next_id = self.next_id, self.next_id + 1
-        self.headings[topic] = Heading(topic=topic, name=name, words=[], paper_words=[], paper_score={})
+        self.headings[topic] = Heading(topic=topic, name=name, words=[], paper_score={})
         return topic
 
     def _move(self, sources: list[int], target: int) -> None:
@@ -215,14 +217,8 @@ class Draft:
 
 
 def _heading(topic: Heading) -> Heading:
-    return {
-        "topic": topic["topic"],
-        "name": topic["name"],
-        "general": topic.get("general", False),
-        "words": topic["words"],
-        "paper_words": topic["paper_words"],
-        "paper_score": topic["paper_score"],
-    }
+    own = {key: value for key, value in topic.items() if key in Heading.__annotations__}
+    return cast(Heading, {"general": False} | own)
 
 
 def _checked(name: object) -> str:

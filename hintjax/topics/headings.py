@@ -35,17 +35,19 @@ def trained_headings(model: TrainedModel, mentions: Mentions, documents: Documen
     names = _names(model, mentions, sample, sentences, [topic for topic in topics if topic != general], ())
     paper_words, scores = model.family.paper_topics()
     alone = model.target.by_output(model.link(scores))
-    return [
+    headings = [
         Heading(
             topic=topic,
             name=GENERAL if topic == general else names.get(topic, f"Topic {topic}"),
             general=topic == general,
             words=words[topic],
-            paper_words=(paper_words or words)[topic],
             paper_score=alone[topic],
         )
         for topic in topics
     ]
+    for heading, own in zip(headings, paper_words or (), strict=False):
+        heading["paper_words"] = own
+    return headings
 
 
 def new_headings(
@@ -69,7 +71,7 @@ def new_headings(
         scores = mentions.trained.scores[mentions.topic == topic]
         alone = model.link(scores.mean(0)[None]) if len(scores) else np.array([model.target.prior], np.float64)
         paper_score, name = model.target.by_output(alone)[0], names.get(topic, "")
-        headings.append(Heading(topic=topic, name=name, words=own, paper_words=own, paper_score=paper_score))
+        headings.append(Heading(topic=topic, name=name, words=own, paper_score=paper_score))
     return headings
 
 

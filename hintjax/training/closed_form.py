@@ -4,31 +4,33 @@ The paths are the sentence vectors (together, and each encoder's alone), the n-g
 each class's own name, which knows something of a class before it has any rows. The result is linear in all of them.
 """
 
-import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
-from jaxtyping import Array, Float, Int
+from jaxtyping import Bool, Float, Int
+from ml_collections import ConfigDict
 
 from hintjax.features.ngrams import Terms
-from hintjax.targets import Target
-from hintjax.training.ridge import Ridge, dense_ridges, sparse_ridge
-
-_FOLDS = 5
-_MIXED_OUTPUTS = 12  # up to here, each output's score may draw on the others'
-_MIX_PENALTY, _BIAS_PENALTY, _PATH_PENALTY = 5.0, 0.3, 0.05
+from hintjax.progress import Bar
+from hintjax.targets import Labels, Target
+from hintjax.training.blend import Blend, Blended
+from hintjax.training.folds import Folds, deal
+from hintjax.training.ridge import dense_ridge, sparse_ridge
 
 
 class Head(NamedTuple):
-    """Raw scores are `vectors @ weights + terms.scores(ngram_weights) + bias`."""
+    """Raw scores are `vectors @ weights + terms.scores(ngram_weights) + bias`.
+
+    Attributes:
+        left_out: Each row's raw scores with its own label left out of the regressions. Their penalties and the blend
+            were tuned on all labels, so these serve to calibrate the head, and never to judge it.
+    """
 
     weights: Float[np.ndarray, "width outputs"]
     ngram_weights: Float[np.ndarray, "features outputs"]
     bias: Float[np.ndarray, " outputs"]
-    held_out: Float[np.ndarray, "rows outputs"]
+    left_out: Float[np.ndarray, "rows outputs"]
 
 
 class Rows(NamedTuple):
@@ -36,128 +38,99 @@ class Rows(NamedTuple):
 
     vectors: Float[np.ndarray, "rows width"]
     terms: Terms | None
-    wanted: Float[np.ndarray, "rows outputs"]
-    importance: Float[np.ndarray, " rows"]
+    labels: Labels
     copies: Int[np.ndarray, " rows"]
 
 
-def fit_head(
-    rows: Rows, target: Target, views: Sequence[slice], priors: Sequence[Float[np.ndarray, "width outputs"]], seed: int
-) -> Head:
+class _Path(NamedTuple):
+    weights: Float[np.ndarray, "width outputs"]
+    bias: Float[np.ndarray, " outputs"]
+    scores: Float[np.ndarray, "texts outputs"]
+
+
+class ClosedForm:
     """`views` are the columns of each dense path. `priors` are paths whose weights need no labels."""
-    _, first, copy = np.unique(rows.copies, return_index=True, return_inverse=True)
-    importance = np.bincount(copy, rows.importance)
-    wanted = np.zeros((len(first), rows.wanted.shape[1]))
-    np.add.at(wanted, copy, rows.wanted * (rows.importance / importance[copy])[:, None])
-    vectors, blend = rows.vectors[first].astype(np.float64), _Blend(target, wanted, importance)
-
-    dense = []
-    for view in views:
-        best = min(dense_ridges(vectors[:, view], wanted, importance), key=blend.loss_alone)
-        weights = np.zeros((vectors.shape[1], wanted.shape[1]))
-        weights[view] = best.weights
-        dense.append(best._replace(weights=weights))
-    dense += [Ridge(prior, np.zeros(wanted.shape[1]), vectors @ prior) for prior in priors]
-    sparse = (
-        [sparse_ridge(rows.terms.by_document[first], rows.terms.features, wanted, importance, seed)]
-        if rows.terms
-        else []
-    )
-
-    mixes, bias, held_out = blend.fit([path.held_out for path in dense + sparse], seed)
-    bias = bias + sum(mix(path.bias) for mix, path in zip(mixes, dense + sparse, strict=True))
-    weights = np.sum([mix(path.weights) for mix, path in zip(mixes, dense, strict=False)], 0)
-    ngram_weights = mixes[-1](sparse[0].weights) if sparse else np.zeros((1, wanted.shape[1]))
-    return Head(*(np.asarray(part, np.float32) for part in (weights, ngram_weights, bias, held_out[copy])))
-
-
-class _Blend:
-    """Weighs the paths' held-out scores by the target's own loss."""
 
     def __init__(
-        self, target: Target, wanted: Float[np.ndarray, "rows outputs"], importance: Float[np.ndarray, " rows"]
+        self,
+        rows: Rows,
+        target: Target,
+        views: Sequence[slice],
+        priors: Sequence[Float[np.ndarray, "width outputs"]],
+        config: ConfigDict,
     ) -> None:
-        self._loss, self._wanted, self._importance = target.training_loss, wanted.astype(np.float32), importance
-        self._mean = np.average(wanted, axis=0, weights=importance)
-        self._start = target.raw_prior(self._mean)
-        self._mixed = 1 < wanted.shape[1] <= _MIXED_OUTPUTS
+        self._rows, self._target, self._views, self._priors, self._config = rows, target, views, priors, config
+        _, self._first, self._text = np.unique(rows.copies, return_index=True, return_inverse=True)
+        self._vectors = rows.vectors[self._first].astype(np.float64)
+        self._fold = deal(np.arange(len(self._first)), config.seed)
+        self._by_ngrams = Folds(self._fold, len(target.names), self._ngram_scores)
 
-    def loss_alone(self, path: Ridge) -> float:
-        """At its best scale."""
-        scores = (path.held_out - self._mean).astype(np.float32)
-        return float(_best_loss(self._loss, scores, self._start, self._wanted, self._importance))
+    def head(self) -> Head:
+        """Fitted to every row."""
+        dense, (maps, bias, scores) = self._fit(self._target, None)
+        weights = np.sum([path.weights @ own for path, own in zip(dense, maps, strict=False)], 0)
+        bias = bias + np.sum([path.bias @ own for path, own in zip(dense, maps, strict=False)], 0)
+        ngram_weights = np.zeros((1, len(bias)))
+        if self._rows.terms:
+            ngram_weights = self._ngram_weights(np.ones(len(self._fold), bool)) @ maps[-1]
+        return Head(*(np.asarray(part, np.float32) for part in (weights, ngram_weights, bias, scores[self._text])))
 
-    def fit(
-        self, paths: Sequence[np.ndarray], seed: int
-    ) -> tuple[
-        list[Callable[[np.ndarray], np.ndarray]], Float[np.ndarray, " outputs"], Float[np.ndarray, "rows outputs"]
-    ]:
-        """A linear map for each path, a bias, and scores for which the blend too did not see the row."""
-        stacked = np.stack(paths, -1)
-        centres = np.average(stacked, axis=0, weights=self._importance)
-        scales = np.maximum((stacked - centres).std((0, 1)), 1e-6)
-        inputs = jnp.asarray((stacked - centres) / scales, np.float32)
-        whole = self._minimise(inputs, self._importance, None)
-        held_out = np.zeros(self._wanted.shape)
-        fold = np.random.default_rng(seed).permutation(len(stacked)) % _FOLDS
-        for number in np.unique(fold):
-            values = self._minimise(inputs, self._importance * (fold != number), whole)
-            held_out[fold == number] = np.asarray(_blended(values, inputs, self._start))[fold == number]
+    def unseen_predictions(self) -> Float[np.ndarray, "rows outputs"]:
+        """Each row's, from a head whose weights, penalties, blend and calibration were all made without its fold."""
+        labels, fold = self._rows.labels, self._fold[self._text]
+        found = np.tile(self._target.prior, (len(labels), 1))
+        with Bar("Checking", len(np.unique(fold)), "folds") as bar:
+            for number in np.unique(fold).tolist() if fold.any() else ():
+                inside = fold != number
+                target = self._target.refitted(labels[inside])
+                scores = self._fit(target, number)[1].scores[self._text]
+                if self._config.train.calibrate:
+                    target = target.calibrated(target.fit_calibration(scores[inside], labels[inside]))
+                found[~inside] = target.link(target.calibrate(scores[~inside]))
+                bar.advance()
+        return found
 
-        shares, bias, mix = map(np.asarray, _unpacked(whole, *inputs.shape[1:]))
+    def _fit(self, target: Target, outer: int | None) -> tuple[list[_Path], Blended]:
+        """The dense paths and the blend of all paths, from the labels of every fold but `outer`."""
+        wanted, importance = self._taught(target, self._fold != outer)
+        blend = Blend(target, wanted, importance)
+        dense = [self._dense(view, wanted, importance, blend) for view in self._views]
+        dense += [_Path(prior, np.zeros(wanted.shape[1]), self._vectors @ prior) for prior in self._priors]
+        sparse = [self._by_ngrams.scores(outer)] if self._rows.terms else []
+        return dense, blend.fit([path.scores for path in dense] + sparse, self._fold)
 
-        def mapped(share: float, values: np.ndarray) -> np.ndarray:
-            return share * (values + values @ mix if mix.size else values)
+    def _taught(
+        self, target: Target, inside: Bool[np.ndarray, " texts"]
+    ) -> tuple[Float[np.ndarray, "texts outputs"], Float[np.ndarray, " texts"]]:
+        """The mean label and the importance of each text's copies. Both are zero for the texts that are not inside."""
+        rows = inside[self._text]
+        labels, text = self._rows.labels[rows], self._text[rows]
+        weights = np.ones(len(labels))
+        if self._config.train.class_weights == "balanced":
+            weights = target.document_weights(labels, target.balance(labels))
+        importance = np.bincount(text, weights, len(inside))
+        wanted = np.zeros((len(inside), len(target.names)))
+        np.add.at(wanted, text, target.raw_matrix(labels) * (weights / importance[text])[:, None])
+        return wanted, importance
 
-        mixes: list[Callable[[np.ndarray], np.ndarray]] = [
-            functools.partial(mapped, share) for share in shares / scales
-        ]
-        return (
-            mixes,
-            self._start + bias - sum(mix(centre) for mix, centre in zip(mixes, centres.T, strict=True)),
-            held_out,
+    def _dense(self, view: slice, wanted: np.ndarray, importance: np.ndarray, blend: Blend) -> _Path:
+        inside, weights = importance > 0, np.zeros((self._vectors.shape[1], wanted.shape[1]))
+        if inside.sum() < 2:
+            return _Path(weights, np.zeros(wanted.shape[1]), np.zeros_like(wanted))
+        weights[view], bias, left_out = dense_ridge(
+            self._vectors[inside, view], wanted[inside], importance[inside], blend.loss_alone
         )
+        scores = self._vectors @ weights + bias
+        scores[inside] = left_out
+        return _Path(weights, bias, scores)
 
-    def _minimise(self, inputs: Array, importance: np.ndarray, start: np.ndarray | None) -> np.ndarray:
-        from scipy.optimize import minimize
+    def _ngram_weights(self, inside: Bool[np.ndarray, " texts"]) -> Float[np.ndarray, "features outputs"]:
+        assert self._rows.terms is not None
+        terms, (wanted, importance) = self._rows.terms, self._taught(self._target, inside)
+        return sparse_ridge(terms.by_document[self._first[inside]], terms.features, wanted[inside], importance[inside])
 
-        outputs, paths = inputs.shape[1:]
-        free = outputs + outputs**2 * self._mixed
-        if start is None:
-            start = np.append(np.full(paths, 1 / paths), np.zeros(free))
-
-        def objective(values: np.ndarray) -> tuple[float, np.ndarray]:
-            loss, slope = _blend_loss(self._loss, values, inputs, self._start, self._wanted, importance)
-            return float(loss), np.asarray(slope, np.float64)
-
-        bounds = [(0, None)] * paths + [(None, None)] * free
-        return minimize(objective, start, jac=True, bounds=bounds, options={"maxiter": 100, "ftol": 1e-6}).x
-
-
-def _unpacked(values: Array | np.ndarray, outputs: int, paths: int) -> tuple[Array, Array, Array]:
-    """Each path's share, the bias, and the matrix that mixes the outputs, which may be empty."""
-    shares, bias, mix = jnp.split(values, (paths, paths + outputs))
-    return shares, bias, mix.reshape(-1, outputs)
-
-
-@jax.jit
-def _blended(values: Array, inputs: Float[Array, "rows outputs paths"], start: Array) -> Float[Array, "rows outputs"]:
-    shares, bias, mix = _unpacked(values, *inputs.shape[1:])
-    scores = jnp.sum(inputs * shares, -1)
-    return start + bias + (scores + jnp.matmul(scores, mix, precision="highest") if mix.size else scores)
-
-
-@functools.partial(jax.jit, static_argnums=0)
-@functools.partial(jax.value_and_grad, argnums=1)
-def _blend_loss(loss: Callable, values: Array, inputs: Array, start: Array, wanted: Array, importance: Array) -> Array:
-    shares, bias, mix = _unpacked(values, *inputs.shape[1:])
-    penalty = _PATH_PENALTY * jnp.sum(shares**2) + _BIAS_PENALTY * jnp.sum(bias**2) + _MIX_PENALTY * jnp.sum(mix**2)
-    return jnp.sum(importance * loss(_blended(values, inputs, start), wanted)) + penalty
-
-
-@functools.partial(jax.jit, static_argnums=0)
-def _best_loss(loss: Callable, scores: Array, start: Array, wanted: Array, importance: Array) -> Array:
-    def total(scale: Array) -> Array:
-        return jnp.sum(importance * loss(start + scale * scores, wanted))
-
-    return jax.lax.map(total, jnp.geomspace(0.7, 40, 18)).min()
+    def _ngram_scores(
+        self, inside: Bool[np.ndarray, " texts"], outside: Bool[np.ndarray, " texts"]
+    ) -> Float[np.ndarray, "scored outputs"]:
+        assert self._rows.terms is not None
+        return self._rows.terms.scores(self._ngram_weights(inside))[self._first[outside]]

@@ -1,7 +1,6 @@
-"""Ridge regressions that also say what each row would have been given without its own label."""
+"""Ridge regressions of labels less their mean, on sentence vectors and on n-grams."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable
 
 import numpy as np
 import scipy.sparse
@@ -10,41 +9,36 @@ from jaxtyping import Float
 
 _PENALTIES = np.logspace(-2, 1.5, 12)  # for rows of about unit length
 _SPARSE_PENALTY = 0.7
-_FOLDS = 5
 _OUTPUTS_AT_ONCE = 64
 
 
-class Ridge(NamedTuple):
-    """`inputs @ weights + bias` is the fit. `held_out` is each row's from a fit that left it out."""
-
-    weights: Float[np.ndarray, "inputs outputs"]
-    bias: Float[np.ndarray, " outputs"]
-    held_out: Float[np.ndarray, "rows outputs"]
-
-
-def dense_ridges(
+def dense_ridge(
     inputs: Float[np.ndarray, "rows inputs"],
     wanted: Float[np.ndarray, "rows outputs"],
     importance: Float[np.ndarray, " rows"],
-) -> Iterator[Ridge]:
-    """One for each penalty, with exact leave-one-out, from one eigendecomposition of the inputs' covariance."""
-    centre, mean = (np.average(values, axis=0, weights=importance) for values in (inputs, wanted))
-    root = np.sqrt(importance)[:, None]
-    scaled, residual = (inputs - centre) * root, (wanted - mean) * root
-    if len(inputs) < inputs.shape[1]:
-        variances, loadings = np.linalg.eigh(scaled @ scaled.T)
-        real = variances > 1e-9 * variances.max()
-        variances, axes = variances[real], scaled.T @ loadings[:, real] / np.sqrt(variances[real])
-    else:
-        variances, axes = np.linalg.eigh(scaled.T @ scaled)
-    rotated = scaled @ axes
-    squared, matched = rotated**2, rotated.T @ residual
-    for penalty in _PENALTIES * (np.mean(np.sum(scaled**2, 1)) or 1):
-        shrunk = matched / (variances + penalty)[:, None]
-        leverage = squared @ (1 / (variances + penalty)) + importance / importance.sum()
-        missed = (residual - rotated @ shrunk) / root / np.maximum(1 - leverage, 1e-9)[:, None]
-        weights = axes @ shrunk
-        yield Ridge(weights, mean - centre @ weights, wanted - missed)
+    loss: Callable[[Float[np.ndarray, "rows outputs"]], float],
+) -> tuple[Float[np.ndarray, "inputs outputs"], Float[np.ndarray, " outputs"], Float[np.ndarray, "rows outputs"]]:
+    """The weights, the bias and the leave-one-out scores, at the penalty where those scores have the least `loss`.
+
+    Scores are measured from the mean label of the rows that were fitted. Leaving a row out moves that mean against
+    the row, so a score that included it would give the row's own label away.
+    """
+    from sklearn.linear_model import RidgeCV  # slow to import
+
+    centre = np.average(inputs, axis=0, weights=importance)
+    others = (importance.sum() - importance)[:, None]
+    mean_of_others = (importance @ wanted - importance[:, None] * wanted) / others
+    found = []
+
+    def judge(model: RidgeCV, predicted: np.ndarray, labels: np.ndarray, **weights: np.ndarray) -> float:
+        scores = predicted.reshape(wanted.shape) - mean_of_others
+        found.append((loss(scores), scores))
+        return -found[-1][0]
+
+    length = np.mean(importance * np.sum((inputs - centre) ** 2, 1)) or 1
+    ridge = RidgeCV(_PENALTIES * length, scoring=judge, gcv_mode="svd").fit(inputs, wanted, importance)
+    weights = ridge.coef_.reshape(wanted.shape[1], -1).T
+    return weights, -centre @ weights, min(found, key=lambda pair: pair[0])[1]
 
 
 def sparse_ridge(
@@ -52,27 +46,9 @@ def sparse_ridge(
     features: scipy.sparse.csr_array,
     wanted: Float[np.ndarray, "rows outputs"],
     importance: Float[np.ndarray, " rows"],
-    seed: int,
-) -> Ridge:
-    """Of the inputs `rows @ features`, by conjugate gradients, so that the cost is linear. Held out by five folds."""
-    mean = np.average(wanted, axis=0, weights=importance)
-    residual = (wanted - mean).astype(np.float32)
-    fold = np.random.default_rng(seed).permutation(len(wanted)) % _FOLDS
-    held_out = np.zeros(wanted.shape)
-    for number in np.unique(fold):
-        inside, outside = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
-        held_out[outside] = rows[outside] @ (
-            features @ _solve(rows[inside], features, residual[inside], importance[inside])
-        )
-    return Ridge(_solve(rows, features, residual, importance), mean, held_out + mean)
-
-
-def _solve(
-    rows: scipy.sparse.csr_array,
-    features: scipy.sparse.csr_array,
-    wanted: Float[np.ndarray, "rows outputs"],
-    importance: Float[np.ndarray, " rows"],
 ) -> Float[np.ndarray, "features outputs"]:
+    """The weights of the inputs `rows @ features`, by conjugate gradients, so that the cost is linear."""
+    residual = (wanted - np.average(wanted, axis=0, weights=importance)).astype(np.float32)
     penalty = (_SPARSE_PENALTY / importance[:, None]).astype(np.float32)
 
     def weights_of(dual: np.ndarray) -> np.ndarray:
@@ -90,4 +66,4 @@ def _solve(
         return weights_of(dual.reshape(block.shape))
 
     starts = range(0, wanted.shape[1], _OUTPUTS_AT_ONCE)
-    return np.hstack([solved(wanted[:, start : start + _OUTPUTS_AT_ONCE]) for start in starts])
+    return np.hstack([solved(residual[:, start : start + _OUTPUTS_AT_ONCE]) for start in starts])

@@ -13,6 +13,7 @@ import hintjax
 from hintjax.cli import main
 from hintjax.explain.document import explain
 from hintjax.features.encoders import Encoders
+from hintjax.training.closed_form import ClosedForm
 from hintjax.workdir.storage import load_model
 from tests.reviews import assert_adds_up, frozen_flags, make_reviews, read_lines, rows_of
 
@@ -39,6 +40,15 @@ def test_words_add_up_to_sentences_topics_and_the_score(frozen_workdir, with_a_g
         np.testing.assert_allclose([list(record["probabilities"].values()) for record in records], predicted, atol=1e-4)
         scores.append(records[0]["scores"]["neg"])
     assert abs(scores[0] - scores[1]) > 0.01
+
+
+def test_it_gives_no_field_that_it_does_not_have(frozen_workdir, capsys):
+    model = hintjax.load(frozen_workdir)
+    word = model.explain(TEXTS[:1])[0]["sentences"][0]["words"][0]
+    assert set(word) == {"start", "end", "contribution", "topic_attention"}
+    assert not any("paper_words" in topic for topic in model.describe_topics())
+    assert main(["eval", f"--workdir={frozen_workdir}", "--metrics=aopc", "--methods=label_attention"]) == 2
+    assert "has no label_attention" in capsys.readouterr().err
 
 
 def test_a_text_gets_the_same_result_alone_and_among_others(with_a_graph):
@@ -104,10 +114,8 @@ def test_no_sentence_is_encoded_twice_and_a_longer_run_resumes(
 
 def test_steps_are_kept_where_they_win_on_held_out_rows(frozen_workdir, monkeypatch, tiny_bert):
     """The closed form is made useless, so the graph has everything to learn."""
-    from hintjax.families import frozen_start
-
-    fit_head = frozen_start.fit_head
-    monkeypatch.setattr(frozen_start, "fit_head", lambda *given: jax.tree.map(np.zeros_like, fit_head(*given)))
+    head = ClosedForm.head
+    monkeypatch.setattr(ClosedForm, "head", lambda self: jax.tree.map(np.zeros_like, head(self)))
     config = {"model.pretrained": str(tiny_bert), "train.learning_rate": 0.01}
     model = hintjax.HintClassifier(4, epochs=20, config=config).fit(*make_reviews(300))
     assert model.metrics_["train"]["best_step"] > 0
