@@ -33,12 +33,17 @@ def assert_holds(found, expected):
         assert found == (pytest.approx(expected, abs=1e-4) if isinstance(expected, float) else expected)
 
 
+def drop_label_attention(records):
+    """The pretrained recipe has none, though 0.2.0 gave one."""
+    for word in (word for record in records for sentence in record["sentences"] for word in sentence["words"]):
+        del word["label_attention"]
+
+
 @pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/*")), ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
     expected = json.loads((folder / "expected.json").read_text())
-    if folder.name.startswith("pretrained"):  # the recipe has no label attention, though 0.2.0 gave one
-        for word in (word for record in expected for one in record["sentences"] for word in one["words"]):
-            del word["label_attention"]
+    if folder.name.startswith("pretrained"):
+        drop_label_attention(expected)
     before = {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))}
     assert_holds(hintjax.load(folder).explain([record["text"] for record in expected]), expected)
     assert {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))} == before
@@ -68,7 +73,7 @@ def test_a_finished_run_of_each_format_is_trained_further(folder, tmp_path, caps
     assert hintjax.load(run).metrics_["train"]["steps"] == 12
 
 
-@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/half")), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/*half")), ids=lambda path: str(path.relative_to(HERE)))
 def test_a_killed_run_of_each_format_ends_with_the_weights_that_its_release_reached(folder, tmp_path, capsys):
     run = shutil.copytree(folder, tmp_path / "run")
     assert resume(run) == 0
@@ -98,6 +103,32 @@ def test_an_estimator_that_the_first_release_pickled_explains_and_saves(tmp_path
     assert model.get_params()["config"]["model.encoder"] == "transformer"
     model.save(tmp_path)
     assert hintjax.load(tmp_path).metrics_ == model.metrics_
+
+
+def test_the_estimators_that_the_second_release_pickled_open_whole(tmp_path):
+    models = joblib.load(HERE / "pickles" / "0.2.0.joblib")
+    for model, expected in zip(models, json.loads((HERE / "pickles" / "0.2.0.json").read_text()), strict=True):
+        if model.get_params()["config"].get("recipe") == "pretrained":
+            drop_label_attention(expected["explain"])
+        texts = [record["text"] for record in expected["explain"]]
+        for copy in (model, pickle.loads(pickle.dumps(model))):
+            assert_holds(copy.explain(texts), expected["explain"])
+            assert_holds(copy.describe_topics(), expected["topics"])
+            assert copy.metrics_ == expected["metrics"]
+    assert models[1].predict(["The soup was lovely."]).dtype.kind == "i"
+    assert [group["value"] for group in models[0].describe_topics(by="branch")[0]["by"]["branch"]] == ["north", "south"]
+    models[0].edit_topics(undo=True).save(tmp_path)
+    assert "Transport" not in [topic["name"] for topic in hintjax.load(tmp_path).describe_topics()]
+
+
+def test_the_edits_of_a_stored_workdir_are_there_and_are_undone_one_by_one(tmp_path):
+    run = shutil.copytree(HERE / "format-2" / "pretrained-edited", tmp_path / "run")
+    steps = json.loads((run / "expected_topics.json").read_text())
+    assert_holds(hintjax.load(run).describe_topics(), steps.pop())
+    while steps:
+        assert main(["edit", f"--workdir={run}", "--undo"]) == 0
+        assert_holds(hintjax.load(run).describe_topics(), steps.pop())
+    assert main(["edit", f"--workdir={run}", "--undo"]) == 2
 
 
 def test_the_public_names_flags_keys_and_fields_are_those_pinned(tmp_path):
