@@ -47,3 +47,34 @@ def write_tiny_bert(folder, layers=1, seed=0):
         arrays |= {f"{name}.LayerNorm.gamma": np.ones(WIDTH), f"{name}.LayerNorm.beta": np.zeros(WIDTH)}
     safetensors.numpy.save_file({f"bert.{k}": np.float32(v) for k, v in arrays.items()}, folder / "model.safetensors")
     return folder
+
+
+def write_sentence_bert(
+    folder, modules=("Transformer", "Pooling"), pooling=(), model=(), reading=(), tokenizer=(), cased=False
+):
+    """One of three layers, with the files of sentence-transformers. Each dict has the settings of one of them."""
+    write_tiny_bert(folder, layers=3)
+    arrays, rng = safetensors.numpy.load_file(folder / "model.safetensors"), np.random.default_rng(1)
+    for name in sorted(arrays):  # so that the biases and norms matter too
+        arrays[name] = np.float32(arrays[name] + rng.normal(0, 0.1, arrays[name].shape))
+    safetensors.numpy.save_file(arrays, folder / "model.safetensors")
+    pieces = json.loads((folder / "tokenizer.json").read_text())
+    pieces["normalizer"]["lowercase"] = not cased
+    listed = [
+        {"idx": n, "name": str(n), "path": f"{n}_{kind}" if n else "", "type": f"sentence_transformers.models.{kind}"}
+        for n, kind in enumerate(modules)
+    ]
+    marks = {"tokenizer_class": "PreTrainedTokenizerFast", "pad_token": "[PAD]", "sep_token": "[SEP]"}
+    files = {
+        "modules.json": listed,
+        "1_Pooling/config.json": {"word_embedding_dimension": WIDTH, **dict(pooling)},
+        "config_sentence_transformers.json": dict(model),
+        "sentence_bert_config.json": dict(reading),
+        "tokenizer_config.json": marks | dict(tokenizer),
+        "tokenizer.json": pieces,
+    }
+    (folder / "1_Pooling").mkdir()
+    for name, settings in files.items():
+        if settings:
+            (folder / name).write_text(json.dumps(settings))
+    return folder

@@ -1,6 +1,7 @@
 """Resolves a config's "auto" keys to checkpoints, layers and a precision, and gathers the checkpoints' files."""
 
 import hashlib
+import json
 import logging
 import re
 from collections.abc import Sequence
@@ -15,9 +16,11 @@ from hintjax.errors import InputError
 from hintjax.features import hub
 from hintjax.features.frozen_encoder import EncoderRecord
 from hintjax.features.languages import identify
+from hintjax.features.pooling import Pooling, read_pooling, refusal
 from hintjax.features.pretrained import read_settings
 from hintjax.files import Blob
 from hintjax.model.settings import TransformerSettings
+from hintjax.text.splitter import tokenizer_of
 
 MANIFEST, TOKENIZER = "encoders/encoders.json", "encoders/tokenizer.json"
 
@@ -43,6 +46,7 @@ class _Checkpoint(NamedTuple):
     name: str
     revision: str
     settings: TransformerSettings
+    pooling: Pooling
     config: Blob
     tokenizer: Blob
     weights: Blob
@@ -78,17 +82,30 @@ def fastest_precision() -> str:
 def _open(source: str) -> _Checkpoint:
     exact = hub.resolved(source)
     config = Blob.open(hub.pretrained_file(exact, "config.json"))
-    settings = read_settings(source, config)  # before the weights are downloaded
-    files = [config, *(Blob.open(hub.pretrained_file(exact, name)) for name in ("tokenizer.json", "model.safetensors"))]
+    settings, pooling = read_settings(source, config), read_pooling(source, exact)  # before the weights are downloaded
+    tokenizer = Blob.open(hub.pretrained_file(exact, "tokenizer.json"))
+    weights = Blob.open(hub.pretrained_file(exact, "model.safetensors"))
+    files = [config, _lower_casing(source, tokenizer) if pooling.lower_case else tokenizer, weights]
     if not hub.is_folder(source):
         name, _, revision = exact.partition("@")
-        return _Checkpoint(source, name, revision, settings, *files)
+        return _Checkpoint(source, name, revision, settings, pooling, *files)
     digest = hashlib.sha256()
     for file in files:
         digest.update(file.data)
     # With no origin they are copied, not linked: the folder's owner may write over them.
     copies = [Blob(file.data) for file in files]
-    return _Checkpoint(source, Path(source).expanduser().resolve().name, digest.hexdigest()[:40], settings, *copies)
+    name = Path(source).expanduser().resolve().name
+    return _Checkpoint(source, name, digest.hexdigest()[:40], settings, pooling, *copies)
+
+
+def _lower_casing(source: str, tokenizer: Blob) -> Blob:
+    """A tokenizer.json that first puts the text in lower case."""
+    try:
+        found = tokenizer.json()
+        steps = filter(None, [{"type": "Lowercase"}, found["normalizer"]])
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(f"The tokenizer.json of {source} cannot be read ({error!r}).") from error
+    return Blob(json.dumps(found | {"normalizer": {"type": "Sequence", "normalizers": list(steps)}}).encode())
 
 
 def _topic_checkpoint(source: str, by_default: bool, main: _Checkpoint) -> tuple[_Checkpoint | None, str]:
@@ -105,7 +122,7 @@ def _topic_checkpoint(source: str, by_default: bool, main: _Checkpoint) -> tuple
             raise hub.HubError(f"{error} Or set model.topic_encoder to {main.source}, to do without it.") from error
         _log.warning("%s The topics will do without it.", error)
         return None, _OWN_TOPICS
-    if (topics.name, topics.revision) == (main.name, main.revision):
+    if (topics.name, topics.revision, topics.pooling) == (main.name, main.revision, main.pooling):
         return None, f"{own}."
     if _vocabulary(topics) == _vocabulary(main):
         return topics, f"The topics come from {topics.name}."
@@ -113,15 +130,21 @@ def _topic_checkpoint(source: str, by_default: bool, main: _Checkpoint) -> tuple
         return None, f"{own}."
     raise InputError(
         f"model.topic_encoder must cut text into the same pieces as {main.name}, and {topics.name} has another "
-        "vocabulary. Leave it at auto, or set model.pretrained to a model of the same family."
+        "vocabulary, or treats capitals otherwise. Leave it at auto, or set model.pretrained to a model of the same "
+        "family."
     )
 
 
 def _vocabulary(checkpoint: _Checkpoint) -> object:
+    """Its pieces, and those that it makes of a capital."""
     try:
-        return checkpoint.tokenizer.json()["model"]["vocab"]
-    except (ValueError, KeyError, TypeError) as error:
+        return checkpoint.tokenizer.json()["model"]["vocab"], _pieces(checkpoint, "The")
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError) as error:
         raise InputError(f"The tokenizer.json of {checkpoint.name} cannot be read ({error!r}).") from error
+
+
+def _pieces(checkpoint: _Checkpoint, text: str) -> list[int]:
+    return tokenizer_of(checkpoint.tokenizer.text()).encode(text, add_special_tokens=False).ids
 
 
 def _tapped(checkpoint: _Checkpoint, depth: int | None) -> list[int]:
@@ -132,23 +155,36 @@ def _tapped(checkpoint: _Checkpoint, depth: int | None) -> list[int]:
     if usual and depth in (None, usual[-1]):
         return list(usual)
     depth = depth or layers
+    if checkpoint.pooling.first_token:  # nothing trained that token to sum up the sentence on the way
+        return [depth]
     return sorted({round(depth * 2 / 3), depth})
 
 
 def _record(checkpoint: _Checkpoint, folder: str, layers: list[int]) -> EncoderRecord:
-    prefix = next((text for pattern, text in _PREFIXES.items() if re.search(pattern, checkpoint.source)), "")
-    ids = []
-    if prefix:
-        import tokenizers
-
-        tokenizer = tokenizers.Tokenizer.from_str(checkpoint.tokenizer.text())
-        tokenizer.no_padding()
-        ids = tokenizer.encode(prefix.strip(), add_special_tokens=False).ids
-    return EncoderRecord(
+    """Holds only what departs from a plain mean, since the cache of sentences is named after it."""
+    pooling = checkpoint.pooling
+    by_name = next((text for pattern, text in _PREFIXES.items() if re.search(pattern, checkpoint.source)), "")
+    prefix = pooling.prompt or by_name
+    ids = _pieces(checkpoint, prefix.strip()) if prefix else []
+    if pooling.prompt and _pieces(checkpoint, prefix + "the") != ids + _pieces(checkpoint, "the"):
+        raise refusal(checkpoint.source, f"its prompt {prefix!r} changes the pieces of the word after it")
+    record = EncoderRecord(
         name=checkpoint.name, revision=checkpoint.revision, folder=folder, layers=layers, prefix=prefix, prefix_ids=ids
     )
+    if pooling.first_token:
+        record["first_token"] = True
+    if pooling.normalised:
+        record["normalised"] = True
+    if pooling.longest and pooling.longest < checkpoint.settings.positions:
+        record["positions"] = pooling.longest
+    if prefix and not pooling.includes_prompt:
+        if pooling.first_token:
+            raise refusal(checkpoint.source, "it pools by the first token, which include_prompt leaves out")
+        record["skipped"] = 1 + len(ids)
+    return record
 
 
 def _wording(record: EncoderRecord, checkpoint: _Checkpoint) -> str:
     depth, layers = record["layers"][-1], checkpoint.settings.layers
-    return record["name"] + (f" ({depth} of its {layers} layers)" if depth < layers else "")
+    notes = [f"{depth} of its {layers} layers"] * (depth < layers) + ["by its first token"] * ("first_token" in record)
+    return record["name"] + (f" ({', '.join(notes)})" if notes else "")

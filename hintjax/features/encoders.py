@@ -47,7 +47,7 @@ class Encoders:
         self.manifest: Manifest = files[MANIFEST].json()
         precision = self.manifest["precision"]
         self._encoders = [FrozenEncoder(record, files, precision) for record in self.manifest["encoders"]]
-        self.positions = min(each.settings.positions - len(each.record["prefix_ids"]) for each in self._encoders)
+        self.positions = min(each.positions - len(each.record["prefix_ids"]) for each in self._encoders)
         self.blocks = _side_by_side([each.settings.width for each in self._encoders for _ in each.record["layers"]])
         self.topic_columns = self.blocks[-1]
         self._columns = _side_by_side([each.width for each in self._encoders])
@@ -81,7 +81,7 @@ class Encoders:
     def sentences(
         self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False
     ) -> Float[np.ndarray, "sentences width"]:
-        """Each sentence's mean state, over all of its pieces.
+        """Each sentence's vector: the mean of its pieces' states, unless a checkpoint says otherwise.
 
         Args:
             cache: A folder that keeps each vector from the moment that it is made.

@@ -5,19 +5,19 @@ import functools
 import os
 import threading
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 import jax
 import numpy as np
 import scipy.sparse
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from hintjax.compute.devices import AXIS, on_local_devices
 from hintjax.errors import InputError
 from hintjax.features.encoder_rows import Elements, Placed, batches, piece_counts
 from hintjax.features.pretrained import Weights, read_settings
 from hintjax.files import Blob
-from hintjax.model.frozen import FrozenLayer, LayerParams, freeze
+from hintjax.model.frozen import FrozenLayer, LayerParams, first_token_parts, freeze
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners, starts_of
 
@@ -38,6 +38,10 @@ class EncoderRecord(TypedDict):
         layers: The tapped layers, from 1, in rising order. None is run beyond the last.
         prefix: The text that it reads before each sentence.
         prefix_ids: That text's pieces.
+        first_token: Whether a sentence's vector is its first state. If absent, it is the mean.
+        skipped: How many states at the start the mean leaves out.
+        normalised: Whether each tapped layer's vector is scaled to unit length.
+        positions: The longest sequence that it reads, if that is shorter than its architecture allows.
     """
 
     name: str
@@ -46,6 +50,10 @@ class EncoderRecord(TypedDict):
     layers: list[int]
     prefix: str
     prefix_ids: list[int]
+    first_token: NotRequired[bool]
+    skipped: NotRequired[int]
+    normalised: NotRequired[bool]
+    positions: NotRequired[int]
 
 
 class Pooled(NamedTuple):
@@ -68,12 +76,13 @@ class FrozenEncoder:
         self.embedding = self.weights.embedding()
         self.module = FrozenLayer(self.settings.heads, self.settings.epsilon)
         self.depth, self.width = record["layers"][-1], self.settings.width * len(record["layers"])
+        self.positions = record.get("positions", self.settings.positions)
 
     def batches(self, documents: Documents, devices: int) -> Iterator[tuple[Placed, Elements]]:
         prefix = self.record["prefix_ids"]
         lengths = piece_counts(documents) + len(prefix) + 2
-        if lengths.max(initial=0) > self.settings.positions:
-            raise InputError(f"{self.record['name']} reads {self.settings.positions} pieces, not {lengths.max()}.")
+        if lengths.max(initial=0) > self.positions:
+            raise InputError(f"{self.record['name']} reads {self.positions} pieces, not {lengths.max()}.")
         for placed in batches(lengths, devices, _CPU_SLOTS if jax.default_backend() == "cpu" else _ACCELERATOR_SLOTS):
             elements = Elements.of(documents, placed.sequences, prefix)
             if elements.ids.max() >= len(self.weights.pieces):
@@ -81,7 +90,7 @@ class FrozenEncoder:
             yield placed, elements
 
     def pool(self, documents: Documents, by_word: bool) -> Iterator[Pooled]:
-        """Each sentence's mean state, or each word's share of it, in batches of no particular order."""
+        """Each sentence's vector, or each word's share of it, in batches of no particular order."""
         pool_batch = functools.partial(self._pool_batch, self._layers, by_word)
         threads = concurrent.futures.ThreadPoolExecutor(_THREADS)
         try:
@@ -89,20 +98,48 @@ class FrozenEncoder:
         finally:
             threads.shutdown(cancel_futures=True)
 
+    def is_pooled(self, elements: Elements) -> Bool[np.ndarray, " elements"]:
+        """Whether each element's state counts in its sentence's vector."""
+        if self.record.get("first_token"):
+            return elements.position == 0
+        return elements.position >= self.record.get("skipped", 0)
+
     @functools.cached_property
     def _layers(self) -> list[LayerParams]:
         return [on_local_devices(freeze(self.weights.layer(number), self._precision)) for number in range(self.depth)]
 
     def _pool_batch(self, layers: list[LayerParams], by_word: bool, batch: tuple[Placed, Elements]) -> Pooled:
         placed, elements = batch
-        states, is_own = self._states(layers, placed, elements), elements.is_own
-        lengths = elements.lengths[:, None].astype(np.float32)
+        is_own, is_pooled = elements.is_own, self.is_pooled(elements)
+        if by_word and self.record.get("first_token"):
+            states = self._first_token_parts(layers, placed, elements)
+        else:
+            states = self._states(layers, placed, elements)
+            states[placed.slots[~is_pooled]] = 0
+        sums = _sums(states, placed.slots, elements.lengths)
+        divisors = np.bincount(elements.sequence, is_pooled)[:, None].astype(np.float32)
+        if self.record.get("normalised"):
+            by_layer = sums.reshape(len(sums), -1, self.settings.width)
+            divisors = np.linalg.norm(by_layer, axis=-1).repeat(self.settings.width, axis=1)
         if not by_word:
-            return Pooled(placed.sequences, _sums(states, placed.slots, elements.lengths) / lengths, int(is_own.sum()))
-        added = _sums(states, placed.slots[~is_own], np.full(len(lengths), len(self.record["prefix_ids"]) + 2))
+            return Pooled(placed.sequences, sums / divisors, int(is_own.sum()))
+        added = _sums(states, placed.slots[~is_own], np.full(len(sums), len(self.record["prefix_ids"]) + 2))
         added /= elements.word_counts[:, None].astype(np.float32)
         own, sentence = _sums(states, placed.slots[is_own], elements.piece_counts), owners(elements.word_counts)
-        return Pooled(elements.words, (own + added[sentence]) / lengths[sentence], int(is_own.sum()))
+        return Pooled(elements.words, (own + added[sentence]) / divisors[sentence], int(is_own.sum()))
+
+    def _first_token_parts(
+        self, layers: list[LayerParams], placed: Placed, elements: Elements
+    ) -> Float[np.ndarray, "slots width"]:
+        """Each slot's part of its sequence's first state in the last layer. The first slot has what no other gave."""
+        states: Any = placed.spread(self._embed(elements))
+        sequence, parts = placed.spread(elements.sequence, -1), np.zeros_like(states)
+        for params in layers:
+            parts = _parts_program()(self.module, params, states, sequence, parts)
+            states = _layer(self.module, params, states, sequence)
+        found, first = np.array(parts).reshape(-1, self.width), placed.slots[elements.position == 0]
+        found[first] += np.asarray(states).reshape(-1, self.width)[first] - _sums(found, placed.slots, elements.lengths)
+        return found
 
     def _states(
         self, layers: list[LayerParams], placed: Placed, elements: Elements
@@ -133,6 +170,12 @@ def _sums(
     """The sum of the states in each run of `slots`, added in order."""
     parts = (np.ones(len(slots), np.float32), slots, starts_of(counts))
     return scipy.sparse.csr_array(parts, shape=(len(counts), len(states))) @ states
+
+
+@functools.cache
+def _parts_program() -> Callable[..., Any]:
+    axes = (None, None, 0, 0, 0)
+    return jax.pmap(first_token_parts, AXIS, in_axes=axes, static_broadcasted_argnums=0, devices=jax.local_devices())
 
 
 def _layer(module: FrozenLayer, params: LayerParams, states: Any, sequence: np.ndarray) -> jax.Array:

@@ -66,13 +66,14 @@ class SentenceVectors:
         return words
 
     def word_shares(self, documents: Documents) -> Float[np.ndarray, "words blocks"]:
-        """Each word's share of its sentence's pieces, with an equal part of the marks and the prefix."""
+        """Each word's share of the pieces that are pooled, with an equal part of the marks and the prefix."""
         if documents.pieces is None or not len(documents.tokens):
             return np.zeros((0, len(self.encoders.blocks)), np.float32)
-        records = self.encoders.manifest["encoders"]
-        extra = np.array([2 + len(record["prefix_ids"]) for record in records for _ in record["layers"]])
+        records = [record for record in self.encoders.manifest["encoders"] for _ in record["layers"]]
+        extra = np.array([2 + len(record["prefix_ids"]) - record.get("skipped", 0) for record in records])
+        by_mean = np.array([not record.get("first_token") for record in records])
         sentence = owners(documents.sentence_lengths)
-        own = documents.pieces.counts[:, None] + extra / documents.sentence_lengths[sentence, None]
+        own = documents.pieces.counts[:, None] * by_mean + extra / documents.sentence_lengths[sentence, None]
         return (own / documents.sum_sentences(own)[sentence]).astype(np.float32)
 
 

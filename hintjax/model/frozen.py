@@ -6,6 +6,7 @@ in order, and for which the slots of other sentences are exact zeros.
 """
 
 from collections.abc import Mapping
+from typing import Any
 
 import flax.linen as nn
 import jax
@@ -91,3 +92,44 @@ def _attend(query: _ByHead, key: _ByHead, value: _ByHead, sequence: Int[Array, "
     with_ones = jnp.concatenate([value, jnp.ones_like(value[..., :1])], -1)  # the last column sums the weights
     sums = jnp.einsum("rhqk,rkhd->rqhd", weights, with_ones, precision=_HIGHEST)
     return sums[..., :-1] / sums[..., -1:]
+
+
+_States = Float[Array, "rows length width"]
+
+
+def first_token_parts(
+    layer: FrozenLayer, params: LayerParams, states: _States, sequence: Int[Array, "rows length"], parts: _States
+) -> _States:
+    """Each slot's part of its sequence's first state after a layer, given the layer's inputs and the parts before it.
+
+    A slot's part grows by what the first token's attention reads from it. With each norm's scale and GELU's gate held
+    at the first token's own values, the rest of the layer is linear, and takes each part alone. Biases are left out.
+    """
+
+    def dense(name: str, inputs: Array) -> Array:
+        outputs: Any = _Dense().apply({"params": params[name]}, inputs.reshape(-1, inputs.shape[-1]))
+        return outputs.reshape(*sequence.shape, -1)
+
+    def linear(name: str, inputs: Array) -> Array:
+        return dense(name, inputs) - params[name]["bias"][None, None]
+
+    def norm(name: str, whole: Array, part: Array) -> Array:
+        gain = params[name]["scale"][None, None] * jax.lax.rsqrt(whole.var(-1, keepdims=True) + layer.epsilon)
+        return (part - part.mean(-1, keepdims=True)) * gain
+
+    together = sequence[:, :, None] == sequence[:, None, :]
+    first = jnp.take_along_axis(states, together.argmax(-1)[..., None], 1)  # in every slot of its sequence
+    by_head = (*sequence.shape, layer.heads, -1)
+    query = dense("query", first).reshape(by_head)
+    key, value = (dense(name, states).reshape(by_head) for name in ("key", "value"))
+    scores = (query * key).sum(-1) * query.shape[-1] ** -0.5
+    totals = jax.nn.logsumexp(jnp.where(together[..., None], scores[:, None], -jnp.inf), 2)
+    read = jnp.exp(scores - totals)[..., None] * value
+
+    first += dense("attended", _attend(query, key, value, sequence).reshape(states.shape))
+    parts = norm("attention_norm", first, parts + linear("attended", read.reshape(states.shape)))
+    first = norm("attention_norm", first, first) + params["attention_norm"]["bias"][None, None]
+    hidden = dense("hidden", first)
+    gate = jax.scipy.special.ndtr(hidden)
+    first += dense("output", gate * hidden)
+    return norm("output_norm", first, parts + linear("output", gate * linear("hidden", parts)))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @functools.lru_cache(maxsize=4)
-def _tokenizer(tokenizer_json: str) -> "tokenizers.Tokenizer":
+def tokenizer_of(tokenizer_json: str) -> "tokenizers.Tokenizer":
     """The tokenizer, without padding or truncation. It is cached, since a large one takes a second to build."""
     import tokenizers
 
@@ -34,7 +34,7 @@ class PieceSplitter:
     """Adds pieces to segments. A whole document, or else each sentence, is cut to `positions`, marks included."""
 
     def __init__(self, tokenizer_json: str, positions: int, whole_documents: bool) -> None:
-        self._tokenizer = _tokenizer(tokenizer_json)
+        self._tokenizer = tokenizer_of(tokenizer_json)
         self._marks = np.array(self._tokenizer.encode("").ids, np.int32)
         if len(self._marks) != 2:
             raise InputError("The model's tokenizer does not put two marks, such as [CLS] and [SEP], around a text.")

@@ -20,7 +20,7 @@ from hintjax.features import hub
 from hintjax.workdir.storage import load_model
 from tests.encoding import choose
 from tests.reviews import TINY_FLAGS, make_reviews
-from tests.tiny_bert import write_tiny_bert
+from tests.tiny_bert import write_sentence_bert, write_tiny_bert
 
 COMMIT = "c" * 40
 ENGLISH = ["The food was cold, and so were the waiters."]
@@ -246,3 +246,15 @@ def test_a_folder_does_without_the_topics_model_only_when_the_hub_is_out_of_reac
     server.answer = 403
     with pytest.raises(hub.HubError, match=r"403.*set model\.topic_encoder"):
         choose(config.parent)
+
+
+def test_a_hub_models_pooling_is_followed_and_never_guessed(server, tmp_path, monkeypatch):
+    server.folder = write_sentence_bert(tmp_path / "bge", pooling={"pooling_mode": "cls"})
+    for name in ("config.json", "tokenizer.json", "model.safetensors"):
+        hub.pretrained_file("someone/model", name)
+    with monkeypatch.context() as patch, pytest.raises(hub.HubUnreachableError):
+        patch.setattr(constants, "HF_HUB_OFFLINE", True)
+        choose("someone/model")
+    assert choose("someone/model").manifest["encoders"][0]["first_token"]
+    server.answer = 403
+    assert choose("someone/model").manifest["encoders"][0]["first_token"]
