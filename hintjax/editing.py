@@ -10,6 +10,7 @@ from hintjax.errors import InputError
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
 from hintjax.publish import refresh
+from hintjax.text.masking import MASK
 from hintjax.topic_map import EDITS, Edits
 from hintjax.topics.codebook import Codebook, Entry, read_codebook, split_examples
 from hintjax.topics.describe import check_topics
@@ -56,7 +57,7 @@ def edit(
     else:
         draft = Draft(model, edits)
         if codebook is not None:
-            _follow(draft, read_codebook(codebook))
+            _follow(draft, [_unmasked(draft, entry) for entry in read_codebook(codebook)])
         for group in groups:
             draft.merge(group)
         for topic in split:
@@ -98,6 +99,14 @@ def _groups(merge: Any) -> list[list[Any]]:
     groups = _several(merge)
     is_flat = any(isinstance(group, str) or not isinstance(group, Iterable) for group in groups)
     return [groups] if is_flat else [list(group) for group in groups]
+
+
+def _unmasked(draft: Draft, entry: Entry) -> Entry:
+    """What `topics --out` masked in a topic's row is no change that the user made."""
+    if entry.topic not in draft.headings:
+        return entry
+    name = draft.headings[entry.topic]["name"] if 2 * MASK in entry.name else entry.name
+    return entry._replace(name=name, examples=[example for example in entry.examples if 2 * MASK not in example])
 
 
 def _follow(draft: Draft, entries: list[Entry]) -> None:

@@ -2,19 +2,23 @@
 
 import dataclasses
 import logging
+from collections.abc import Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import Any, cast, get_args
 
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.errors import InputError
 from hintjax.explain.document import explain
 from hintjax.features.corpus import Features
 from hintjax.files import Blob
 from hintjax.predictor import TrainedModel
 from hintjax.report.inputs import Judged, ReportInput, choose_examples
+from hintjax.report.sharing import Quotes, shown_topic
 from hintjax.report.training import training_report
 from hintjax.results import Heading, RunMetrics, Topic, TopicHealth
+from hintjax.text.masking import masked_words, private_words
 from hintjax.topic_map import EDITS, Edits
 from hintjax.topics.describe import describe, health, renamed
 from hintjax.topics.groups import kept_columns, usual_groupings
@@ -27,7 +31,7 @@ from hintjax.training.history import Record
 _log = logging.getLogger(__name__)
 
 _REPORT_DATA = "report_data.npz"
-"""What `refresh` needs besides: the topics' headings, the history, explained examples, a baseline's documents."""
+"""What `refresh` needs besides: headings, history, explained examples, private words and a baseline's documents."""
 
 
 def publish(
@@ -71,6 +75,8 @@ def publish(
     explained = [record for _, record in explain(model, [rows[place] for place in places])]
     lists: dict[str, Any] = {"headings": headings, "history": history}
     lists["examples"] = list(zip(places, explained, strict=True))
+    known = {part for word in model.vocabulary.words for part in word.split("'")}
+    lists["private"] = sorted(private_words([row.text for row in rows]) & known)
     arrays = {}
     if stored is None:
         lists |= {"ids": judged.ids, "texts": judged.texts}
@@ -92,6 +98,31 @@ def refresh(model: TrainedModel) -> None:
     _write_report(model, mentions)
 
 
+def chosen_quotes(model: TrainedModel, quotes: str | None, of_new_rows: bool = False) -> Quotes:
+    """How much text to pass on: what was asked for, by default "all", or "none" under `report.examples=0`."""
+    if quotes not in (None, *get_args(Quotes)):
+        raise InputError(f"quotes={quotes!r}: choose from {', '.join(get_args(Quotes))}.")
+    if quotes in ("all", "few") and not (model.config.report.examples or of_new_rows):
+        raise InputError("This model was trained with report.examples=0, so it holds no text to quote. Give it rows.")
+    return cast(Quotes, quotes or ("all" if model.config.report.examples else "none"))
+
+
+def shown_topics(model: TrainedModel, topics: Sequence[Topic], quotes: Quotes) -> list[Topic]:
+    """The topics as they may be passed on: with no personal detail in their names, words or quotations."""
+    private = private_words_of(model)
+    return [shown_topic(topic, private, quotes) for topic in topics]
+
+
+def private_words_of(model: TrainedModel) -> set[str]:
+    """The training texts' `private_words`. For an older workdir they are found in whatever text it holds."""
+    data = _report_data(model)
+    if "private" in data:
+        return set(data["private"])
+    mentions = stored_mentions(model)
+    quotations = [text for topic in model.topics or () for text in (topic["name"], *topic["examples"])]
+    return private_words((mentions.texts if mentions else data.get("texts")) or quotations)
+
+
 def _document_topics(model: TrainedModel, features: Features) -> tuple[list[Topic], TopicHealth]:
     tally = ScholarTally(model)
     for piece in features.documents.pieces_of(model.family.chunk_words):
@@ -108,16 +139,20 @@ def _report_data(model: TrainedModel) -> dict[str, Any]:
 
 
 def _write_report(model: TrainedModel, mentions: Mentions | None) -> None:
-    data = _report_data(model)
+    data, private, quotes = _report_data(model), private_words_of(model), chosen_quotes(model, None)
+    words = model.results["words.json"].json() if "words.json" in model.results else []
     report = ReportInput(
         target=model.target,
         source=PurePath(model.config.data.source or "").name,
         label=model.columns.label_column,
         documents=Judged(*(data[name] for name in Judged._fields)) if "ids" in data else mentions,
-        topics=model.topics,
+        topics=[shown_topic(topic, private, quotes) for topic in model.topics or ()],
         metrics=model.metrics,
         history=data.get("history", ()),
-        words=model.results["words.json"].json() if "words.json" in model.results else None,
+        words=[one for one in words if masked_words(one["word"], private) == one["word"]],
         examples=dict(data.get("examples", ())),
+        quotes=quotes,
+        id_column=model.columns.id_column,
+        fallback=(model.metrics or {}).get("fallback"),
     )
     model.results["report.html"] = Blob(training_report(report).encode(errors="backslashreplace"))

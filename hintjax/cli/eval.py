@@ -53,6 +53,7 @@ def run(args: argparse.Namespace) -> None:
     _check_measure_flags(args)
     model = open_model(args, reads_own_data=True)
     from hintjax.evaluation.classification import check_predicts, evaluate, evaluate_own
+    from hintjax.publish import private_words_of
     from hintjax.report import measures, pages, summary
     from hintjax.workdir import split
 
@@ -75,7 +76,7 @@ def run(args: argparse.Namespace) -> None:
         results |= _measure(args, model, own_corpus)
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
     if args.out:
-        pages.write_page(args.out, measures.measures_page(results))
+        pages.write_page(args.out, measures.measures_page(results, private_words_of(model)))
         wrote(args.out)
     elif set(args.metrics) & set(_CURVES):
         _log.info("To see the curves drawn, add --out=measures.html.")

@@ -13,7 +13,9 @@ from hintjax.errors import InputError
 from hintjax.files import write_json
 
 if TYPE_CHECKING:
+    from hintjax.data import RowStream
     from hintjax.predictor import TrainedModel
+    from hintjax.report.sharing import Quotes
     from hintjax.results import News, Topic
     from hintjax.topics.mentions import Mentions
 
@@ -34,6 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="compare the groups of a column, or with COLUMN:year (quarter, month, week) its dates; may be repeated",
     )
+    parser.add_argument(
+        "--quotes", choices=("all", "few", "none"), help="how much of people's text goes into --out, masked (all)"
+    )
     parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 03/04/2024 has the day or the month first")
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=".html, .xlsx, .csv or .json (default: a table, printed)"
@@ -43,8 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     args.out = check_output(args, (".html", ".xlsx", ".csv", ".json"))
+    if args.quotes and not args.out:
+        raise InputError("--quotes says how much text goes into a file. Name the file with --out.")
     args.by = list(dict.fromkeys(args.by))
     model = open_model(args)
+    from hintjax.publish import chosen_quotes, shown_topics
     from hintjax.report import terminal_topics
     from hintjax.topics.describe import check_topics
     from hintjax.topics.news import whats_new
@@ -54,10 +62,13 @@ def run(args: argparse.Namespace) -> None:
         refuse(args, ["by", "dates"], f"is for each topic's sentences, and a {model.name} model has none. Train HINT")
     if not args.data and model.config.data.dates not in (None, args.dates):
         refuse(args, ["dates"], f"cannot change how training read them ({model.config.data.dates}). Give --data")
-    topics, mentions = _on_data(args, model) if args.data else _on_training_table(args, model)
+    quotes = chosen_quotes(model, args.quotes, of_new_rows=bool(args.data))
+    stream = open_rows(args, model, "optional") if args.data else None
+    topics, mentions = _on_data(args, model, stream) if stream else _on_training_table(args, model)
     news = whats_new(model, mentions) if args.data and mentions is not None else None
     if args.out:
-        _write(args, model, topics, mentions, news)
+        id_column = (stream.chosen if stream else model.columns).id_column
+        _write(args, model, shown_topics(model, topics, quotes), mentions, news, quotes, id_column)
         wrote(args.out)
     elif mentions is None:
         print(terminal_topics.listed_topics(topics))
@@ -68,11 +79,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
-    from hintjax.topics.describe import describe
+    from hintjax.topics.describe import describe, trained_topics
     from hintjax.topics.groups import asked_columns, usual_groupings, with_dates
     from hintjax.topics.stored import stored_mentions
 
-    topics, mentions = model.topics, stored_mentions(model)
+    topics, mentions = trained_topics(model), stored_mentions(model)
     if topics is None:
         raise InputError(f"The run in {args.workdir} has not described its topics yet. Finish it, or give --data.")
     if mentions is None and (args.by or args.dates):
@@ -89,12 +100,13 @@ def _on_training_table(args: argparse.Namespace, model: "TrainedModel") -> tuple
     return topics, mentions
 
 
-def _on_data(args: argparse.Namespace, model: "TrainedModel") -> tuple[list["Topic"], "Mentions | None"]:
+def _on_data(
+    args: argparse.Namespace, model: "TrainedModel", stream: "RowStream"
+) -> tuple[list["Topic"], "Mentions | None"]:
     from hintjax.topics import groups
     from hintjax.topics.describe import describe, describe_topics, note_unlabelled
     from hintjax.topics.mentions import find_mentions
 
-    stream = open_rows(args, model, "optional")
     if not model.family.has_sentence_topics:
         return describe_topics(model, stream.rows), None
     rows = list(stream.rows)
@@ -114,23 +126,32 @@ def _write(
     topics: list["Topic"],
     mentions: "Mentions | None",
     news: "News | None",
+    quotes: "Quotes",
+    id_column: str | None,
 ) -> None:
     from hintjax.report import pages, tables, tidy, workbook_topics
     from hintjax.report.inputs import ReportInput
     from hintjax.report.training import training_report
+    from hintjax.text.masking import masked_all
 
-    if mentions is not None and not model.config.report.examples and args.out.suffix.lower() == ".html":
-        mentions = dataclasses.replace(mentions, texts=None)
     match args.out.suffix.lower():
         case ".html":
             source = PurePath(args.data or model.config.data.source or "").name
             report = ReportInput(
-                model.target, source, model.columns.label_column, mentions, topics, workdir=str(args.workdir)
+                model.target,
+                source,
+                model.columns.label_column,
+                mentions,
+                topics,
+                workdir=str(args.workdir),
+                quotes=quotes,
+                id_column=id_column,
+                fallback=(model.metrics or {}).get("fallback"),
             )
             pages.write_page(args.out, [training_report(report)])
         case ".xlsx":
-            workbook_topics.write_topics(args.out, topics, model.target, mentions, news)
+            workbook_topics.write_topics(args.out, topics, model.target, mentions, news, quotes)
         case ".csv":
-            tables.write_table(args.out, *tidy.as_table(tidy.codebook_records(topics, args.by)))
+            tables.write_table(args.out, *tidy.as_table(masked_all(tidy.codebook_records(topics, args.by))))
         case _:
-            write_json(args.out, topics)
+            write_json(args.out, masked_all(topics))

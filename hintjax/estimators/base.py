@@ -22,9 +22,10 @@ from hintjax.evaluation.audit import Doubt, audit
 from hintjax.explain.document import explain
 from hintjax.families import family_of
 from hintjax.predictor import TrainedModel
+from hintjax.publish import chosen_quotes, shown_topics
 from hintjax.report import tidy
 from hintjax.report.notebook import Explanation, Explanations, TopicList
-from hintjax.topics.describe import check_topics, describe, describe_topics
+from hintjax.topics.describe import check_topics, describe, describe_topics, trained_topics
 from hintjax.topics.groups import kept_columns, usual_groupings, with_dates
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.stored import stored_mentions
@@ -70,27 +71,37 @@ class HintEstimator(BaseEstimator):
         return Explanations(Explanation(record, topics) for record in records)
 
     def describe_topics(
-        self, X: Iterable[str] | None = None, y: Any = None, *, columns: Columns = None, by: str | Sequence[str] = ()
+        self,
+        X: Iterable[str] | None = None,
+        y: Any = None,
+        *,
+        columns: Columns = None,
+        by: str | Sequence[str] = (),
+        quotes: str | None = None,
     ) -> TopicList:
         """One dictionary for each topic, measured on the training texts, or on `X`. Without `y`, by predicted class.
 
         `by` names columns to split by, such as "cabin" or "date:year": those given to `fit`, or `columns` beside `X`.
         Without it, the columns are split by as the report does.
+        Names, words and quotations are masked. `quotes` is as `topics --quotes`: "none" leaves the quotations out.
         """
         model, by = self._fitted(), [by] if isinstance(by, str) else by
         check_topics(model)
         if (by or columns is not None) and not model.family.has_sentence_topics:
             raise InputError(f"by and columns count each topic's sentences, and a {model.name} model has none.")
+        chosen = chosen_quotes(model, quotes, of_new_rows=X is not None)
         if X is not None:
             cells = with_dates(cells_of(columns), model.config.data.dates)
             rows, names = rows_of(X, cells)
             rows = rows if y is None else with_labels(rows, self._labels(y))
-            return TopicList(describe_topics(model, rows, names, by or usual_groupings(kept_columns(cells))))
+            topics = describe_topics(model, rows, names, by or usual_groupings(kept_columns(cells)))
+            return TopicList(shown_topics(model, topics, chosen))
         if y is not None or columns is not None:
             raise InputError("y and columns go with X. Pass the texts too, or leave them out for the training table.")
         if model.topics is None:
             raise InputError("This run has not finished, so its topics are not described. Pass some texts.")
-        return TopicList(describe(model, self._mentions(), by) if by else model.topics)
+        topics = describe(model, self._mentions(), by) if by else trained_topics(model) or []
+        return TopicList(shown_topics(model, topics, chosen))
 
     def records(self, kind: str = "topics", *, by: str | Sequence[str] = ()) -> list[tidy.Flat]:
         """Flat rows for `pandas.DataFrame`, on the training table: one for each of its "topics", for each topic and

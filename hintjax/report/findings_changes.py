@@ -11,7 +11,7 @@ from scipy import stats
 from hintjax.report.findings_units import percent
 from hintjax.results import Topic
 from hintjax.targets.metrics import Estimate
-from hintjax.topics.groups import BLANK, NO_DATE, SMALL, Grouping, grouping
+from hintjax.topics.groups import BLANK, SMALL, Grouping, folded, grouping
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics_intervals import p_values, share, significant
 from hintjax.topics.statistics_tone import goodness
@@ -59,7 +59,7 @@ def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
     found: list[Change] = []
     obvious: list[Change] = []
     for by in topics[0].get("by", ()) if topics else ():
-        groups = grouping(mentions.columns, by)
+        groups = folded(grouping(mentions.columns, by))
         if groups.period:
             found += _over_time(topics, mentions, by, groups)
             continue
@@ -90,6 +90,7 @@ def _precedence(change: Change) -> tuple[bool, bool, bool, float]:
 
 def _between_groups(topic: Topic, by: str, groups: Grouping) -> Iterator[Change]:
     records = topic["by"][by]
+    groups = groups._replace(values=[one["value"] for one in records])  # stored records may be of unfolded groups
     counts = np.array([round(one["reach"]["value"] * one["documents"]) for one in records])
     sizes = np.array([one["documents"] for one in records])
     marked = [place for place, one in enumerate(records) if one["differs"] and not one["small"]]
@@ -109,7 +110,7 @@ def _between_groups(topic: Topic, by: str, groups: Grouping) -> Iterator[Change]
 
 def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Grouping) -> Iterator[Change]:
     """Tries each period as a turning point and as a peak. Every try of every topic counts as a comparison."""
-    periods = len(groups.values) - (NO_DATE in groups.values)
+    periods = groups.dated
     if periods < 2:
         return
     place = np.arange(periods)

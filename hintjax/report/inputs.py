@@ -11,6 +11,7 @@ from jaxtyping import Bool, Float
 
 from hintjax.explain.records import Explained
 from hintjax.families.protocol import GlobalWord
+from hintjax.report.sharing import Quotes
 from hintjax.results import RunMetrics, Topic
 from hintjax.targets import Labels, Target
 from hintjax.topics.mentions import Mentions
@@ -36,8 +37,11 @@ class ReportInput:
         source: The name of the table, for the title.
         label: The name of the label's column, if it has one.
         documents: The training table. A model without topics in its sentences gives `Judged`.
+        id_column: The heading of the ids, which may tell that they are people's.
+        fallback: The sentence that says so, where the model is not the one that was asked for.
         examples: The explanations of `choose_examples`, by their place in `documents`.
         workdir: For the `edit` command that the page composes. A workdir's own report finds its folder by itself.
+        quotes: How much text goes in. Without "all", or without texts, the page has no document's row.
     """
 
     target: Target
@@ -50,6 +54,9 @@ class ReportInput:
     words: Sequence[GlobalWord] | None = None
     examples: Mapping[int, Explained] = dataclasses.field(default_factory=dict)
     workdir: str | None = None
+    quotes: Quotes = "all"
+    id_column: str | None = None
+    fallback: str | None = None
 
 
 def choose_examples(target: Target, documents: Mentions | Judged, count: int) -> list[int]:

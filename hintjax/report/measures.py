@@ -1,11 +1,12 @@
 """The results of `eval`'s measures, as tables and curves."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import Any
 
 from hintjax.report.charts import line_chart
 from hintjax.report.pages import render
 from hintjax.report.terminal import table
+from hintjax.text.masking import masked_words
 
 _TITLES = {
     "topics": "Topic coherence. Higher is better",
@@ -54,8 +55,11 @@ def measure_tables(results: dict[str, Any]) -> list[str]:
     return [f"{section['title']}\n{table(section['rows'])}" for section in _sections(results)]
 
 
-def measures_page(results: dict[str, Any]) -> Iterator[str]:
+def measures_page(results: dict[str, Any], private: Set[str] = frozenset()) -> Iterator[str]:
+    """The `private` words are masked."""
     sections = list(_sections(results))
+    for listed in (section["words"] for section in sections):
+        listed |= {method: [masked_words(word, private) for word in words] for method, words in listed.items()}
     methods = dict.fromkeys(name for section in sections for chart in section["charts"] for name in chart["lines"])
     scores = results if "documents" in results else None
     return render("measures.html", sections=sections, methods=list(methods), scores=scores)

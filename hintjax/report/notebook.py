@@ -6,6 +6,7 @@ from hintjax.explain.records import Explained
 from hintjax.report.pages import render
 from hintjax.report.views import document_view
 from hintjax.results import Topic
+from hintjax.text.masking import masked_all
 
 _SHOWN = 20
 
@@ -31,7 +32,7 @@ class Explanations(list[Explanation]):
 
 class TopicList(list[Topic]):
     def _repr_html_(self) -> str:
-        return "".join(render("notebook.html", documents=[], total=0, topics=self))
+        return "".join(render("notebook.html", documents=[], total=0, topics=masked_all(list(self))))
 
 
 Topics = TopicList  # the name in pickles of release 0.1.0

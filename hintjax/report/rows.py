@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
+from scipy import sparse
 
 from hintjax.data import Label
 from hintjax.explain.records import Explained
@@ -16,7 +17,8 @@ from hintjax.report.inputs import Judged, checked_and_wrong
 from hintjax.report.script_data import packed
 from hintjax.report.views import in_words
 from hintjax.targets import Target
-from hintjax.topics.groups import Grouping
+from hintjax.text.masking import masked
+from hintjax.topics.groups import LEAST, Grouping
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics_tone import tones
 
@@ -31,15 +33,17 @@ class Rows(NamedTuple):
 
     Attributes:
         cards: Those with text, in the table's order, and then the pools.
-        place: Each document's place in `cards`.
+        members: A matrix of cards by documents, with 1 where the card stands for the document.
         labels: The values of the label's filter.
         unhappy: What the documents marked as unhappy are called, if there are such.
+        unsure: How many documents the model is unsure of.
     """
 
     cards: list[Card]
-    place: Int[np.ndarray, " documents"]
+    members: sparse.csc_array
     labels: list[str]
     unhappy: str | None
+    unsure: int
 
 
 def label_filter(target: Target, labels: Sequence[Label]) -> tuple[list[str], list[list[int]]]:
@@ -77,23 +81,39 @@ def page_rows(
     """`mention_bytes` is what the figures of one topic in one document add to the page."""
     maker = _CardMaker(target, documents, groupings, examples)
     kept, size = {}, 0
-    for number in maker.by_priority() if documents.texts is not None else ():
+    for number in maker.by_priority():
         card = maker.card(number)
         own = len(packed(card).encode()) + mention_bytes * len(set(card.get("topics", ())))
         if size + own <= MOST_BYTES:  # one huge text must not crowd out the rest
             kept[number], size = card, size + own
         if size > 0.99 * MOST_BYTES or len(kept) == MOST_TEXTS:
             break
-    rows, place = [kept[number] for number in sorted(kept)], np.zeros(len(documents.ids), np.int64)
-    place[sorted(kept)] = np.arange(len(kept))
+    rows = [(kept[number], [number]) for number in sorted(kept)]
     pools = collections.defaultdict(list)
-    for number in range(len(place)):
+    for number in range(len(documents.ids)):
         if number not in kept:
             pools[repr(maker.filtered_by(number))].append(number)
     for _, members in sorted(pools.items()):
-        place[members] = len(rows)
-        rows.append({**maker.filtered_by(members[0]), "count": len(members)})
-    return Rows(rows, place, maker.label_values, maker.unhappy)
+        rows.append(({**maker.filtered_by(members[0]), "count": len(members)}, members))
+    return maker.rows(rows)
+
+
+def total_rows(target: Target, documents: Mentions | Judged, groupings: Sequence[Grouping]) -> Rows:
+    """A pool of everyone, then one for each group and each label. None crosses two columns, so none is small."""
+    maker = _CardMaker(target, documents, groupings, {})
+    everyone, nowhere = list(range(len(documents.ids))), [-1] * len(groupings)
+    by_label, by_group = collections.defaultdict(list), collections.defaultdict(list)
+    for number in everyone:
+        card = maker.filtered_by(number)
+        for label in card["labels"]:
+            by_label[label].append(number)
+        for facet, group in enumerate(card["groups"]):
+            by_group[facet, group].append(number)
+    pools: list[tuple[list[int], list[int], list[int]]] = [([], nowhere, everyone)]
+    pools += [([label], nowhere, members) for label, members in sorted(by_label.items()) if len(members) >= LEAST]
+    for (facet, group), members in sorted(by_group.items()):
+        pools.append(([], [*nowhere[:facet], group, *nowhere[facet + 1 :]], members))
+    return maker.rows([(Card(labels=labels, groups=groups, count=len(own)), own) for labels, groups, own in pools])
 
 
 class _CardMaker:
@@ -106,7 +126,7 @@ class _CardMaker:
     ) -> None:
         self._target, self._documents, self._examples = target, documents, examples
         self._decimals, self._labels = cards.decimals_of(target), target.decode(documents.labels)
-        self.label_values, self._label_places = label_filter(target, self._labels)
+        self._label_values, self._label_places = label_filter(target, self._labels)
         self._groups = [grouping.group.tolist() for grouping in groupings]
         self._checked, self._wrong = checked_and_wrong(target, documents)
         self._doubt = np.zeros(len(self._labels))
@@ -114,15 +134,23 @@ class _CardMaker:
             self._doubt[self._checked] = target.doubt(
                 documents.held_out[self._checked], documents.labels[self._checked]
             )
-        self._said, self.unhappy = documents.held_out, None
+        self._said, self._unhappy = documents.held_out, None
         marks = Mark.WRONG.value * self._wrong
         if isinstance(documents, Mentions):
             self._said = np.where(np.isnan(documents.held_out), documents.predictions, documents.held_out)
             self._starts = np.searchsorted(documents.document, np.arange(len(documents) + 1))
             self._tones = tones(documents)
-            self.unhappy, members = populations(documents)[0]
-            marks += Mark.UNHAPPY.value * members * (self.unhappy is not None)
+            self._unhappy, members = populations(documents)[0]
+            marks += Mark.UNHAPPY.value * members * (self._unhappy is not None)
         self._marks = (marks + Mark.UNSURE.value * (target.uncertainty(self._said) > cards.UNSURE_ABOVE)).tolist()
+
+    def rows(self, pairs: list[tuple[Card, list[int]]]) -> Rows:
+        """From each card and the documents that it stands for."""
+        card = np.repeat(np.arange(len(pairs)), [len(own) for _, own in pairs])
+        document = [number for _, own in pairs for number in own]
+        members = sparse.csc_array((np.ones(len(card)), (card, document)), (len(pairs), len(self._labels)))
+        unsure = sum(bool(marks & Mark.UNSURE) for marks in self._marks)
+        return Rows([card for card, _ in pairs], members, self._label_values, self._unhappy, unsure)
 
     def by_priority(self) -> Iterator[int]:
         """The examples, the mistakes as far as half the room, and then the others by chance."""
@@ -138,6 +166,7 @@ class _CardMaker:
     def card(self, number: int) -> Card:
         documents, label = self._documents, self._labels[number]
         assert documents.texts is not None
+        text = masked(documents.texts[number])
         card: Card = {"row": number + 1, "id": str(documents.ids[number]), **self.filtered_by(number)}
         if label is not None:
             card["label"] = cards.label_in_words(label)
@@ -146,21 +175,19 @@ class _CardMaker:
         if self._target.names and not np.isnan(self._said[number]).any():
             card["said"] = self._in_words(self._said, number)
         if isinstance(documents, Mentions):
-            card |= self._by_sentence(documents, number)
+            card |= self._by_sentence(documents, number, text)
         elif number not in self._examples:
-            text = documents.texts[number]
             card |= cards.text_card(text, np.array([[0, len(text)]]))
         if (record := self._examples.get(number)) is not None:
-            words = cards.explained_card(self._target, record, label)
+            words = cards.explained_card(self._target, record | {"text": text}, label)
             words.pop("topics", None)  # they are as they were before any edit
             card |= words
             card["fitted"] = in_words(record, self._decimals)
         return card
 
-    def _by_sentence(self, mentions: Mentions, number: int) -> Card:
-        assert mentions.texts is not None
+    def _by_sentence(self, mentions: Mentions, number: int, text: str) -> Card:
         own = slice(*self._starts[number : number + 2])
-        card = cards.text_card(mentions.texts[number], mentions.spans[own])
+        card = cards.text_card(text, mentions.spans[own])
         card["topics"] = mentions.topic[own].tolist()
         lengths = np.array([len(sentence.encode(errors="replace")) for sentence in card["sentences"]])
         awkward = (lengths < _QUOTABLE[0]) | (lengths > _QUOTABLE[1])

@@ -27,6 +27,7 @@ class TopicData(TypedDict, total=False):
     """One topic. The page of explanations has only its first three fields.
 
     Attributes:
+        quotes: Its quotations, where the page has no documents to take them from.
         rows: The places, among the page's rows, of those that mention it.
         sums: For each measure, its sum over each of those rows' documents. Amounts are in the page's `step`.
         squares: For each amount, the sums of squares of the last of `rows`, which are pools.
@@ -38,6 +39,7 @@ class TopicData(TypedDict, total=False):
     name: str
     general: bool
     words: list[str]
+    quotes: list[str]
     rows: list[int]
     sums: dict[str, list[int]]
     squares: dict[str, list[int]]
@@ -68,6 +70,9 @@ class PageData(TypedDict, total=False):
         classes: The outputs' names, where there are just two and one score mirrors the other.
         score: What a document's parts add up to: "score" or "rating". It has `decimals`.
         small: A group of fewer documents is marked, and not ranked.
+        least: No filter shows a group of fewer documents.
+        totals: Whether the rows are only totals: everyone's first, then each group's. The page then has no filters.
+        id_name: What a document's `id` is: "id", or "row" where the ids were people's.
         examples: The rows that are explained word by word, from 1.
     """
 
@@ -79,6 +84,9 @@ class PageData(TypedDict, total=False):
     score: str
     decimals: int
     small: int
+    least: int
+    totals: bool
+    id_name: str
     facets: list[Facet]
     units: PageUnits
     measures: list[Measure]

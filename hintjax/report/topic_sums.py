@@ -49,13 +49,14 @@ def topic_data(topics: Sequence[Topic], mentions: Mentions, rows: Rows) -> list[
     scale, step = Units.of(target).scale, page_units(target)["step"]
     with_text = sum("count" not in card for card in rows.cards)
     for topic, own in zip(topics, effects(mentions, [topic["topic"] for topic in topics]), strict=True):
-        places, place = np.unique(rows.place[own.documents], return_inverse=True)
+        members = rows.members[:, own.documents]
+        places = np.flatnonzero(members.sum(1))
         sums, squares = {}, {}
         for key, values in _by_measure(target, own).items():
             steps = values if key in _SHARES else values * scale / step
-            sums[key] = _summed(place, steps).tolist()
+            sums[key] = _whole(members @ steps)[places].tolist()
             if key not in _SHARES:
-                squares[key] = _summed(place, steps**2)[places >= with_text].tolist()
+                squares[key] = _whole(members @ steps**2)[places[places >= with_text]].tolist()
         exact, differs = {"": _exact(topic, list(sums), scale)}, []
         for facet, groups in enumerate(topic.get("by", {}).values()):
             for value, group in enumerate(groups):
@@ -63,6 +64,7 @@ def topic_data(topics: Sequence[Topic], mentions: Mentions, rows: Rows) -> list[
                 differs += [f"{facet}:{value}"] * group["differs"]
         about = TopicData(id=topic["topic"], name=topic["name"], general=topic.get("general", False))
         about["words"] = topic["words"]
+        about["quotes"] = [] if with_text else topic["examples"]
         found.append(about | TopicData(rows=places.tolist(), sums=sums, squares=squares, exact=exact, differs=differs))
     return found
 
@@ -76,10 +78,8 @@ def _by_measure(target: Target, own: Effects) -> dict[str, Float[np.ndarray, " m
     return found | {f"impact:{target.names[output]}": own.impact[:, place] for place, output in enumerate(outputs)}
 
 
-def _summed(
-    place: Int[np.ndarray, " mentioning"], values: Float[np.ndarray, " mentioning"]
-) -> Int[np.ndarray, " rows"]:
-    return np.rint(np.bincount(place, values)).astype(np.int64)
+def _whole(sums: Float[np.ndarray, " rows"]) -> Int[np.ndarray, " rows"]:
+    return np.rint(sums).astype(np.int64)
 
 
 def _exact(figures: Any, keys: list[str], scale: float) -> dict[str, list[float]]:

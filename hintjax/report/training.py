@@ -1,5 +1,6 @@
 """The report: the page that a run ends with, and that `topics` writes for any table."""
 
+import dataclasses
 from collections.abc import Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple, cast
@@ -16,11 +17,13 @@ from hintjax.report.findings_units import percent
 from hintjax.report.inputs import Judged, ReportInput, checked_and_wrong
 from hintjax.report.pages import card_settings, render
 from hintjax.report.quality import quality
-from hintjax.report.rows import Rows, page_rows
+from hintjax.report.rows import Rows, page_rows, total_rows
 from hintjax.report.script_data import Facet, Notable, PageData
+from hintjax.report.sharing import HOLDS, MASKED, Quotes
 from hintjax.results import Topic
 from hintjax.targets import Target
-from hintjax.topics.groups import NO_DATE, SMALL, Grouping, grouping, usual_groupings
+from hintjax.text.masking import masked_all
+from hintjax.topics.groups import LEAST, SMALL, Grouping, folded, grouping, identify_people, usual_groupings
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics import estimates
 
@@ -39,26 +42,37 @@ class _Counts(NamedTuple):
 
 
 def training_report(report: ReportInput) -> str:
-    target, documents, topics = report.target, report.documents, report.topics
-    data = card_settings(target) | PageData(label=report.label or "label", small=SMALL, workdir=report.workdir)
+    """The page, with everything in it masked. Its topics' and its own lists of words must hold no private word."""
+    target, documents, topics, quotes = report.target, report.documents, report.topics, _quotes(report)
+    if topics and quotes == "none":
+        topics = [topic | {"examples": [], "examples_by_class": {}} for topic in topics]
+    data = card_settings(target) | PageData(label=report.label or "label", workdir=report.workdir)
+    data |= PageData(small=SMALL, least=LEAST, totals=quotes != "all")
+    if documents is not None and identify_people(documents.ids, report.id_column):
+        documents, data["id_name"] = _numbered(documents), "row"
     found, rows, groupings = None, None, []
     if isinstance(documents, Mentions) and topics:
         topics = _with_estimates(topics, documents)
-        groupings = [grouping(documents.columns, by) for by in topics[0]["by"]]
+        groupings = [folded(grouping(documents.columns, by)) for by in topics[0]["by"]]
         found = findings(topics, documents)
     if documents is not None:
-        rows = page_rows(target, documents, groupings, report.examples, topic_sums.mention_bytes(target))
+        if quotes == "all":
+            rows = page_rows(target, documents, groupings, report.examples, topic_sums.mention_bytes(target))
+        else:
+            rows = total_rows(target, documents, groupings)
         data |= PageData(labels=rows.labels, unhappy=rows.unhappy, facets=[_facet(one) for one in groupings])
-        data["examples"] = [place + 1 for place in report.examples if "row" in rows.cards[rows.place[place]]]
+        held = {card.get("row") for card in rows.cards}
+        data["examples"] = [place + 1 for place in report.examples if place + 1 in held]
     if isinstance(documents, Mentions) and topics and found and rows:
         data |= PageData(units=topic_sums.page_units(target), measures=topic_sums.measures(target))
         data["topics"] = topic_sums.topic_data(topics, documents, rows)
         data["changes"] = _notable(found, list(topics[0]["by"]))
-    page = render(
-        "report.html",
+    shown = dict(  # noqa: C408
         source=PurePath(report.source).name,
         headline=_headline(target, topics or [], found),
         facts=_facts(report, groupings),
+        fallback=report.fallback,
+        holds=f"{HOLDS[quotes]} {MASKED}",
         findings=found,
         data=data,
         cards=rows.cards if rows else [],
@@ -71,7 +85,20 @@ def training_report(report: ReportInput) -> str:
         ordered=target.better is not None,
         is_rating=not target.in_shares,
     )
-    return "".join(page)
+    return "".join(render("report.html", **masked_all(shown)))
+
+
+def _quotes(report: ReportInput) -> Quotes:
+    """What was asked for, or as much of it as there is text for."""
+    if report.documents is None:
+        has_quotes = report.quotes != "none" and any(topic["examples"] for topic in report.topics or ())
+        return "few" if has_quotes else "none"
+    return "none" if report.documents.texts is None else report.quotes
+
+
+def _numbered(documents: Mentions | Judged) -> Mentions | Judged:
+    ids = list(range(1, len(documents.ids) + 1))
+    return documents._replace(ids=ids) if isinstance(documents, Judged) else dataclasses.replace(documents, ids=ids)
 
 
 def _with_estimates(topics: Sequence[Topic], mentions: Mentions) -> list[Topic]:
@@ -83,8 +110,7 @@ def _with_estimates(topics: Sequence[Topic], mentions: Mentions) -> list[Topic]:
 
 
 def _facet(groups: Grouping) -> Facet:
-    dated = len(groups.values) - (NO_DATE in groups.values) if groups.period else 0
-    return {"name": groups.column, "period": groups.period, "values": groups.values, "dated": dated}
+    return {"name": groups.column, "period": groups.period, "values": groups.values, "dated": groups.dated}
 
 
 def _notable(found: Findings, by: list[str]) -> list[Notable]:
@@ -124,8 +150,9 @@ def _facts(report: ReportInput, groupings: Sequence[Grouping]) -> list[str]:
     if documents is None:
         return []
     facts = [counted(len(documents.ids), "document")]
-    for facet in [_facet(groups) for groups in groupings if groups.period][:1]:
-        facts.append(" to ".join(dict.fromkeys([facet["values"][0], facet["values"][facet["dated"] - 1]])))
+    if isinstance(documents, Mentions) and (dates := next((one for one in groupings if one.period), None)):
+        periods = grouping(documents.columns, f"{dates.column}:{dates.period}")  # the first and last may be folded
+        facts.append(" to ".join(dict.fromkeys([periods.values[0], periods.values[periods.dated - 1]])))
     labels = documents.labels[target.labelled(documents.labels)]
     if len(labels) and target.better:
         mean, best = target.matrix(labels).mean(0), int(np.argmax(target.better))
@@ -146,7 +173,7 @@ def _counts(target: Target, documents: Mentions | Judged, rows: Rows) -> _Counts
         checked=int(checked.sum()),
         wrong=int(wrong.sum()),
         wrong_with_text=sum(bool(card["marks"] & Mark.WRONG) for card in with_text),
-        unsure=sum(card.get("count", 1) for card in rows.cards if card["marks"] & Mark.UNSURE),
+        unsure=rows.unsure,
         sentences=len(topic),
         without_topic=int(np.sum(topic == NO_TOPIC)),
     )

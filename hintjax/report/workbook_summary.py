@@ -19,7 +19,8 @@ _CHARTED, _WIDTH = 12, 125
 _COLOURS = {"cost": "#D9772B", "gain": "#2F6FB3", "reach": "#2F6FB3"}
 
 
-def add_summary(book: Book, found: Findings) -> Worksheet:
+def add_summary(book: Book, found: Findings, holds: str) -> Worksheet:
+    """`holds` says what of people's text is in the workbook."""
     sheet = book.file.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _WIDTH)
@@ -27,7 +28,8 @@ def add_summary(book: Book, found: Findings) -> Worksheet:
     sheet.fit_to_pages(1, 1)
     sheet.freeze_panes(1, 0)
     book.text(sheet, 0, 0, "What the documents say", book.file.add_format({"bold": True, "font_size": 15}))
-    lines: list[tuple[str, dict[str, bool]]] = [(sentence, {}) for sentence in found["sentences"]]
+    lines: list[tuple[str, dict[str, bool]]] = [(holds, {"italic": True})]
+    lines += [(sentence, {}) for sentence in found["sentences"]]
     for row, (sentence, style) in enumerate([*lines, (found["caution"], {"italic": True})], 1):
         wrapped = textwrap.wrap(sentence, _WIDTH)  # LibreOffice does not wrap a cell beside a chart by itself
         sheet.set_row(row, 15 * len(wrapped) + 3)

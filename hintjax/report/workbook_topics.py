@@ -1,5 +1,6 @@
 """The workbook of topics: a summary with a chart, then the topics, their groups and dates, and every mention."""
 
+import dataclasses
 import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,17 +9,23 @@ from typing import Any, NamedTuple
 from hintjax.report import tidy
 from hintjax.report.findings import Findings, findings, ranking
 from hintjax.report.findings_units import Units
+from hintjax.report.sharing import HOLDS, MASKED, Quotes
 from hintjax.report.workbook import Book, workbook
 from hintjax.report.workbook_cells import typed_rows
 from hintjax.report.workbook_summary import add_chart, add_notes, add_summary
 from hintjax.results import Group, News, Topic
 from hintjax.targets import Target
+from hintjax.text.masking import masked_all
 from hintjax.topics.dates import first_day
 from hintjax.topics.groups import grouping
 from hintjax.topics.mentions import Mentions
 
 _SHARE = "0.0%"
 _OUTPUTS = 12
+_AS_TYPED = (
+    "The Mentions sheet is for the table’s owner: it holds every sentence, id and group as typed. Delete it before you "
+    "pass this file on, or write the file with --quotes=few. The other sheets hold totals and a few quotations."
+)
 _MENTION_HEADINGS = {
     "id": "Document",
     "topic": "Topic id",
@@ -43,25 +50,38 @@ _Line = dict[str, _Cell]
 
 
 def write_topics(
-    path: Path, topics: Sequence[Topic], target: Target, mentions: Mentions | None, news: News | None = None
+    path: Path,
+    topics: Sequence[Topic],
+    target: Target,
+    mentions: Mentions | None,
+    news: News | None = None,
+    quotes: Quotes = "all",
 ) -> None:
-    """Without `mentions` the topics have no estimates, and there is only their list."""
+    """Without `mentions` the topics have no estimates, and there is only their list.
+
+    Every sheet is masked but Mentions, which is there only with all the `quotes`. `topics` are `shown_topic`'s.
+    """
     with workbook(path) as book:
         if mentions is None or not topics:
-            book.table("Codebook", *tidy.as_table(tidy.codebook_records(topics)))
+            book.table("Codebook", *tidy.as_table(masked_all(tidy.codebook_records(topics))))
             return
         found, units = findings(topics, mentions), Units.of(target)
         subjects, general = ranking(topics)
         ranked = [*subjects, *general]
-        summary = add_summary(book, found)
-        _add(book, "Topics", [_topic_line(topic, target, units) for topic in ranked])
-        _add(book, "Changes", _change_lines(found, topics))
+        sheets = {"Topics": [_topic_line(topic, target, units, quotes) for topic in ranked]}
+        sheets["Changes"] = _change_lines(found, topics)
         periods = {by: grouping(mentions.columns, by).period for by in topics[0]["by"]}
         for sheet, dated in (("By group", False), ("By date", True)):
             own = {by: period for by, period in periods.items() if bool(period) == dated}
-            _add(book, sheet, _group_lines(ranked, own, target, units))
-        _add(book, "New", _news_lines(news) if news else [])
-        _add_mentions(book, topics, mentions)
+            sheets[sheet] = _group_lines(ranked, own, target, units)
+        sheets["New"] = _news_lines(news, quotes) if news else []
+        sheets, found, outcome = masked_all((sheets, found, units.outcome))
+        units = dataclasses.replace(units, outcome=outcome)
+        summary = add_summary(book, found, f"{_AS_TYPED if quotes == 'all' else HOLDS[quotes]} {MASKED}")
+        for sheet, lines in sheets.items():
+            _add(book, sheet, lines)
+        if quotes == "all":
+            _add_mentions(book, topics, mentions)
         codebook = ([topic["topic"], topic["name"], "\n".join(topic["examples"])] for topic in topics)
         book.table("Codebook", ["topic", "name", "examples"], codebook)
         if subjects:
@@ -75,7 +95,7 @@ def _add(book: Book, name: str, lines: list[_Line]) -> None:
         book.table(name, list(lines[0]), ([cell.value for cell in line.values()] for line in lines), formats)
 
 
-def _topic_line(topic: Topic, target: Target, units: Units) -> _Line:
+def _topic_line(topic: Topic, target: Target, units: Units, quotes: Quotes) -> _Line:
     return {
         "Topic": _Cell(topic["name"]),
         "Topic id": _Cell(topic["topic"]),
@@ -83,7 +103,7 @@ def _topic_line(topic: Topic, target: Target, units: Units) -> _Line:
         **_figures(topic, target, units),
         "General opinion": _Cell(topic.get("general", False)),
         "Words": _Cell(", ".join(topic["words"])),
-        "Example": _Cell(next(iter(topic["examples"]), None)),
+        **({} if quotes == "none" else {"Example": _Cell(next(iter(topic["examples"]), None))}),
     }
 
 
@@ -93,7 +113,7 @@ def _group_lines(topics: list[Topic], periods: Mapping[str, str | None], target:
         for group in topic["by"][by]:
             line = {"Topic": _Cell(topic["name"]), "Column": _Cell(by)}
             if period:
-                line |= {"Period": _Cell(group["value"]), "Starts": _Cell(first_day(group["value"]))}
+                line |= {"Period": _Cell(group["value"]), "Starts": _Cell(first_day(group["value"].split()[0]))}
             else:
                 line |= {"Group": _Cell(group["value"])}
             line |= {"Documents in it": _Cell(group["documents"], "#,##0")}
@@ -140,10 +160,11 @@ def _change_lines(found: Findings, topics: Sequence[Topic]) -> list[_Line]:
     return lines
 
 
-def _news_lines(news: News) -> list[_Line]:
+def _news_lines(news: News, quotes: Quotes) -> list[_Line]:
     def line(name: str, change: str, before: float | None, now: float, add: str | None = None) -> _Line:
         shares = {"Raised in training by": _Cell(before, _SHARE), "Raised now by": _Cell(now, _SHARE)}
-        return {"Topic": _Cell(name), "Change": _Cell(change), **shares, "To adopt it, give edit --add": _Cell(add)}
+        adopting = {} if quotes == "none" else {"To adopt it, give edit --add": _Cell(add)}
+        return {"Topic": _Cell(name), "Change": _Cell(change), **shares, **adopting}
 
     found = news["candidates"]
     lines = [line(one["name"], "new", None, one["documents"] / news["documents"], one["add"]) for one in found]

@@ -4,7 +4,7 @@ import collections
 import functools
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,7 +17,7 @@ from hintjax.text.cleaning import decoded
 from hintjax.text.segment import normalise
 
 MASK = "•"
-_PRIVATE_SHARE = 0.2  # of a word's uses. A name is often said again without its title, and "Mr Right" is rare
+_NAME_SHARE, _OTHER_SHARE = 0.2, 0.5  # of a word's uses. A name often goes without its title; "dr visit" is no name
 _Span = tuple[int, int]
 _Value = TypeVar("_Value")
 
@@ -133,19 +133,22 @@ def masked_all(value: _Value) -> _Value:
 
 def private_words(texts: Sequence[str]) -> set[str]:
     """The words, as a vocabulary spells them, that these texts often use within a personal detail."""
-    hidden: collections.Counter[str] = collections.Counter()
+    spellings: list[str] = []
     for text in texts:
         if (shown := masked(text)) != text:
-            hidden.update(normalise(word[0]) for word in _WORD.finditer(text) if shown[word.start()] == MASK)
+            spellings += [word[0] for word in _WORD.finditer(text) if shown[word.start()] == MASK]
+    hidden = collections.Counter(normalise(word) for word in spellings if len(word) > 2 or not word.isdigit())
     if not hidden:
         return set()
     uses: collections.Counter[str] = collections.Counter()
     for spelling, count in collections.Counter(chunk for text in texts for chunk in text.split()).items():
         uses.update(dict.fromkeys(map(normalise, _WORD.findall(spelling)), count))
-    return {word for word, count in hidden.items() if count >= _PRIVATE_SHARE * uses[word]}
+    names = {normalise(word) for word in spellings if word.istitle()}
+    least = {word: uses[word] * (_NAME_SHARE if word in names else _OTHER_SHARE) for word in hidden}
+    return {word for word, count in hidden.items() if count >= least[word]}
 
 
-def masked_words(phrase: str, private: set[str]) -> str:
+def masked_words(phrase: str, private: Set[str]) -> str:
     """A word or a name that stands without its sentence, with a `MASK` for each character of its `private_words`."""
     return _WORD.sub(lambda word: MASK * len(word[0]) if normalise(word[0]) in private else word[0], masked(phrase))
 
@@ -183,7 +186,7 @@ def _titled() -> regex.Pattern[str]:
 
 def _names(text: str) -> Iterator[_Span]:
     """Those after a title, and wherever else the text uses them."""
-    names = set()
+    names: set[str] = set()
     for found in _titled().finditer(text):
         yield found.span("name")
         names.update(word for word in _WORD.findall(found["name"]) if word.istitle() and len(word) > 2)

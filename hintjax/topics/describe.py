@@ -12,10 +12,12 @@ from hintjax.errors import InputError
 from hintjax.families.protocol import NO_TOPIC
 from hintjax.predictor import TrainedModel
 from hintjax.results import Heading, Topic, TopicHealth
+from hintjax.topics.groups import LEAST
 from hintjax.topics.mentions import Mentions, find_mentions
 from hintjax.topics.quotations import quotations, typicality
 from hintjax.topics.scholar import ScholarTally
 from hintjax.topics.statistics import estimates
+from hintjax.topics.stored import stored_mentions
 
 _log = logging.getLogger(__name__)
 
@@ -41,6 +43,14 @@ def describe(
     counter = _Counter(model, mentions)
     found = estimates(mentions, [heading["topic"] for heading in headings], by)
     return [cast(Topic, counter.record(heading) | found[heading["topic"]]) for heading in headings]
+
+
+def trained_topics(model: TrainedModel) -> list[Topic] | None:
+    """The stored topics, measured again if they have a small group's figures, which release 0.2.0 stored."""
+    topics = model.topics
+    by = topics[0].get("by", {}) if topics else {}
+    has_small = any(group["documents"] < LEAST for groups in by.values() for group in groups)
+    return describe(model, mentions, list(by)) if has_small and (mentions := stored_mentions(model)) else topics
 
 
 def describe_topics(
@@ -98,6 +108,7 @@ class _Counter:
     def __init__(self, model: TrainedModel, mentions: Mentions) -> None:
         target = mentions.target
         self._model, self._mentions = model, mentions
+        self._most = model.config.report.examples or _EXAMPLES  # with 0, only new rows have any text to quote
         self._members = np.ones(mentions.predictions.shape)
         if target.in_shares and target.names:
             given, predicted = target.matrix(mentions.labels), target.matrix(target.decide(mentions.predictions))
@@ -122,7 +133,7 @@ class _Counter:
             "reach_by_class": self._ratio(self._members[documents].sum(0), self._documents),
             "contribution": self._ratio(contribution.sum(0), len(documents)),
             "drive_by_class": self._ratio((contribution * members).sum(0), self._documents),
-            "examples": quotations(mentions, own, typical, min(_EXAMPLES, self._model.config.report.examples)),
+            "examples": quotations(mentions, own, typical, min(_EXAMPLES, self._most)),
             "examples_by_class": self._examples_by_output(own, typical, (members > 0) & (contribution > 0)),
             **({"paper_words": heading["paper_words"]} if "paper_words" in heading else {}),
             "paper_score": heading["paper_score"],
@@ -133,7 +144,7 @@ class _Counter:
 
     def _examples_by_output(self, own: np.ndarray, typical: np.ndarray, pushes: np.ndarray) -> dict[str, list[str]]:
         """For each output, typical sentences of its documents that speak for it, there and by themselves."""
-        target, count = self._mentions.target, min(_EXAMPLES_A_CLASS, self._model.config.report.examples)
+        target, count = self._mentions.target, min(_EXAMPLES_A_CLASS, self._most)
         if not (target.names and len(own)):
             return {name: [] for name in target.names}
         alone = self._model.link(self._mentions.trained.scores[own])

@@ -13,18 +13,21 @@ from jaxtyping import Int
 from hintjax.data.cells import as_text, label_key
 from hintjax.data.wording import listed
 from hintjax.errors import InputError
+from hintjax.text.masking import masked
 from hintjax.topics import dates
 
 _log = logging.getLogger(__name__)
 
 Columns = Mapping[str, Sequence[Any]]
 
-BLANK, NO_DATE = "(blank)", "(no date)"
+BLANK, NO_DATE, OTHER = "(blank)", "(no date)", "Other"
+LEAST = 10
+"""A group of fewer documents could point to a person, so it has no figures or name of its own."""
 SMALL = 30
 """A group of fewer documents is marked as small, and never ranked."""
 
 _MOST_GROUPS, _MOST_KEPT, _MOST_KEPT_NUMBERS, _MOST_USUAL = 1_000, 200, 60, 30
-_USUAL_GROUPINGS = 4
+_USUAL_GROUPINGS, _MOST_ID_FORMS = 4, 4
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 _PERSON = (
     "user|customer|client|reviewer|author|guest|patient|passenger|respondent|member|person|employee|agent|contact|"
@@ -57,6 +60,11 @@ class Grouping(NamedTuple):
     values: list[str]
     group: Int[np.ndarray, " documents"]
 
+    @property
+    def dated(self) -> int:
+        """How many of `values` are periods of time. They come first."""
+        return sum(value[0].isdigit() for value in self.values) if self.period else 0
+
 
 def grouping(columns: Columns, by: str) -> Grouping:
     """`by` is a column's name, as in `cabin`, or that of a column of dates with a period, as in `date:year`."""
@@ -80,6 +88,36 @@ def grouping(columns: Columns, by: str) -> Grouping:
     values += sorted(set(named) - set(values))
     places = {value: place for place, value in enumerate(values)}
     return Grouping(column, period, values, np.array([places[value] for value in named], np.int64))
+
+
+def folded(groups: Grouping) -> Grouping:
+    """The groups with those of under `LEAST` documents as one, `OTHER`, which is last.
+
+    Where that is itself too small, it joins the smallest group or the nearest period, as in "First + Other". Leaving
+    it out would not do, since the total less the other groups would give it away.
+    """
+    sizes = np.bincount(groups.group)
+    if sizes.min(initial=LEAST) >= LEAST:
+        return groups
+    small = (sizes < LEAST) | [label_key(value) == label_key(OTHER) for value in groups.values]
+    kept = np.flatnonzero(~small)
+    values, place = [groups.values[number] for number in kept], np.cumsum(~small) - 1
+    if sizes[small].sum() >= LEAST or not len(kept):
+        values, place[small] = [*values, OTHER], len(kept)
+    else:
+        host = int(np.argmin(abs(kept - small.argmax()) if groups.period else sizes[kept]))
+        values[host], place[small] = f"{values[host]} + {OTHER}", host
+    return groups._replace(values=values, group=place[groups.group])
+
+
+def identify_people(ids: Sequence[Any], column: str | None) -> bool:
+    """False only for serial numbers, such as 17 or "review-17", under a heading that does not speak of a person."""
+    texts = [str(one) for one in ids]
+    forms = {re.sub(r"\d+", "0", text) for text in texts}
+    if len(forms) > _MOST_ID_FORMS or not all("0" in form for form in forms):
+        return True
+    names_a_person = re.search(rf"\b({_PERSON}|staff|account|uid)", _words(" ".join([column or "", *forms])))
+    return bool(names_a_person) or any(masked(text) != text for text in texts)
 
 
 def kept_columns(columns: Columns, order: str | None = None) -> dict[str, list[Any]]:

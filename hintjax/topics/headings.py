@@ -10,6 +10,7 @@ from hintjax.predictor import TrainedModel
 from hintjax.results import Heading
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
+from hintjax.text.masking import private_words
 from hintjax.text.vocabulary import Vocabulary, build_vocabulary
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.naming import GENERAL, name_topics
@@ -86,7 +87,10 @@ def _sample(mentions: Mentions, topics: Sequence[int]) -> Int[np.ndarray, " chos
 
 def _text(mentions: Mentions, vocabulary: Vocabulary, documents: Documents, sentences: np.ndarray) -> Text:
     content = topic_word_mask(vocabulary, np.bincount(documents.tokens, minlength=len(vocabulary)))
-    return Text(vocabulary, content, documents, list(map(mentions.sentence, sentences.tolist())))
+    written = list(map(mentions.sentence, sentences.tolist()))
+    private = private_words(written)
+    content &= [private.isdisjoint(word.removesuffix("'s").split("'")) for word in vocabulary.words]
+    return Text(vocabulary, content, documents, written)
 
 
 def _words(text: Text, topic: Int[np.ndarray, " sentences"], topics: Sequence[int]) -> list[list[str]]:

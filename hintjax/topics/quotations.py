@@ -4,6 +4,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.text.cleaning import readable
+from hintjax.text.masking import masked
 from hintjax.text.vectors import unit
 from hintjax.topics.mentions import Mentions
 
@@ -21,7 +22,7 @@ def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.nda
 def quotations(
     mentions: Mentions, own: Int[np.ndarray, " own"], merit: Float[np.ndarray, " own"], count: int
 ) -> list[str]:
-    """By maximal marginal relevance: each is the best, less its likeness to those before it."""
+    """By maximal marginal relevance: each is the best, less its likeness to those before it. They are masked."""
     if mentions.texts is None or not count:
         return []
     best = np.argsort(-merit, kind="stable")[:_CANDIDATES]
@@ -30,11 +31,18 @@ def quotations(
     worth = merit[best] - np.maximum(sizes / _READABLE[1] - 1, 0) / 2 - (sizes < _READABLE[0]) / 2
     vectors = unit(mentions.trained.vectors[own[best]])
     likeness = np.zeros(len(best))
-    chosen: dict[str, str] = {}
+    chosen: dict[str, int] = {}
     for _ in best:
         place = int(np.argmax(worth - _VARIETY * likeness))
-        chosen.setdefault(quotes[place].casefold(), quotes[place])
+        chosen.setdefault(quotes[place].casefold(), own[best[place]])
         if len(chosen) == count:
             break
         likeness, worth[place] = np.maximum(likeness, vectors @ vectors[place]), -np.inf
-    return list(chosen.values())
+    return list(dict.fromkeys(_masked_sentence(mentions, number) for number in chosen.values()))
+
+
+def _masked_sentence(mentions: Mentions, number: int) -> str:
+    """Its whole document is masked, since a detail may run over the sentence's end."""
+    assert mentions.texts is not None
+    start, end = mentions.spans[number]
+    return readable(masked(mentions.texts[mentions.document[number]])[start:end])

@@ -8,7 +8,7 @@ from jaxtyping import Float, Int
 from scipy import sparse
 
 from hintjax.results import Group, TopicEstimates
-from hintjax.topics.groups import SMALL, Grouping, grouping
+from hintjax.topics.groups import SMALL, Grouping, folded, grouping
 from hintjax.topics.mentions import Mentions
 from hintjax.topics.statistics_intervals import means, p_values, share, significant
 from hintjax.topics.statistics_tone import pushes, tones
@@ -37,7 +37,7 @@ class Effects(NamedTuple):
 
 def estimates(mentions: Mentions, topic_ids: Sequence[int], by: Sequence[str] = ()) -> dict[int, TopicEstimates]:
     """Each topic's figures over all documents, labelled or not, and in each group of each `by`."""
-    groupings = {name: grouping(mentions.columns, name) for name in by}
+    groupings = {name: folded(grouping(mentions.columns, name)) for name in by}
     if not topic_ids:
         return {}
     found = effects(mentions, topic_ids)

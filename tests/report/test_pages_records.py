@@ -69,7 +69,7 @@ def test_long_texts_are_sampled_to_fit_with_the_mistakes_first(monkeypatch):
     with_text = [card for card in found.cards if "row" in card]
     assert 7_000 < len(packed(with_text).encode()) < 8_100
     assert {8, 151} < {card["row"] for card in with_text}
-    assert [card.get("count", 1) for card in found.cards] == np.bincount(found.place).tolist()
+    assert [card.get("count", 1) for card in found.cards] == found.members.sum(1).tolist()
 
 
 def test_attention_and_the_papers_words_are_shown_only_where_a_record_has_them(workdir):

@@ -217,8 +217,38 @@ def test_without_texts_no_sentence_or_id_is_in_the_page(report, tmp_path, visit)
     assert not re.search("is on topic|review-|On delays", path.read_text(encoding="utf-8"))
     page = visit(path)
     assert_sums_agree(page, {topic["topic"]: topic for topic in report.topics}, 100)
-    page.select_option("[name=check]", "wrong")
-    assert page.inner_text("#selection").startswith(f"{WRONG} of 400")
+    assert page.inner_text("#holds").startswith("This file holds totals and the topics’ words, and nobody’s text")
+    economy = report.topics[0]["by"]["cabin"][1]
+    cell = page.locator("#grid tr", has_text="delays").locator("td a").nth(2)
+    assert (economy["value"], cell.inner_text()) == ("economy", percent(economy["reach"]["value"]))
+    cell.click()
+    assert page.inner_text("#topic-name") == "delays"
+    assert page.locator("#grid thead small").all_inner_texts() == ["400", "200", "200"]
+    assert not re.search("NaN|undefined|null", page.inner_text("body"))
+
+
+def test_a_few_quotations_come_without_their_documents_and_a_fallback_is_told_first(report, tmp_path, visit):
+    path = written(dataclasses.replace(report, quotes="few", fallback="This is the lstm model."), tmp_path)
+    assert not re.search("is on topic|review-", path.read_text(encoding="utf-8"))
+    page = visit(path)
+    assert page.locator("#quotations blockquote").all_inner_texts() == ["On delays.", "More on delays."]
+    assert page.inner_text("#summary #fallback") == "This is the lstm model."
+
+
+def test_filters_do_not_combine_to_single_out_a_few(report, tmp_path, visit):
+    mentions = report.documents
+    cabins = ["first" if number < 20 or number > 396 else "economy" for number in range(DOCUMENTS)]
+    mentions = dataclasses.replace(mentions, columns=mentions.columns | {"cabin": cabins})
+    topics = topics_of(mentions, NAMES, BY)
+    page = visit(written(dataclasses.replace(report, documents=mentions, topics=topics), tmp_path))
+    page.select_option("[name=group0]", label="first")
+    page.click("#cuts button >> text=date")
+    assert page.locator("#grid thead small").all_inner_texts() == ["23", "20"]
+    assert ["first" in source for source in page.locator("#list .source").all_inner_texts()] == [True] * 10
+    page.select_option("[name=from]", label="From 2023")
+    assert page.inner_text("#selection").startswith("Under 10 documents, too few to show")
+    assert page.locator("#list li").count() == 0
+    assert "first" not in visit(tmp_path / "report.html", "#row=400").inner_text("dialog")
 
 
 def test_a_model_without_topics_lists_its_mistakes(report, tmp_path, visit):

@@ -99,7 +99,8 @@ def test_every_character_keeps_its_place(text):
 
 
 def test_a_word_is_private_if_it_is_often_in_a_detail():
-    private = private_words(["Mrs Thistlewood was rude.", "THISTLEWOOD again!", "Mr Right", *["All right."] * 9])
+    named = ["Mrs Thistlewood was rude.", "THISTLEWOOD again!", "Thistlewood, yes.", "Mr Right", "Dr visit"]
+    private = private_words([*named, *["All right."] * 9, *["A visit."] * 2])
     assert private == {"thistlewood"}
     assert masked_words("Mixed (thistlewood's, right)", private) == "Mixed (•••••••••••'s, right)"
 

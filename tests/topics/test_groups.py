@@ -1,12 +1,13 @@
 import datetime
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hintjax.errors import InputError
 from hintjax.topics.dates import PERIODS, first_day
-from hintjax.topics.groups import grouping, kept_columns, usual_groupings, with_dates
+from hintjax.topics.groups import folded, grouping, identify_people, kept_columns, usual_groupings, with_dates
 
 DAY = datetime.date(2023, 11, 19)
 
@@ -123,6 +124,41 @@ def test_groups_and_dates_are_kept_and_nothing_that_points_to_a_person():
 @pytest.mark.parametrize(("step", "period"), [(3, "year"), (1, "quarter"), (0.2, "month"), (0.02, "week")])
 def test_the_usual_period_suits_the_span(step, period):
     assert usual_groupings({"date": days(600, step)}) == (f"date:{period}",)
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected"),
+    [
+        ({"a": 30, "b": 10}, {"a": 30, "b": 10}),
+        ({"a": 30, "b": 9, "c": 1}, {"a": 30, "Other": 10}),
+        ({"other": 40, "a": 30, "b": 1}, {"a": 30, "Other": 41}),
+        ({"a": 30, "b": 20, "c": 1}, {"a": 30, "b + Other": 21}),
+        ({"a": 3, "b": 2}, {"Other": 5}),
+        ({"2021-01-01": 20, "2022-01-01": 30, "2023-01-01": 2}, {"2021": 20, "2022 + Other": 32}),
+    ],
+)
+def test_small_groups_fold_into_one_that_is_not_small(sizes, expected):
+    cells = [value for value, size in sizes.items() for _ in range(size)]
+    found = folded(grouping({"column": cells}, "column:year" if cells[0][0].isdigit() else "column"))
+    assert dict(zip(found.values, np.bincount(found.group), strict=True)) == expected
+    assert found.dated == (2 if found.period else 0)
+
+
+@pytest.mark.parametrize(
+    ("ids", "column", "expected"),
+    [
+        ([1, 2, 3], None, False),
+        (["review-1", "review-22"], "review_id", False),
+        ([1, 2, 3], "Employee ID", True),
+        (["user1", "user2"], "id", True),
+        (["a1@example.com", "a2@example.com"], "id", True),
+        (["07700900123", "07700900124"], "id", True),
+        (["Person A", "Person B"], "id", True),
+        ([f"{letter}87" for letter in "abcdef"], "id", True),
+    ],
+)
+def test_only_serial_numbers_are_taken_for_nobodys(ids, column, expected):
+    assert identify_people(ids, column) == expected
 
 
 def test_further_scores_are_usual_groupings_only_where_there_is_no_other():

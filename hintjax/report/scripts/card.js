@@ -39,7 +39,11 @@ function verdictOf(row) {
   ];
 }
 
+const alike = new Map(); // how many documents have each combination of groups
+for (const row of rows) alike.set(String(row.groups), (alike.get(String(row.groups)) ?? 0) + weightOf(row));
+
 function groupsOf(row) {
+  if (alike.get(String(row.groups)) < data.least) return "";
   const values = data.facets.map((facet, place) => facet.values[row.groups[place]]);
   return values.filter((value) => value !== "(blank)").join(" · ");
 }
@@ -206,7 +210,7 @@ function documentCard(row) {
     el(
       "header",
       {},
-      el("h3", {}, documentLink(row, null, "id ", named(row.id))),
+      el("h3", {}, documentLink(row, null, `${data.id_name} `, named(row.id))),
       verdictOf(row),
       data.facets.length > 0 && quiet(named(groupsOf(row))),
       el(

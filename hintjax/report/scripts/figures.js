@@ -14,22 +14,24 @@ const intervalText = (key, { low, high }) => `${figureText(key, low)} to ${figur
 const withUnits = (key, value) => figureText(key, value) + (isShare(key) ? "" : ` ${data.units.name}`);
 
 /** Ways to cut the chosen documents into groups. `placesOf` gives a row's groups; it may have several tags. */
-const EVERYONE = { values: ["All"], placesOf: () => [0] };
+const EVERYONE = { values: ["All"], placesOf: (row) => (data.totals && row !== rows[0] ? [] : [0]) };
 const cuts = data.facets.map((one, facet) => ({
   ...one,
   facet,
   key: groupKey(facet),
-  placesOf: (row) => [row.groups[facet]],
+  placesOf: (row) => (row.groups[facet] < 0 ? [] : [row.groups[facet]]),
 }));
 if (data.labels.length)
   cuts.push({ name: data.label, values: data.labels, key: "label", placesOf: (row) => row.labels });
 
+/** A group that is too small to show counts as empty. */
 function sizesOf(cut) {
   const sizes = cut.values.map(() => 0);
   rows.forEach((row, place) => {
     if (chosen[place]) for (const group of cut.placesOf(row)) sizes[group] += weightOf(row);
   });
-  return sizes;
+  const mayPoint = cut.facet !== undefined || (cut !== EVERYONE && isByGroup());
+  return sizes.map((size) => (mayPoint && size < data.least ? 0 : size));
 }
 
 /** The key of `topic.exact` for this group of the chosen documents, if Python estimated just those. */

@@ -3,7 +3,7 @@ const TYPING_PAUSE = 150;
 const CHECKS = { wrong: "Wrong", unsure: "Unsure" };
 const TONES = { criticism: -1, praise: 1 };
 
-const chosenDocuments = () => sum(rows.map((row, place) => (chosen[place] ? weightOf(row) : 0)));
+const chosenDocuments = () => (data.totals ? DOCUMENTS : sum(rows.filter((_, place) => chosen[place]).map(weightOf)));
 const isFiltered = () => DOCUMENT_FILTERS.some((key) => state[key]);
 
 function filtersInWords() {
@@ -19,8 +19,9 @@ function filtersInWords() {
 }
 
 function selectionInWords() {
-  const all = counted(sum(rows.map(weightOf)), "document");
-  return isFiltered() ? [`${count(chosenDocuments())} of ${all}`, ...filtersInWords()].join(" · ") : `All ${all}`;
+  const all = counted(DOCUMENTS, "document");
+  const some = tooFew ? `Under ${data.least} documents, too few to show` : `${count(chosenDocuments())} of ${all}`;
+  return isFiltered() ? [some, ...filtersInWords()].join(" · ") : `All ${all}`;
 }
 
 function menu(key, title, any, pairs) {
@@ -94,7 +95,7 @@ function searchBox() {
     clearTimeout(waiting);
     go({ search: box.value }, { to: "documents", remember: !state.search });
   };
-  const title = "Search by word or id";
+  const title = `Search by word or ${data.id_name}`;
   const box = el("input", { type: "search", name: "search", placeholder: title, "aria-label": title, input, keydown });
   follow(["search"], () => (box.value = state.search ?? ""));
   return box;
@@ -108,7 +109,7 @@ if (byId("filters")) {
   const selection = el("span", { id: "selection", role: "status" });
   fill(
     byId("filters"),
-    el("div.controls", {}, texts.length > 0 && searchBox(), fold, filterMenus()),
+    el("div.controls", {}, searchBox(), fold, filterMenus()),
     el("p.status", {}, selection, clear, back),
   );
   const keepClear = () => document.body.style.setProperty("--filters", `${byId("filters").offsetHeight + 6}px`);

@@ -59,6 +59,7 @@ function listItem({ row, sentence }, withTopic = true) {
   const click = () => getSelection().isCollapsed && go({ row: row.row, sentence });
   const text = el("p", { dir: directionOf(row, sentence), click }, highlighted(excerpt(row.sentences[sentence] ?? "")));
   const others = row.sentences.length - 1;
+  const more = others > 0 && `, ${counted(others, "more sentence")}`;
   const toward = !data.units?.outcome && row.views && quiet(`toward ${row.views[0].toward}`);
   return el(
     "li",
@@ -68,7 +69,7 @@ function listItem({ row, sentence }, withTopic = true) {
     el(
       "p.source",
       {},
-      documentLink(row, sentence, "id ", named(row.id), others > 0 && `, ${counted(others, "more sentence")}`),
+      documentLink(row, sentence, `${data.id_name} `, named(row.id), more),
       withTopic && row.topics?.length > 0 && el("span.tag", {}, named(topicName(row.topics[sentence]))),
       toward,
       verdictOf(row),
@@ -165,7 +166,7 @@ function drawDocument() {
       "p.top",
       {},
       el("button", { click: closeDocument }, "← Back"),
-      quiet(`Document ${count(row.row)} of ${count(sum(rows.map(weightOf)))}`),
+      quiet(`Document ${count(row.row)} of ${count(DOCUMENTS)}`),
     ),
     card,
   );

@@ -1,5 +1,6 @@
 // The page's data, and what the reader has chosen. That lives in the address, so Back works and a view can be linked.
-const data = { facets: [], labels: [], topics: [], examples: [], ...JSON.parse(byId("data").textContent) };
+const data = { facets: [], labels: [], topics: [], examples: [], id_name: "id" };
+Object.assign(data, JSON.parse(byId("data").textContent));
 const rows = JSON.parse(byId("rows").textContent);
 const texts = rows.filter((row) => row.row);
 const topicsById = new Map(data.topics.map((topic) => [topic.id, topic]));
@@ -11,9 +12,11 @@ const FILTERS = [...DOCUMENT_FILTERS, "topic", "tone"];
 
 const topicName = (id) => (id === NO_TOPIC ? "no topic" : (topicsById.get(id)?.name ?? `topic ${id}`));
 const weightOf = (row) => row.count ?? 1;
+const DOCUMENTS = data.totals ? rows[0]?.count : sum(rows.map(weightOf));
 
 let state = {};
 let chosen = []; // whether each row passes the filters on documents
+let tooFew = false; // whether the chosen groups leave so few that they could point to a person
 const followers = [];
 
 /** Calls `draw` at the start, and whenever one of these keys of the state changes. */
@@ -61,7 +64,11 @@ function enter(address, everything = false) {
   const before = state;
   state = Object.fromEntries(new URLSearchParams(address.slice(1)));
   const changed = (keys) => everything || keys.some((key) => before[key] !== state[key]);
-  if (changed(DOCUMENT_FILTERS)) chosen = rows.map(filterOfState());
+  if (data.totals) for (const key of DOCUMENT_FILTERS) delete state[key];
+  if (changed(DOCUMENT_FILTERS)) {
+    tooFew = isByGroup() && sum(rows.filter(filterOfState("")).map(weightOf)) < data.least;
+    chosen = rows.map(tooFew ? () => false : filterOfState(searched()));
+  }
   for (const { keys, draw } of followers) if (changed(keys)) draw();
 }
 
@@ -72,12 +79,13 @@ function rangeOf(facet) {
   return [first, last];
 }
 
+const isByGroup = () => data.facets.some((_, facet) => rangeOf(facet));
 const searched = () => (state.search ?? "").trim().toLowerCase();
 const lowered = (row) =>
   (row.lowered ??= [...row.sentences, ...Object.values(row.unread ?? {})].join(" ").toLowerCase());
 const hasId = (row, search) => row.id.toLowerCase() === search;
 
-function filterOfState() {
+function filterOfState(search) {
   const tests = [];
   if (state.label === "unhappy") tests.push((row) => row.marks & MARKS.unhappy);
   else if (state.label) tests.push((row) => row.labels.includes(Number(state.label)));
@@ -86,7 +94,6 @@ function filterOfState() {
     const range = rangeOf(facet);
     if (range) tests.push((row) => row.groups[facet] >= range[0] && row.groups[facet] <= range[1]);
   });
-  const search = searched();
   if (search) tests.push((row) => row.row && (hasId(row, search) || lowered(row).includes(search)));
   return (row) => tests.every((test) => test(row));
 }

@@ -34,7 +34,7 @@ function quotations(topic, tone) {
   const different = best.filter((item, place) => best.findIndex((other) => textOf(other) === textOf(item)) === place);
   const quotation = (item) => {
     const text = el("p", { dir: directionOf(item.row, item.sentence) }, shortened(textOf(item), 300));
-    return el("blockquote", {}, text, documentLink(item.row, item.sentence, "id ", named(item.row.id)));
+    return el("blockquote", {}, text, documentLink(item.row, item.sentence, `${data.id_name} `, named(item.row.id)));
   };
   const rest = link({ topic: topic.id, tone }, "documents", {}, `Read all ${counted(all.length, "sentence")} →`);
   return el(
@@ -44,6 +44,12 @@ function quotations(topic, tone) {
     different.slice(0, QUOTATIONS).map(quotation),
     all.length ? rest : quiet("None in these documents."),
   );
+}
+
+/** For a page that holds no documents. */
+function fewQuotations({ quotes }) {
+  const quotation = (text) => el("blockquote", {}, el("p", { dir: "auto" }, shortened(text, 300)));
+  return quotes.length > 0 && el("div.quotations.of-any", {}, el("h3", {}, "Typical sentences"), quotes.map(quotation));
 }
 
 /** The groups to draw: all the periods, or the groups in which the topic is raised most often. */
@@ -174,10 +180,8 @@ function drawTopic() {
   );
   fill(byId("topic-words"), `Topic ${topic.id}. Its words: `, named(topic.words.join(", ")));
   fill(byId("topic-tiles"), topicTiles(topic));
-  fill(
-    byId("quotations"),
-    texts.length > 0 && (isOrdered ? Object.keys(TONES) : [undefined]).map((tone) => quotations(topic, tone)),
-  );
+  const tones = isOrdered ? Object.keys(TONES) : [undefined];
+  fill(byId("quotations"), texts.length ? tones.map((tone) => quotations(topic, tone)) : fewQuotations(topic));
 }
 
 byId("topic-menu").addEventListener("change", ({ target }) => go({ topic: target.value }));
