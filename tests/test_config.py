@@ -7,7 +7,7 @@ import pytest
 from hintjax.cli.train import default_workdir
 from hintjax.config import apply_overrides, check_values, flatten, recipe, update
 from hintjax.config.files import config_of, load_config
-from hintjax.config.keys import CHOICES, check_used
+from hintjax.config.keys import CHOICES, check_used, unused_keys
 from hintjax.config.recipes import OWNERS, RECIPES, UNSET_TYPES
 from hintjax.errors import InputError
 from hintjax.estimators.settings import config_for
@@ -104,6 +104,10 @@ def test_no_key_that_tunes_a_model_chooses_another(name):
     assert ("model.pretrained" in refused) == (name in ("lstm", "paper"))
     assert ("model.ngrams" in refused) == (name not in (None, "pretrained"))
     assert refused.isdisjoint({"seed", "model.topics", "train.epochs", "loss.orthogonality", "model.graph_layers"})
+
+
+def test_a_term_that_a_model_lacks_may_be_switched_off():
+    assert unused_keys(config_of(None, ["--config.loss.mask=0", "--config.loss.kl=2"])) == ["loss.kl"]
 
 
 def test_no_key_that_tunes_an_estimator_chooses_another_model():

@@ -136,7 +136,8 @@ def unused_keys(config: ConfigDict) -> list[str]:
     """The keys that `config` changes in its recipe, and that its model does not have."""
     model = RECIPE_OF_ENCODER.get(config.model.encoder) if config.model.name == "hint" else BASELINES
     usual = recipe(config.recipe)
-    return [key for key, owners in OWNERS.items() if model not in owners and config[key] != usual[key]]
+    changed = [key for key, owners in OWNERS.items() if model not in owners and config[key] != usual[key]]
+    return [key for key in changed if config[key] or not key.startswith("loss.")]  # an absent term does weigh nothing
 
 
 def check_used(config: ConfigDict, keys: Collection[str] = OWNERS) -> None:

@@ -61,7 +61,8 @@ def test_without_the_hub_the_default_falls_back_and_a_named_model_is_refused(rev
         closed.bind(("127.0.0.1", 0))
         env = {k: v for k, v in os.environ.items() if not k.startswith("HF_") and not k.lower().endswith("_proxy")}
         env |= {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HOME": str(tmp_path / "hub")}
-        command = ["-m", "hintjax", "train", f"--data={reviews}", *TINY_FLAGS[1:], "--config.train.max_steps=1"]
+        command = ["-m", "hintjax", "train", "--config=lstm", f"--data={reviews}", *TINY_FLAGS[1:]]
+        command += ["--config.train.max_steps=1"]
         default = spawn(*command, f"--workdir={tmp_path / 'a'}", "--cpu_devices=2", env=env)
         named = spawn(*command, f"--workdir={tmp_path / 'b'}", "--config.data.vectors=hf:some/model", env=env)
         assert "Learning word vectors from the training text instead" in default.communicate()[1]
