@@ -1,7 +1,6 @@
 """The errors that hintjax raises on purpose. The command line prints them without a traceback."""
 
 import contextlib
-import shlex
 from collections.abc import Iterator
 
 
@@ -43,10 +42,10 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
 
 
 def _packages(extra: str) -> str:
-    """Named one by one, which works wherever hintjax itself was installed from."""
+    """Named one by one, which works wherever hintjax itself was installed from, in the quotes that all shells share."""
     from importlib import metadata
 
     with contextlib.suppress(metadata.PackageNotFoundError):
         listed = (line.partition(";") for line in metadata.requires("hintjax") or ())
-        return shlex.join(package.strip() for package, _, condition in listed if extra in condition)
-    return f"'.[{extra}]'"
+        return " ".join(f'"{package.strip()}"' for package, _, condition in listed if extra in condition)
+    return f'".[{extra}]"'

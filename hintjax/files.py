@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+WINDOWS = os.name == "nt"
 MANIFEST = "hintjax.json"
 LOGS = ("checkpoints", "history.jsonl", "tensorboard")
 WORKDIR_NAMES = (
@@ -35,14 +36,14 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as temporary:
-        text = json.dumps(value, indent=1, ensure_ascii=False)
-        temporary.write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
+        temporary.write_bytes(Blob.of_json(value).data)
 
 
 class Blob:
     """The content of a file that travels with a model.
 
     One that was opened from disk is mapped, not read: it costs nothing until it is used, and outlives the file.
+    Windows refuses to move, replace or delete a mapped file, so there it is read.
 
     Attributes:
         data: The bytes.
@@ -55,8 +56,9 @@ class Blob:
     @classmethod
     def open(cls, path: Path) -> "Blob":
         with path.open("rb") as file:
-            empty = not os.fstat(file.fileno()).st_size
-            return cls(b"" if empty else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), path.resolve())
+            if WINDOWS or not os.fstat(file.fileno()).st_size:
+                return cls(file.read(), path.resolve())
+            return cls(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), path.resolve())
 
     @classmethod
     def of_json(cls, value: object) -> "Blob":

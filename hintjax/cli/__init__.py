@@ -3,6 +3,7 @@
 import argparse
 import errno
 import importlib
+import io
 import logging
 import os
 import sys
@@ -26,6 +27,7 @@ _COMMANDS = {
     "study": "make or score the sheets of a rating study",
 }
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
+_IN_USE = ". If it is open in Excel or another program, close it and run this again."
 
 
 class _Notices(logging.Handler):
@@ -40,6 +42,13 @@ class _Notices(logging.Handler):
 
 def _printable(message: str) -> str:
     return "".join(f"\\x{ord(c):02x}" if (c < " " or "\x7f" <= c <= "\x9f") and c != "\n" else c for c in message)
+
+
+def _accept_any_text() -> None:
+    """Makes printing to a pipe or a file UTF-8, where Windows would choose a code page that lacks most scripts."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -61,6 +70,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Runs one command. Returns 0, 1 for a failed run or check, 2 for a user's mistake, or 128 + a signal."""
+    _accept_any_text()
     args = _parse(sys.argv[1:] if argv is None else argv)
     logger, notices = logging.getLogger("hintjax"), _Notices()
     level, propagate = logger.level, logger.propagate
@@ -91,7 +101,9 @@ def main(argv: Sequence[str] | None = None) -> int:
                 "error: Cannot write %s: the disk is full, or its quota is (%s). Free some room.", where, error.strerror
             )
             return 1
-        logger.error("error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error)
+        file = error.filename2 or error.filename  # of a move, the second is the one that the user knows
+        advice = _IN_USE if isinstance(error, PermissionError) else ""
+        logger.error("error: %s%s%s", f"{file}: " if file else "", error.strerror or error, advice)
         return 2
     finally:
         logger.removeHandler(notices)

@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,8 +46,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps(inspection.summary(), indent=1))
     else:
-        encoding = sys.stdout.encoding or "utf-8"
-        print("\n".join(_describe(inspection)).encode(encoding, "backslashreplace").decode(encoding))
+        print("\n".join(_describe(inspection)))
 
 
 def _describe(inspection: Inspection) -> Iterator[str]:

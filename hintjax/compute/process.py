@@ -50,6 +50,7 @@ def user_cache() -> Path:
 def start_jax(cpu_devices: int | None = None) -> None:
     """Call before any device is used. Compiled code is kept between runs; it holds no text."""
     keep_freed_memory()
+    os.environ.setdefault("HF_HUB_DISABLE_SYMLINKS_WARNING", "1")  # few Windows accounts may link, and copies will do
     import jax
 
     if cpu_devices is not None:

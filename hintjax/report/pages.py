@@ -79,5 +79,5 @@ def card_settings(target: Target) -> PageData:
 
 
 def write_page(path: Path, page: Iterable[str]) -> None:
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8") as file:
+    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
         file.writelines(page)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hintjax.data.wording import counted
+from hintjax.files import WINDOWS
 from hintjax.report.findings import findings, ranking
 from hintjax.report.findings_units import Units, percent, signed
 from hintjax.report.terminal import printable, table
@@ -16,6 +17,7 @@ from hintjax.topics.groups import SMALL, grouping
 from hintjax.topics.mentions import Mentions
 
 _WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS = 120, 24, 8, 8
+_LOOK_ALIKES = str.maketrans('"“”„`$', "'''''＄")
 
 
 def topics_text(topics: Sequence[Topic], mentions: Mentions, by: Sequence[str] = ()) -> str:
@@ -65,9 +67,16 @@ def news_text(news: News, workdir: str) -> str:
     for candidate in news["candidates"]:
         heading = f"A new subject, “{candidate['name']}”, is in {counted(candidate['documents'], 'document')}:"
         examples = [f"  - {example}" for example in candidate["examples"][:3]]
-        command = f"hintjax edit --workdir={shlex.quote(workdir)} --add={shlex.quote(candidate['add'])}"
+        command = _add_command(workdir, candidate["add"])
         parts.append(_paragraphs([heading, *examples, "To make it a topic:"]) + f"\n  {printable(command)}")
     return "\n\n".join(parts)
+
+
+def _add_command(workdir: str, topic: str) -> str:
+    """cmd and PowerShell share double quotes but no escape, so there a sign that one acts on becomes a look-alike."""
+    if WINDOWS:
+        return f'hintjax edit --workdir="{workdir}" --add="{topic.translate(_LOOK_ALIKES)}"'
+    return f"hintjax edit --workdir={shlex.quote(workdir)} --add={shlex.quote(topic)}"
 
 
 def _paragraphs(sentences: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ import contextlib
 import json
 import mmap
 import zlib
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 from typing import Any, TypedDict
 
 from hintjax import __version__
@@ -61,8 +61,9 @@ def digest(blob: Blob) -> str:
 def open_file(path: Path, name: str) -> Blob | None:
     """A file of the workdir, or None if it is missing."""
     for folder in (path / WHOLE, path):
-        with contextlib.suppress(FileNotFoundError, NotADirectoryError, IsADirectoryError):
-            return Blob.open(folder / name)
+        with contextlib.suppress(FileNotFoundError):  # another process may be moving it into its place
+            if (folder / name).is_file():
+                return Blob.open(folder / name)
     return None
 
 
@@ -116,7 +117,8 @@ def _checked(found: Any) -> Manifest:
     if not all(isinstance(steps, list) for steps in manifest["paths"].values()):
         raise ValueError("its paths are not lists")
     dict(manifest["data"] or {})
-    for name in map(PurePosixPath, manifest["files"] | manifest["results"]):
-        if name.is_absolute() or ".." in name.parts:
+    for name in manifest["files"] | manifest["results"]:
+        parsed = PureWindowsPath(name)  # which knows drives and both kinds of slash
+        if parsed.anchor or ".." in parsed.parts:
             raise ValueError(f"{name} lies outside the workdir")
     return manifest

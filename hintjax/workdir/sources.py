@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple, TypedDict
 
 from ml_collections import ConfigDict
@@ -57,8 +57,16 @@ def without_paths(config: ConfigDict, workdir: Path) -> tuple[ConfigDict, dict[s
         named = Named.of(config[key])
         if path := named.path:
             names[key] = named.kind + path.name
-            steps[key] = os.path.relpath(path, workdir.resolve()).split(os.sep)  # noqa: PTH206
+            steps[key] = _steps(workdir.resolve(), path)
     return update(ConfigDict(config.to_dict()), names), steps
+
+
+def _steps(start: PurePath, end: PurePath) -> list[str]:
+    """The names to join to `start` to reach `end`. No `..` leads to another drive, so there they are all of its own."""
+    shared = [folder for folder in (start, *start.parents) if end.is_relative_to(folder)]
+    if not shared:
+        return list(end.parts)
+    return [".."] * len(start.relative_to(shared[0]).parts) + list(end.relative_to(shared[0]).parts)
 
 
 def with_paths(config: ConfigDict, workdir: Path, steps: Mapping[str, list[str]]) -> ConfigDict:

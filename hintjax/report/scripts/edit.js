@@ -4,11 +4,15 @@ const picked = new Map(); // by topic, its new name
 /** As one argument of a shell. Double quotes suit Windows too, but hold only where nothing in them is special. */
 function quoted(text) {
   if (/^[\w=,./:@+-]+$/.test(text)) return text;
+  if (navigator.platform.startsWith("Win")) {
+    return /["$`]/.test(text) ? `'${text.replaceAll("'", "''")}'` : `"${text}"`; // cmd has no single quotes
+  }
   return /["$`\\!]/.test(text) ? `'${text.replaceAll("'", "'\\''")}'` : `"${text}"`;
 }
 
 function ownFolder() {
-  const path = location.protocol === "file:" ? decodeURIComponent(location.pathname) : "";
+  const server = location.host && `//${location.host}`; // of a shared drive
+  const path = location.protocol === "file:" ? server + decodeURIComponent(location.pathname) : "";
   return path.endsWith("/report.html") ? path.slice(0, -"/report.html".length).replace(/^\/(?=\w:)/, "") : "DIR";
 }
 
