@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .uv/bin/uv
 BIN := .venv/bin
 
-.PHONY: quickstart install test lint reference accelerator-check
+.PHONY: quickstart install test lint reference lock accelerator-check windows-check
 
 quickstart: install
 	$(BIN)/python train.py --config=configs/quickstart.py
@@ -18,6 +18,9 @@ test: install
 accelerator-check: install
 	$(BIN)/python benchmarks/accelerator_check.py
 
+windows-check: $(UV)
+	UV=$(UV) .ci/windows/check
+
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -28,6 +31,14 @@ lint: install
 # follows a system's settings for where to find PyTorch.
 reference: install
 	.uv/bin/pip --python $(BIN)/python install --quiet --no-compile "torch==2.13.0" "transformers>=4.45"
+
+# From a copy of pyproject.toml without the extras that make never installs.
+lock: $(UV)
+	mkdir -p .uv/lock
+	cp README.md LICENSE uv.lock .uv/lock
+	grep -vE '^(bench|cuda|cuda12|tpu) = ' pyproject.toml > .uv/lock/pyproject.toml
+	$(UV) lock --project .uv/lock --python $(PYTHON)
+	cp .uv/lock/uv.lock uv.lock
 
 $(UV):
 	$(PYTHON) -m venv .uv

@@ -1,0 +1,8 @@
+/* bcryptprimitives.dll, which Wine 8 lacks. Wheels written in Rust get their random bytes from it. */
+#include <windows.h>
+
+BOOLEAN WINAPI SystemFunction036(PVOID buffer, ULONG length);
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE buffer, SIZE_T length) {
+    return SystemFunction036(buffer, (ULONG)length);
+}
