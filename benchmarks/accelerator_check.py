@@ -23,18 +23,18 @@ import optax
 from ml_collections import ConfigDict
 
 import hintjax
-from hintjax import pipeline
-from hintjax.compute import devices
-from hintjax.compute.compilation import exact
-from hintjax.compute.process import keep_freed_memory
+from hintjax.api import fit
 from hintjax.config import recipe
 from hintjax.data import Corpus
-from hintjax.explain.document import explain
-from hintjax.features.corpus import Features
-from hintjax.predictor import TrainedModel
-from hintjax.research.made_up import WORDS, made_up_rows
-from hintjax.research.objective_checks import without_noise
+from hintjax.families.explain.document import explain
+from hintjax.families.features import Features
+from hintjax.families.trained import TrainedModel
+from hintjax.research.gradcheck.made_up import WORDS, made_up_rows
+from hintjax.research.gradcheck.objective import without_noise
 from hintjax.training import step
+from hintjax.training.compute import devices
+from hintjax.training.compute.compilation import exact
+from hintjax.training.compute.process import keep_freed_memory
 
 _RELEASED = Path(__file__).parents[1] / "tests" / "released" / "format-1" / "hint"
 _STEPS, _TIMED_STEPS = 60, 20
@@ -92,24 +92,24 @@ def apart(found: Any, expected: Any) -> float:
 
 def resumed(corpus: Corpus, folder: Path) -> tuple[TrainedModel, float]:
     """A model, and the relative difference of its weights from those of a run that stopped half-way and went on."""
-    straight = pipeline.train(lstm_config(_STEPS), corpus)
+    straight = fit.train(lstm_config(_STEPS), corpus)
     for steps in (_STEPS // 2, _STEPS):
-        broken = pipeline.train(lstm_config(steps), corpus, folder)
+        broken = fit.train(lstm_config(steps), corpus, folder)
     assert straight and broken
-    return straight, apart(broken.variables["params"], straight.variables["params"])
+    return straight.model, apart(broken.model.variables["params"], straight.model.variables["params"])
 
 
 def sums(model: TrainedModel, corpus: Corpus) -> float:
     """The most by which the words' contributions and the base miss a score."""
     misses = []
-    for _, record in explain(model, corpus.test):
+    for _, record in explain(model, corpus.test, None):
         words = [word["contribution"]["pos"] for sentence in record["sentences"] for word in sentence["words"]]
         misses.append(abs(sum(words) + record["base"]["pos"] - record["scores"]["pos"]))
     return max(misses)
 
 
 def steps_a_second(corpus: Corpus) -> dict[str, float]:
-    model, features = pipeline.new_model(lstm_config(), corpus, None)
+    model, features = fit.new_model(lstm_config(), corpus, None)
     task = model.family.task(features)  # type: ignore[attr-defined]
     arguments = devices.to_host((step.initial_state(model.variables, task.step), fixed_of(model)))
     state, fixed = devices.on_local_devices(arguments)
@@ -153,9 +153,7 @@ def main() -> int:
         print("JAX finds no accelerator, so this says nothing of one. Install the cuda or tpu extra.")
     corpus = made_up(sentences=4, length=10)
     passed = [report("A released model's scores", released_model(), 1e-4)]
-    passed.append(
-        report("A gradient beside the CPU's", gradient(*pipeline.new_model(lstm_config(), corpus, None)), 1e-4)
-    )
+    passed.append(report("A gradient beside the CPU's", gradient(*fit.new_model(lstm_config(), corpus, None)), 1e-4))
     with tempfile.TemporaryDirectory() as folder:
         model, difference = resumed(corpus, Path(folder))
     passed.append(report(f"{_STEPS} steps, with and without a resume", difference, 0 if on_cpu else 2e-2))

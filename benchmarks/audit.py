@@ -17,9 +17,9 @@ from sklearn.metrics import average_precision_score
 from sklearn.model_selection import cross_val_predict
 
 from benchmarks.small_data import shuffled, tfidf, trained
-from hintjax.compute.process import start_jax
-from hintjax.evaluation.audit import audit
+from hintjax.api.audit import audit
 from hintjax.files import write_json
+from hintjax.training.compute.process import start_jax
 
 _METHODS = ("self_confidence", "normalized_margin", "confidence_weighted_entropy")
 

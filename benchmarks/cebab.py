@@ -18,11 +18,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.small_data import shuffled, trained
-from hintjax.compute.process import start_jax
+from hintjax.api.edit import Changes, edit
 from hintjax.data import Row
-from hintjax.editing import edit
-from hintjax.explain.document import explain
 from hintjax.files import write_json
+from hintjax.training.compute.process import start_jax
 
 CODEBOOK = {  # model-written
     "food": ["The food was delicious.", "My steak was overcooked and bland.", "We had the pasta and a dessert."],
@@ -52,15 +51,17 @@ def main() -> None:
     start_jax()
     train = shuffled(args.folder / "cebab", "train", "label", "rating")
     model = trained("pretrained", train, [], args.workdir / "cebab" / "pretrained", "rating")
-    edit(model, codebook=[{"name": name, "examples": examples} for name, examples in CODEBOOK.items()])
+    model, _ = edit(
+        model, Changes(codebook=[{"name": name, "examples": examples} for name, examples in CODEBOOK.items()])
+    )
     column = {
-        topic["topic"]: list(CODEBOOK).index(topic["name"]) for topic in model.topics if topic["name"] in CODEBOOK
+        topic["topic"]: list(CODEBOOK).index(topic["name"]) for topic in model.topics or () if topic["name"] in CODEBOOK
     }
 
     with gzip.open(args.folder / "cebab" / f"{args.split}.jsonl.gz") as file:
         reviews = list(map(json.loads, file))
     stars = np.zeros((len(reviews), len(CODEBOOK)))
-    for row, record in explain(model, (Row(n, one["text"], None, one["id"]) for n, one in enumerate(reviews)), False):
+    for row, record in model.explain((Row(n, one["text"], None, one["id"]) for n, one in enumerate(reviews)), False):
         for group in record["topics"]:
             if group["topic"] in column:
                 stars[row.id, column[group["topic"]]] += group["contribution"]["rating"]

@@ -26,16 +26,16 @@ import sentence_transformers
 import torch
 import transformers
 
-from hintjax.compute.process import start_jax
 from hintjax.config import recipe, update
 from hintjax.data import read_corpus
-from hintjax.features import hub
-from hintjax.features.encoder_choice import fastest_precision
-from hintjax.features.encoders import Encoders
-from hintjax.features.reading import TextReader
+from hintjax.encoders import hub
+from hintjax.encoders.frozen.choice import fastest_precision
+from hintjax.encoders.frozen.group import Encoders
 from hintjax.files import write_json
 from hintjax.text.documents import Documents
+from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import Vocabulary
+from hintjax.training.compute.process import start_jax
 
 _BATCH, _DEPTH, _WIDTH, _HIDDEN = 32, 8, 384, 1536
 _PRECISIONS = ("float32", "bfloat16", "int8")

@@ -11,13 +11,13 @@ import jax
 import numpy as np
 from flax import traverse_util
 
-from hintjax.compute.devices import AXIS
-from hintjax.compute.process import start_jax
 from hintjax.data import ReadOptions, read_corpus
-from hintjax.research.gradcheck import features_of
-from hintjax.research.objective_checks import part_of
+from hintjax.research.gradcheck.objective import part_of
+from hintjax.research.gradcheck.run import features_of
 from hintjax.training import step
-from hintjax.workdir.storage import load_model
+from hintjax.training.compute.devices import AXIS
+from hintjax.training.compute.process import start_jax
+from hintjax.workdir.storage import open_workdir
 
 _BATCHES = 8
 
@@ -28,7 +28,7 @@ def main() -> None:
     parser.add_argument("--data", required=True, metavar="SOURCE")
     args = parser.parse_args()
     start_jax(1)
-    model = load_model(args.workdir)
+    model = open_workdir(args.workdir).model
     options = ReadOptions(target=model.config.data.target)
     rows = read_corpus(args.data, options, seed=model.config.seed, max_documents=1000).train
     task = model.family.task(features_of(model, rows), 1)  # type: ignore[attr-defined]

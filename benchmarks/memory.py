@@ -16,12 +16,12 @@ import jax
 import numpy as np
 from scaling import run
 
-from hintjax import pipeline
-from hintjax.compute.process import start_jax
+from hintjax.api import fit
 from hintjax.config import recipe
 from hintjax.data import Corpus, Row
-from hintjax.research.made_up import WORDS
+from hintjax.research.gradcheck.made_up import WORDS
 from hintjax.training import step
+from hintjax.training.compute.process import start_jax
 
 _SENTENCE = 15
 
@@ -51,7 +51,7 @@ def scratch(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
     config = recipe("finetuned")
     config.model.pretrained, config.data.vectors = pretrained, "corpus"
     corpus = Corpus(made_up(batch_size, words), [], [], ("a", "b"))
-    model, features = pipeline.new_model(config, corpus, None)
+    model, features = fit.new_model(config, corpus, None)
     task = model.family.task(features)  # type: ignore[attr-defined]
     fixed = step.Fixed(model.variables["constants"], np.ones(2, np.float32), jax.random.PRNGKey(0))
     arguments = step.initial_state(model.variables, task.step), fixed, task.batch(0)

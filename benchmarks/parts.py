@@ -20,14 +20,14 @@ import numpy as np
 from ml_collections import ConfigDict
 from sklearn.metrics import adjusted_mutual_info_score
 
-from hintjax import pipeline
-from hintjax.compute.process import start_jax
+from hintjax.api import fit
 from hintjax.config import flatten, recipe, update
 from hintjax.data import Corpus, Row
+from hintjax.families.features import Features
 from hintjax.families.protocol import Fit
-from hintjax.features.corpus import Features
-from hintjax.research.summary import markdown_table
+from hintjax.research.grids.summary import markdown_table
 from hintjax.text.ragged import owners
+from hintjax.training.compute.process import start_jax
 from hintjax.training.loop import Trainer
 from hintjax.workdir.run import open_run
 
@@ -96,7 +96,7 @@ def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterato
     """The topic terms share no weight with the label's, so those are left out."""
     update(config, {"loss.cross_entropy": 0.0, "loss.orthogonality": 0.0, "train.epochs": 12})
     corpus, categories = read(folder)
-    model, features = pipeline.new_model(config, dataclasses.replace(corpus, test=[]), cache)
+    model, features = fit.new_model(config, dataclasses.replace(corpus, test=[]), cache)
     for name, weights in _TERMS.items():
         model.config.loss.discrepancy, model.config.loss.scaled_discrepancy = weights
         yield name, topic_figures(stepped(model.family, features, True), features, categories)
@@ -105,7 +105,7 @@ def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterato
 def graph(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
     corpus, _ = read(folder)
     for number, (name, changes) in enumerate(_GRAPHS.items()):
-        model, features = pipeline.new_model(update(copy.deepcopy(config), changes), corpus, cache)
+        model, features = fit.new_model(update(copy.deepcopy(config), changes), corpus, cache)
         documents, labels = features.examples("test")
         families = {"No steps": model.family} if number == 0 else {}
         for variant, family in (families | {name: stepped(model.family, features, False)}).items():

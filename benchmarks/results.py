@@ -9,9 +9,9 @@ from typing import Any
 
 import jinja2
 
-from hintjax.research.grid import load_grid
-from hintjax.research.records import Results
-from hintjax.research.summary import accuracy_cell, markdown_table, summarise
+from hintjax.research.grids.grid import load_grid
+from hintjax.research.grids.records import Results
+from hintjax.research.grids.summary import accuracy_cell, markdown_table, summarise
 
 _HERE = Path(__file__).parent
 _MODELS = {"hint": "HINT", "printed": "HINT as printed", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}

@@ -18,11 +18,11 @@ from typing import Any
 import filelock
 import numpy as np
 
-from hintjax.compute.process import start_jax
 from hintjax.config import recipe
 from hintjax.data import ReadOptions, Row, split_rows, stream_rows
 from hintjax.files import write_json
 from hintjax.text.segment import normalise, segment
+from hintjax.training.compute.process import start_jax
 
 SIX = ("airline_tweets", "restaurants", "sst2", "cebab", "banking77", "agnews")
 SETS = (*SIX, "british_airways", "turkish_shops", "chinese_hotels")
@@ -43,18 +43,18 @@ def shuffled(folder: Path, split: str, label: str = "label", target: str = "clas
 
 def trained(name: str, train: list[Row], test: list[Row], workdir: Path, target: str = "class") -> Any:
     """The recipe's model, with `test` as its own test split. A set's runs share `workdir`, and so its cache."""
-    from hintjax import pipeline
+    from hintjax.api import fit
 
     config = recipe(name)
     config.data.target = target
     corpus = split_rows(train, seed=config.seed, target=target)
-    return pipeline.train(config, dataclasses.replace(corpus, test=test, own_splits=("test",)), workdir, overwrite=True)
+    return fit.train(config, dataclasses.replace(corpus, test=test, own_splits=("test",)), workdir, overwrite=True)
 
 
 def hint(name: str, train: list[Row], test: list[Row], workdir: Path) -> Figures:
     """A test row whose class is in no training row counts as wrong."""
     classes = {row.label for row in train}
-    metrics = trained(name, train, [row for row in test if row.label in classes], workdir / name).metrics
+    metrics = trained(name, train, [row for row in test if row.label in classes], workdir / name).results.metrics
     found = metrics["test"]
     return {
         "accuracy": found["accuracy"] * found["documents"] / len(test),

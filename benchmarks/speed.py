@@ -20,17 +20,17 @@ import numpy as np
 import torch
 from torch_hint import DEVICE, TorchHint
 
-from hintjax import pipeline
-from hintjax.batching.batches import TrainingBatches
-from hintjax.batching.packing import pack
-from hintjax.compute import devices
-from hintjax.compute.process import start_jax
+from hintjax.api import fit
 from hintjax.config import recipe
 from hintjax.data import read_corpus
-from hintjax.features.corpus import Examples
+from hintjax.families.features import Examples
 from hintjax.model import HintSettings, total_loss
+from hintjax.model.batching.batches import TrainingBatches
+from hintjax.model.batching.packing import pack
 from hintjax.text.documents import Documents
 from hintjax.training import step
+from hintjax.training.compute import devices
+from hintjax.training.compute.process import start_jax
 
 _STEPS, _PREDICTED, _WIDTH = 16, 1024, 300
 _LAYOUTS = ("packed", "buckets")
@@ -41,7 +41,7 @@ def prepare(source: str, batch_size: int) -> tuple[Any, Examples]:
     """The lstm recipe's family, with random vectors of GloVe's width: their values do not change the time."""
     config = recipe("lstm")
     config.data.vectors, config.train.batch_size = "corpus", batch_size
-    model, features = pipeline.new_model(config, read_corpus(source, max_documents=4000, max_test_documents=10), None)
+    model, features = fit.new_model(config, read_corpus(source, max_documents=4000, max_test_documents=10), None)
     rng, params = np.random.default_rng(0), model.variables["params"]
     params["vectors"] = np.float32(rng.normal(0, 0.35, (len(model.vocabulary), _WIDTH)))
     lstm = params["context"]["lstm"]

@@ -17,9 +17,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 from sklearn.svm import LinearSVC
 
 from benchmarks.small_data import shuffled, tfidf, trained
-from hintjax.compute.process import start_jax
 from hintjax.data import Row
 from hintjax.files import write_json
+from hintjax.training.compute.process import start_jax
 
 TASKS = (("british_airways", "rating", "rating"), ("cebab", "label", "rating"), ("restaurants", "tags", "tags"))
 
@@ -49,7 +49,7 @@ def main() -> None:
     results = {}
     for name, column, target in TASKS:
         train, test = (shuffled(args.folder / name, split, column, target) for split in ("train", "test"))
-        metrics = trained(args.recipe, train, test, args.workdir / name / args.recipe, target).metrics
+        metrics = trained(args.recipe, train, test, args.workdir / name / args.recipe, target).results.metrics
         linear = ridge(train, test) if target == "rating" else one_against_rest(train, test)
         results[name] = {"hintjax": metrics["test"], "tfidf": linear}
         print(name, results[name], flush=True)

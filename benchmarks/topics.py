@@ -21,13 +21,12 @@ from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.small_data import shuffled, trained
-from hintjax import pipeline
-from hintjax.compute.process import start_jax
+from hintjax.api import fit
+from hintjax.api.edit import Changes, edit
 from hintjax.config import recipe, update
 from hintjax.data import Row, split_rows
-from hintjax.editing import edit
-from hintjax.explain.document import explain
 from hintjax.files import write_json
+from hintjax.training.compute.process import start_jax
 
 SETS = {  # the file, the people's categories, and what hintjax learns
     "restaurants": ("train", "tags", "class"),
@@ -49,10 +48,11 @@ class Task(NamedTuple):
 def hint(name: str, task: Task, seed: int) -> list[int]:
     config = update(recipe(name), {"model.topics": _TOPICS, "seed": seed, "data.target": task.target})
     rows = [Row(number, *row, f"row {number}") for number, row in enumerate(zip(task.texts, task.labels, strict=True))]
-    model: Any = pipeline.train(config, split_rows(rows, seed=seed, target=task.target), task.workdir / name, True)
+    model: Any = fit.train(config, split_rows(rows, seed=seed, target=task.target), task.workdir / name, True)
     if name == "pretrained":  # so that they are not encoded again
-        model.family.vectors.of_corpus(model.encode(map(model.reader, task.texts)), task.workdir / name / "cache")
-    found = [record["main_topic"] for _, record in explain(model, rows, words=False)]
+        own = model.model
+        own.family.vectors.of_corpus(own.encode(map(own.reader, task.texts)), task.workdir / name / "cache")
+    found = [record["main_topic"] for _, record in model.explain(rows, words=False)]
     return [-1 if topic is None else topic for topic in found]
 
 
@@ -133,10 +133,10 @@ def codebook(folder: Path, workdir: Path) -> dict[str, float]:
             examples.setdefault(row.label[0], []).append(row.text)
     unlabelled = [dataclasses.replace(row, label=None) for row in train]
     model = trained("pretrained", unlabelled, [], workdir / "restaurants" / "pretrained", "none")
-    edit(model, codebook=[{"name": name, "examples": own[:3]} for name, own in examples.items()])
-    names = {topic["topic"]: (topic["name"],) for topic in model.topics}
+    model, _ = edit(model, Changes(codebook=[{"name": name, "examples": own[:3]} for name, own in examples.items()]))
+    names = {topic["topic"]: (topic["name"],) for topic in model.topics or ()}
     single = [row for row in test if isinstance(row.label, tuple) and len(row.label) == 1]
-    right = [names.get(record["main_topic"]) == row.label for row, record in explain(model, single, words=False)]
+    right = [names.get(record["main_topic"]) == row.label for row, record in model.explain(single, words=False)]
     return {"sentences": len(right), "right": float(np.mean(right))}
 
 

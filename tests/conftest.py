@@ -13,7 +13,7 @@ import threadpoolctl
 
 import tests.shapes  # noqa: F401  # first, since it checks only what is imported after it
 from hintjax.cli import main
-from hintjax.features.hub import E5, MINILM, HubError, pretrained_file
+from hintjax.encoders.hub import E5, MINILM, HubError, pretrained_file
 from tests.reviews import TINY_FLAGS, frozen_flags, write_reviews
 from tests.tiny_bert import write_tiny_bert
 

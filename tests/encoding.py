@@ -1,8 +1,8 @@
 """Frozen encoders of a checkpoint, and texts as they read them."""
 
 from hintjax.config import recipe, update
-from hintjax.features.encoders import Encoders
-from hintjax.features.reading import TextReader
+from hintjax.encoders.frozen.group import Encoders
+from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import Vocabulary
 
 

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from hintjax.families.protocol import SentenceTopics
-from hintjax.targets import fit_target
-from hintjax.topics.mentions import Mentions
-from hintjax.topics.statistics import estimates
+from hintjax.analysis.estimates import estimates
+from hintjax.analysis.mentions import Mentions, SentenceTopics
+from hintjax.data.targets import fit_target
 
 RATING = fit_target("rating", ["rating"], [1, 2, 3, 4, 5])
 YES_NO = fit_target("class", ["no", "yes"], ["no", "yes"])

@@ -5,11 +5,11 @@ import functools
 import jax
 import numpy as np
 
-from hintjax.batching.packing import pack
+from hintjax.data.targets import Calibration, Classes
 from hintjax.families import family_of
+from hintjax.families.trained import TrainedModel
 from hintjax.model import Hint
-from hintjax.predictor import TrainedModel
-from hintjax.targets import Calibration, Classes
+from hintjax.model.batching.packing import pack
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import Vocabulary
 from tests.reviews import tiny_config

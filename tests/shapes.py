@@ -11,8 +11,8 @@ import typing
 import jaxtyping
 
 PACKAGES = (
-    *("baselines", "batching", "compute", "evaluation", "explain", "families", "features", "model", "predictor"),
-    *("research", "targets", "text.documents", "text.pieces", "text.ragged", "topic_map", "topics", "training"),
+    *("analysis", "api.audit", "api.scoring", "data.targets", "encoders", "families", "model", "research"),
+    *("text.documents", "text.pieces", "text.ragged", "training"),
 )
 
 

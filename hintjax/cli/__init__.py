@@ -10,7 +10,7 @@ import sys
 from collections.abc import Sequence
 
 from hintjax import __version__
-from hintjax.cli.flags import Parser
+from hintjax.cli.flags.parser import Parser
 from hintjax.errors import InputError, Interrupted, TrainingError
 
 _COMMANDS = {

@@ -4,8 +4,9 @@ import argparse
 import logging
 from pathlib import Path
 
+from hintjax.cli.flags.model import add_device_flags, add_workdir_flag, open_model
 from hintjax.cli.outputs import add_overwrite_flag, check_output, check_replaceable, wrote
-from hintjax.cli.run_flags import add_device_flags, add_workdir_flag, open_model
+from hintjax.data import Row
 
 _log = logging.getLogger(__name__)
 _FIELDS = ("id", "text", "label", "suggested", "doubt")
@@ -22,18 +23,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     out = check_output(args, (".xlsx", ".csv", ".jsonl"))
-    model = open_model(args)
-    from hintjax.evaluation.audit import audit, needs_rows
-    from hintjax.report import summary, tables
+    fitted = open_model(args)
+    model = fitted.model
+    from hintjax.api.audit import audit
+    from hintjax.report import tables
+    from hintjax.report.terminal import summary
     from hintjax.workdir.split import found_source, own_corpus
 
-    rows = None
-    if needs_rows(model):
+    def own_rows() -> list[Row]:
         corpus = own_corpus(args.workdir.expanduser(), model, model.columns)
         if out:  # the table is an input here, also where the workdir has moved away from it
             check_replaceable(out, [found_source(model.config.data.source, args.workdir.expanduser())], args.overwrite)
-        rows = sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
-    found = audit(model, rows)
+        return sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
+
+    found = audit(fitted, own_rows)
     if out is None:
         print(summary.doubts(found, model.target.tolerance))
         return

@@ -5,12 +5,12 @@ import fnmatch
 from pathlib import Path
 
 from hintjax.cli import ledger
+from hintjax.cli.flags.model import add_device_flags
 from hintjax.cli.outputs import add_overwrite_flag, check_replaceable, protect_training_data
-from hintjax.cli.run_flags import add_device_flags
-from hintjax.compute.process import start_jax
 from hintjax.config.files import split_spec
 from hintjax.errors import InputError
 from hintjax.files import replacing, write_json
+from hintjax.training.compute.process import start_jax
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     start_jax(args.cpu_devices)
-    from hintjax.research import grid, summary
+    from hintjax.research.grids import grid, summary
 
     loaded, name = grid.load_grid(args.config), Path(split_spec(args.config)[0]).stem
     workdir = (args.workdir or Path("runs", name)).expanduser()

@@ -5,10 +5,10 @@ import logging
 import re
 from pathlib import Path
 
-from hintjax.cli.flags import refuse_other_keys
-from hintjax.cli.run_flags import add_device_flags
-from hintjax.compute.process import start_jax
+from hintjax.cli.flags.model import add_device_flags
+from hintjax.cli.flags.parser import refuse_other_keys
 from hintjax.errors import InputError
+from hintjax.training.compute.process import start_jax
 
 _log = logging.getLogger(__name__)
 
@@ -37,27 +37,16 @@ def run(args: argparse.Namespace) -> None:
         if renamed.setdefault(topic, name) != name:
             raise InputError(f"--rename gives topic {topic} two names, {renamed[topic]!r} and {name!r}. Keep one.")
     start_jax(args.cpu_devices)
-    from hintjax.editing import edit
-    from hintjax.publish import refresh
-    from hintjax.report.terminal import printable
-    from hintjax.topics.codebook import split_examples
-    from hintjax.workdir.storage import editing
+    from hintjax.api.codebook import split_examples
+    from hintjax.api.edit import Changes, edit_workdir
+    from hintjax.report.terminal.text import printable
 
     added: dict[str, list[str]] = {}
     for name, examples in args.add:
         added.setdefault(name, []).extend(split_examples(examples))
     workdir = args.workdir.expanduser()
-    with editing(workdir, refresh) as model:
-        said = edit(
-            model,
-            rename=renamed,
-            merge=args.merge,
-            split=[topic for ids in args.split for topic in ids],
-            hide=[topic for ids in args.hide for topic in ids],
-            add=added,
-            codebook=args.codebook,
-            undo=args.undo,
-        )
+    split, hide = ([topic for ids in groups for topic in ids] for groups in (args.split, args.hide))
+    _, said = edit_workdir(workdir, Changes(renamed, args.merge, split, hide, added, args.codebook, args.undo))
     print("\n".join(map(printable, said)))
     _log.info("The report is %s. No prediction has changed.", workdir / "report.html")
 

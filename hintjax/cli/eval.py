@@ -8,14 +8,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from hintjax.cli.flags import given, refuse
+from hintjax.cli.flags.model import add_model_flags, names, open_model, open_rows, positive
+from hintjax.cli.flags.parser import given, refuse
+from hintjax.cli.flags.source import SOURCE_FLAGS, check_obeyed, read_options
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
-from hintjax.cli.run_flags import add_model_flags, names, open_model, open_rows, positive
-from hintjax.cli.source_flags import SOURCE_FLAGS, check_obeyed, read_options
 from hintjax.data import Corpus, Row, read_corpus, with_limits
 
 if TYPE_CHECKING:
-    from hintjax.predictor import TrainedModel
+    from hintjax.workdir.results import Fitted
 
 _log = logging.getLogger(__name__)
 _CURVES = ("faithfulness", "removal", "aopc", "posthoc")
@@ -51,10 +51,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     args.out = check_output(args, (".html",))
     _check_measure_flags(args)
-    model = open_model(args, reads_own_data=True)
-    from hintjax.evaluation.classification import check_predicts, evaluate, evaluate_own
-    from hintjax.publish import private_words_of
-    from hintjax.report import measures, pages, summary
+    fitted = open_model(args, reads_own_data=True)
+    model = fitted.model
+    from hintjax.api.evaluate import check_predicts, evaluate, evaluate_own
+    from hintjax.report.page import measures, render
+    from hintjax.report.terminal import summary
     from hintjax.workdir import split
 
     @functools.cache
@@ -69,14 +70,14 @@ def run(args: argparse.Namespace) -> None:
     if "classification" in args.metrics:
         check_predicts(model)
         found = (
-            evaluate(model, open_rows(args, model, "required").rows) if args.data else evaluate_own(model, own_corpus)
+            evaluate(model, open_rows(args, model, "required").rows) if args.data else evaluate_own(fitted, own_corpus)
         )
         results, printed = dict(found), [summary.evaluation(found)]
     if set(args.metrics) != {"classification"}:
-        results |= _measure(args, model, own_corpus)
+        results |= _measure(args, fitted, own_corpus)
     print(json.dumps(results, indent=1) if args.json else "\n\n".join(printed + measures.measure_tables(results)))
     if args.out:
-        pages.write_page(args.out, measures.measures_page(results, private_words_of(model)))
+        render.write_page(args.out, measures.measures_page(results, fitted.analysis.private))
         wrote(args.out)
     elif set(args.metrics) & set(_CURVES):
         _log.info("To see the curves drawn, add --out=measures.html.")
@@ -95,17 +96,18 @@ def _check_measure_flags(args: argparse.Namespace) -> None:
         refuse(args, ["samples"], "goes with --methods=lime or shapley")
 
 
-def _measure(args: argparse.Namespace, model: "TrainedModel", own_corpus: Callable[[], Corpus]) -> dict[str, Any]:
-    from hintjax.evaluation.measures import Measures, Options
+def _measure(args: argparse.Namespace, fitted: "Fitted", own_corpus: Callable[[], Corpus]) -> dict[str, Any]:
+    from hintjax.research.measures.run import Measures, Options
 
+    model = fitted.model
     chosen = given(args, ["documents", "methods", "samples", "top_words"])
     options, results = Options(**{flag: getattr(args, flag) for flag in chosen}), {}
     labels: Any = "required" if "removal" in args.metrics else "optional"
     rows: list[Row] = list(open_rows(args, model, labels).rows) if args.data else own_corpus().test
-    measures = Measures(model, rows, options)
+    measures = Measures(fitted, rows, options)
     for name in args.metrics:
         if name == "topics":
-            results[name] = (measures if args.data else Measures(model, own_corpus().train, options)).topics()
+            results[name] = (measures if args.data else Measures(fitted, own_corpus().train, options)).topics()
         elif name == "rationales":
             marked = any(row.rationales for row in rows)
             reading = with_limits(read_options(args), model.config)

@@ -7,15 +7,15 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hintjax.cli.run_flags import add_device_flags, check_source_flags, open_model, open_rows
-from hintjax.cli.source_flags import add_source_flags
-from hintjax.compute.process import prepare_for_float64, start_jax
+from hintjax.cli.flags.model import add_device_flags, check_source_flags, open_model, open_rows
+from hintjax.cli.flags.source import add_source_flags
 from hintjax.config.files import load_config, split_spec
 from hintjax.config.keys import apply_overrides, check_used, check_values
 from hintjax.errors import InputError
+from hintjax.training.compute.process import prepare_for_float64, start_jax
 
 if TYPE_CHECKING:
-    from hintjax.research.gradcheck import Findings
+    from hintjax.research.gradcheck.run import Findings
 
 _ROWS = 40
 
@@ -42,12 +42,13 @@ def run(args: argparse.Namespace) -> int:
     start_jax(args.cpu_devices)
     if args.cpu_devices is None:
         prepare_for_float64()
-    from hintjax.evaluation.classification import label_of
-    from hintjax.research import gradcheck
+    from hintjax.api.evaluate import label_of
+    from hintjax.research.gradcheck import run as gradcheck
 
-    config, rows = load_config(args.config), None
+    config, rows, mentions = load_config(args.config), None, None
     if args.workdir:
-        model = open_model(args)
+        fitted = open_model(args)
+        model, mentions = fitted.model, fitted.analysis.mentions
     else:
         check_values(apply_overrides(config, args.overrides))
         check_used(config)
@@ -57,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
             itertools.islice(open_rows(args, model, "required" if model.target.names else "ignored").rows, _ROWS)
         )
         rows = [row if row.label is None else dataclasses.replace(row, label=label_of(model, row)) for row in rows]
-    found = gradcheck.check_model(model, rows)
+    found = gradcheck.check_model(model, rows, mentions)
     passed = all(one.passed for one in found.checks)
     if args.json:
         checks = list(map(dataclasses.asdict, found.checks))

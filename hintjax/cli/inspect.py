@@ -5,9 +5,9 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from hintjax.cli.flags import refuse_other_keys, set_from_flags
+from hintjax.cli.flags.parser import refuse_other_keys, set_from_flags
+from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
-from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
 from hintjax.config import LIMITS, apply_overrides, recipe
 from hintjax.data import TARGETS, with_limits
 from hintjax.data.inspection import Inspection, inspect_source

@@ -9,7 +9,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from hintjax.compute.process import user_cache
+from hintjax.training.compute.process import user_cache
 
 _OUTPUTS, _TABLES = "outputs", "tables"
 _TABLE_OUTPUTS = (".csv", ".json", ".jsonl", ".xlsx")

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from hintjax.cli import ledger
-from hintjax.cli.flags import refuse
+from hintjax.cli.flags.parser import refuse
 from hintjax.errors import InputError
 from hintjax.files import MANIFEST, WORKDIR_NAMES, Blob
 

@@ -4,12 +4,12 @@ import argparse
 import json
 from pathlib import Path
 
-from hintjax.cli.flags import refuse_other_keys
-from hintjax.cli.run_flags import add_device_flags, check_only_limits, positive
-from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
-from hintjax.compute.process import start_jax
+from hintjax.cli.flags.model import add_device_flags, check_only_limits, positive
+from hintjax.cli.flags.parser import refuse_other_keys
+from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.config import apply_overrides, recipe
 from hintjax.data import stream_rows, with_limits
+from hintjax.training.compute.process import start_jax
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,15 +29,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     start_jax(getattr(args, "cpu_devices", None))
-    from hintjax.report.terminal import printable, table
+    from hintjax.api.read import open_model
+    from hintjax.report.terminal.text import printable, table
     from hintjax.research import study
-    from hintjax.workdir.storage import load_model
 
     if args.action == "make":
         check_only_limits(args)
-        models = {str(path): load_model(path.expanduser()) for path in args.workdir}
-        for model in models.values():
-            apply_overrides(model.config, args.overrides)
+        models = {str(path): open_model(path, args.overrides) for path in args.workdir}
         options = with_limits(read_options(args), apply_overrides(recipe(), args.overrides))
         stream = stream_rows(args.data, options, labels="required")
         check_obeyed(args, args.data, stream.chosen)

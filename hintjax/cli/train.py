@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from ml_collections import ConfigDict
 
-from hintjax.cli.flags import refuse, set_from_flags
-from hintjax.cli.host_flags import add_host_flags, start_devices
+from hintjax.cli.flags.hosts import add_host_flags, start_devices
+from hintjax.cli.flags.model import add_device_flags
+from hintjax.cli.flags.parser import refuse, set_from_flags
+from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.cli.outputs import protect_training_data
-from hintjax.cli.run_flags import add_device_flags
-from hintjax.cli.source_flags import add_source_flags, check_obeyed, read_options
 from hintjax.config import check_values
 from hintjax.config.files import config_of, split_spec
 from hintjax.config.keys import check_used, flag_settings
@@ -20,7 +20,7 @@ from hintjax.data import TARGETS, corpus_of, resolve_source, source_stem
 from hintjax.errors import InputError
 
 if TYPE_CHECKING:
-    from hintjax.predictor import TrainedModel
+    from hintjax.analysis.result import Analysis
 
 _log = logging.getLogger(__name__)
 _KEYS = {"data": "data.source", "target": "data.target", "order": "data.order", "dates": "data.dates"}
@@ -61,20 +61,19 @@ def run(args: argparse.Namespace) -> None:
     data = args.data or (None if args.config else flag_settings(args.overrides).get("data.source"))
     workdir = (args.workdir or default_workdir(args.config, data)).expanduser()
     start_devices(args)
-    from hintjax import editing, pipeline
+    from hintjax.api import fit
+    from hintjax.api.codebook import read_codebook
+    from hintjax.api.edit import Changes, edit_workdir
     from hintjax.families import family_of
-    from hintjax.publish import refresh
-    from hintjax.workdir import storage
-    from hintjax.workdir.run import Run
 
-    earlier = Run(workdir, args.overwrite, None, None)
-    config = _config(args, earlier.stored_config() if earlier.resuming else None)
-    pipeline.check(config, workdir, args.overwrite)
-    if not earlier.resuming:  # a run that is resumed must have the very settings that it was begun with
+    begun = fit.begun_with(workdir, args.overwrite)
+    config = _config(args, begun)
+    fit.check(config, workdir, args.overwrite)
+    if begun is None:  # a run that is resumed must have the very settings that it was begun with
         check_used(config)
     if not family_of(config).has_sentence_topics:
         refuse(args, ["codebook"], f"needs HINT's topics, and model.name is {config.model.name}")
-    codebook = args.codebook and editing.read_codebook(args.codebook, keep_ids=False)  # a mistake in it stops us now
+    codebook = args.codebook and read_codebook(args.codebook, keep_ids=False)  # a mistake in it stops us now
     if config.data.source == "tfds:yelp_polarity_reviews":
         _log.warning(
             "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
@@ -83,14 +82,14 @@ def run(args: argparse.Namespace) -> None:
     corpus = corpus_of(config, read_options(args))
     check_obeyed(args, config.data.source, corpus.chosen)
     protect_training_data(config.data.source)
-    model = pipeline.train(config, corpus, workdir, args.overwrite)
-    if model and model.columns.id_column != corpus.chosen.id_column:
+    if (fitted := fit.train(config, corpus, workdir, args.overwrite)) is None:  # another host writes
+        return
+    if fitted.model.columns.id_column != corpus.chosen.id_column:
         refuse(args, ["id_column"], "cannot change the ids of a finished run. Add --overwrite")
-    if model and codebook:
-        with storage.editing(workdir, refresh) as model:
-            _log.info("%s", "\n".join(editing.edit(model, codebook=codebook)))
-    if model:
-        _print_result(model, workdir)
+    if codebook:
+        fitted, said = edit_workdir(workdir, Changes(codebook=codebook))
+        _log.info("%s", "\n".join(said))
+    _print_result(fitted.analysis, workdir)
 
 
 def _config(args: argparse.Namespace, begun: ConfigDict | None) -> ConfigDict:
@@ -103,19 +102,14 @@ def _config(args: argparse.Namespace, begun: ConfigDict | None) -> ConfigDict:
     return config
 
 
-def _print_result(model: "TrainedModel", workdir: Path) -> None:
+def _print_result(analysis: "Analysis", workdir: Path) -> None:
     from hintjax.report.findings import findings
-    from hintjax.report.summary import summary
-    from hintjax.report.terminal import printable
-    from hintjax.topic_map import EDITS
-    from hintjax.topics.stored import stored_mentions
+    from hintjax.report.terminal.summary import summary
+    from hintjax.report.terminal.text import printable
 
-    metrics = model.metrics or {}
-    if EDITS in model.results:  # metrics.json counts the topics that training found
-        metrics["topics"]["used"] = len(model.topics or ())
-    print(summary(metrics))
-    if (topics := model.topics) and (mentions := stored_mentions(model)) is not None:
-        print(*map(printable, findings(topics, mentions)["sentences"][:2]), sep="\n")
+    print(summary(analysis.metrics, len(analysis.topics or ()) if analysis.edits else None))
+    if analysis.topics and analysis.mentions is not None:
+        print(*map(printable, findings(analysis.topics, analysis.mentions)["sentences"][:2]), sep="\n")
     print(f"Report: {printable(str(workdir / 'report.html'))}")
-    if fallback := (model.metrics or {}).get("fallback"):
+    if fallback := analysis.metrics.get("fallback"):
         print(printable(fallback), "When it can be reached, train again with --overwrite.")

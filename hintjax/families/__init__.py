@@ -11,7 +11,7 @@ from hintjax.errors import InputError
 from hintjax.families.protocol import Family
 
 _FAMILIES = {
-    "hint": "hint:HintFamily",
+    "hint": "hint.family:HintFamily",
     "cnn": "baselines:CnnFamily",
     "lstm": "baselines:LstmFamily",
     "lstm_attention": "baselines:LstmAttentionFamily",
@@ -31,5 +31,5 @@ def family_of(config: ConfigDict) -> type[Family]:
             f"model.encoder is HINT's, and model.name is {name}. A baseline goes with --config=lstm, or "
             "--config=PRESET:lstm; for plain BERT, name bert."
         )
-    place = "frozen_hint:FrozenHintFamily" if config.model.encoder == "frozen" else _FAMILIES[name]
+    place = "pretrained.family:FrozenHintFamily" if config.model.encoder == "frozen" else _FAMILIES[name]
     return pkgutil.resolve_name(f"{__name__}.{place}")

@@ -7,20 +7,21 @@ import numpy as np
 from jaxtyping import Float, Int
 from ml_collections import ConfigDict
 
-from hintjax.baselines.han import Han
-from hintjax.baselines.network import Baseline
-from hintjax.baselines.readers import Cnn, Lstm
-from hintjax.baselines.settings import BaselineSettings
-from hintjax.batching.packing import Batch
-from hintjax.compute.inference import Levels
+from hintjax.analysis.records import GlobalWord
+from hintjax.encoders.checkpoints import read_weights
+from hintjax.encoders.words.tables import training_text, word_vectors
 from hintjax.families.linear import LEAST_COUNT, LISTED_WORDS
 from hintjax.families.network import NetworkFamily
-from hintjax.families.protocol import GlobalWord, Parts
-from hintjax.features.pretrained import read_weights
-from hintjax.features.word_vectors import training_text, word_vectors
+from hintjax.families.protocol import Parts
+from hintjax.model.baselines.han import Han
+from hintjax.model.baselines.network import Baseline
+from hintjax.model.baselines.readers import Cnn, Lstm
+from hintjax.model.baselines.settings import BaselineSettings
+from hintjax.model.batching.packing import Batch
 from hintjax.model.losses import TOPIC_TERMS
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import starts_of
+from hintjax.training.compute.inference import Levels
 
 _MASKS_WITH_A_COST = ("vmask", "iba")
 

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.baselines import linear
+from hintjax.analysis.records import GlobalWord
+from hintjax.data.targets import Labels, Target
+from hintjax.families.features import Examples, Features
 from hintjax.families.network import unknown_words
-from hintjax.families.protocol import Family, Fit, GlobalWord, Parts
-from hintjax.features.corpus import Examples, Features
-from hintjax.targets import Labels, Target
+from hintjax.families.protocol import Family, Fit, Parts
+from hintjax.model.baselines import linear
 from hintjax.text.documents import Documents
 from hintjax.training.session import Session
 

@@ -15,20 +15,21 @@ from flax import traverse_util
 from jaxtyping import Array, Float
 from ml_collections import ConfigDict
 
-from hintjax.batching.batches import TrainingBatches
-from hintjax.batching.packing import Batch, pack
-from hintjax.compute import devices, inference
-from hintjax.compute.inference import Levels
+from hintjax.encoders import checkpoints
+from hintjax.encoders.words import tables
 from hintjax.errors import InputError
+from hintjax.families.features import Examples, Features, without_unknown_sentences
 from hintjax.families.protocol import Family, Fit
-from hintjax.features import pretrained, word_vectors
-from hintjax.features.corpus import Examples, Features, without_unknown_sentences
-from hintjax.features.reading import TextReader
 from hintjax.files import Blob
+from hintjax.model.batching.batches import TrainingBatches
+from hintjax.model.batching.packing import Batch, pack
 from hintjax.model.segments import segment_sum
 from hintjax.model.settings import TransformerSettings
 from hintjax.text.documents import Documents
+from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import UNKNOWN
+from hintjax.training.compute import devices, inference
+from hintjax.training.compute.inference import Levels
 from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings
@@ -56,7 +57,7 @@ class NetworkFamily(Family):
         if config.model.topics is None:
             raise InputError("model.topics must be set: only the pretrained recipe finds the number by itself.")
         if not resuming and cls.reads_word_vectors():  # a checkpoint has the vectors in it
-            word_vectors.check_source(config.data.vectors)
+            tables.check_source(config.data.vectors)
 
     @classmethod
     def reads_word_vectors(cls) -> bool:
@@ -66,7 +67,7 @@ class NetworkFamily(Family):
     def fetch(cls, config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
         if not cls.has_transformer(config):
             return {}
-        settings, tokenizer = pretrained.describe(config.model.pretrained)
+        settings, tokenizer = checkpoints.describe(config.model.pretrained)
         return {
             "transformer.json": Blob.of_json(dataclasses.asdict(settings)),
             "tokenizer.json": Blob(tokenizer.encode()),
@@ -119,7 +120,7 @@ class NetworkFamily(Family):
         """Random weights around these constants, and these word vectors or else a pretrained transformer's."""
         encoder = None
         if self.transformer:
-            vectors, encoder = pretrained.read_weights(self.config.model.pretrained, self.transformer)
+            vectors, encoder = checkpoints.read_weights(self.config.model.pretrained, self.transformer)
         network = self.module(self.settings_for({"params": {"vectors": vectors}, "constants": constants}))
         nothing = pack(documents.select(np.arange(0)))
 

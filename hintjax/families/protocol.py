@@ -3,42 +3,24 @@
 import abc
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, NotRequired, Self, TypedDict
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from jaxtyping import Float, Int
 from ml_collections import ConfigDict
 
+from hintjax.analysis.mentions import SentenceTopics
+from hintjax.analysis.records import GlobalWord
 from hintjax.data import Corpus
+from hintjax.data.targets import Calibration, Target
 from hintjax.errors import InputError
-from hintjax.features.corpus import Features
-from hintjax.features.reading import TextReader
+from hintjax.families.features import Features
 from hintjax.files import Blob
-from hintjax.targets import Calibration, Target
 from hintjax.text.documents import Documents
+from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import Vocabulary
 from hintjax.training.history import Record
 from hintjax.training.session import Session
-
-NO_TOPIC = -1
-
-
-class SentenceTopics(NamedTuple):
-    """What HINT's topic module makes of each sentence.
-
-    Attributes:
-        topic: The trained topic, or `NO_TOPIC`.
-        largest_z: The largest weight of its mixture.
-        fit: The cosine between it and its topic.
-        vectors: Its unit vector, in the space of `Family.topic_centres`. Zero where it has nothing to go by.
-        scores: The raw scores that it would get as a whole document.
-    """
-
-    topic: Int[np.ndarray, " sentences"]
-    largest_z: Float[np.ndarray, " sentences"]
-    fit: Float[np.ndarray, " sentences"]
-    vectors: Float[np.ndarray, "sentences width"]
-    scores: Float[np.ndarray, "sentences outputs"]
 
 
 class Parts(NamedTuple):
@@ -71,12 +53,6 @@ class Fit(NamedTuple):
     steps: int | None = None
     best_step: int | None = None
     held_out: Float[np.ndarray, "documents outputs"] | None = None
-
-
-class GlobalWord(TypedDict):
-    word: str
-    importance: float
-    label: NotRequired[str]
 
 
 class Family(abc.ABC):

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float
 
-from hintjax.baselines.network import ScholarNetwork
-from hintjax.baselines.scholar import GAIN
-from hintjax.baselines.settings import SCHOLAR_WORDS, BaselineSettings
-from hintjax.batching.packing import Batch
-from hintjax.compute.inference import Levels
+from hintjax.encoders.words.tables import TrainingText, training_text, word_vectors
 from hintjax.families.network import NetworkFamily
-from hintjax.features.word_vectors import TrainingText, training_text, word_vectors
+from hintjax.model.baselines.network import ScholarNetwork
+from hintjax.model.baselines.scholar import GAIN
+from hintjax.model.baselines.settings import SCHOLAR_WORDS, BaselineSettings
+from hintjax.model.batching.packing import Batch
 from hintjax.model.losses import TOPIC_TERMS
 from hintjax.text.documents import Documents
+from hintjax.training.compute.inference import Levels
 
 _TOPIC_WORDS = 10
 

@@ -3,8 +3,8 @@
 The examples in their docstrings take `jax`, `jax.numpy as jnp`, these names, and `key = jax.random.key(0)` as given.
 """
 
-from hintjax.batching.packing import Batch
 from hintjax.model.autoencoder import Autoencoder
+from hintjax.model.batching.packing import Batch
 from hintjax.model.context import ContextEncoder
 from hintjax.model.graph import DocumentHead, GraphLayer
 from hintjax.model.hint import Hint, Output

@@ -6,7 +6,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.batching.packing import Batch
+from hintjax.model.batching.packing import Batch
 from hintjax.model.layers import dropout, word_dropout
 from hintjax.model.lstm import BiLSTM
 from hintjax.model.segments import segment_softmax, segment_sum

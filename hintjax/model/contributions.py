@@ -11,7 +11,7 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.batching.packing import Batch
+from hintjax.model.batching.packing import Batch
 from hintjax.model.graph import DocumentHead
 from hintjax.model.hint import Output
 from hintjax.model.settings import HintSettings

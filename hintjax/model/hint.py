@@ -5,8 +5,8 @@ import flax.struct
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
-from hintjax.batching.packing import Batch
 from hintjax.model.autoencoder import Autoencoder, TopicCode
+from hintjax.model.batching.packing import Batch
 from hintjax.model.context import Context, ContextEncoder
 from hintjax.model.graph import DocumentHead
 from hintjax.model.settings import HintSettings

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hintjax.batching.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
 from hintjax.errors import InputError
+from hintjax.model.batching.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN
 

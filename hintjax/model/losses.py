@@ -8,10 +8,10 @@ import jax.numpy as jnp
 import optax
 from jaxtyping import Array, ArrayLike, Float
 
-from hintjax.batching.packing import Batch as WordBatch
-from hintjax.batching.sentences import SentenceBatch
 from hintjax.errors import InputError
 from hintjax.model import regularisers
+from hintjax.model.batching.packing import Batch as WordBatch
+from hintjax.model.batching.sentences import SentenceBatch
 from hintjax.model.hint import Output
 from hintjax.model.holding import held
 from hintjax.model.segments import segment_sum

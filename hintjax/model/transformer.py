@@ -7,7 +7,7 @@ import flax.linen as nn
 import jax.numpy as jnp
 from jaxtyping import Array, Bool, Float, Int
 
-from hintjax.batching.packing import Batch, PieceBatch
+from hintjax.model.batching.packing import Batch, PieceBatch
 from hintjax.model.layers import dropout
 from hintjax.model.segments import segment_mean
 from hintjax.model.settings import TransformerSettings
@@ -51,7 +51,7 @@ class Transformer(nn.Module):
     Rows go through in turn, about `chunk_pieces` slots at a time. Where that makes several chunks, the backward pass
     computes each again and adds up their gradients, so only one chunk's activations are ever held.
 
-    >>> from hintjax.batching.packing import PieceBatch
+    >>> from hintjax.model.batching.packing import PieceBatch
     >>> sizes = {"pieces": 50, "positions": 16, "width": 8, "layers": 1, "heads": 2, "hidden_units": 16}
     >>> module, zeros = Transformer(TransformerSettings(**sizes, epsilon=1e-12, dropout=0.1)), jnp.zeros((1, 4), int)
     >>> pieces = PieceBatch(zeros[0], zeros, jnp.arange(4)[None], zeros, zeros)

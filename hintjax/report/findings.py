@@ -3,14 +3,19 @@
 from collections.abc import Sequence
 from typing import Literal, TypedDict
 
+from hintjax.analysis.changes import OTHER_TIMES, Change, changes
+from hintjax.analysis.groups import SMALL
+from hintjax.analysis.mentions import Mentions
+from hintjax.analysis.records import Topic
 from hintjax.data.wording import counted
-from hintjax.report.findings_changes import Change, changes
-from hintjax.report.findings_units import Units, percent
-from hintjax.results import Topic
-from hintjax.topics.groups import SMALL
-from hintjax.topics.mentions import Mentions
+from hintjax.report.units import Units, percent
 
+UNTITLED = "What people write about"
 CAUTION = "These are associations in this data, not proof of cause. A range in brackets is a 95% interval."
+
+
+class WordedChange(Change):
+    sentence: str
 
 
 class Findings(TypedDict):
@@ -27,14 +32,16 @@ class Findings(TypedDict):
     caution: str
     ranked: list[int]
     general: list[int]
-    changes: list[Change]
+    changes: list[WordedChange]
+    headline: str
 
 
 def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
     """`topics` were measured on `mentions`. The changes are those in the topics' own `by`."""
     subjects, general = ranking(topics)
     raised = [topic for topic in subjects if topic["reach"]["value"]]
-    units, found = Units.of(mentions.target), changes(subjects, mentions)
+    units, names = Units.of(mentions.target), {topic["topic"]: topic["name"] for topic in topics}
+    found = [WordedChange(**one, sentence=_in_words(one, names[one["topic"]])) for one in changes(subjects, mentions)]
     sentences = _costs_and_gains(raised, units, len(mentions)) if units.outcome else []
     if not sentences:
         sentences = _most_raised(raised, len(mentions)) + _strongest(raised, units)
@@ -48,6 +55,7 @@ def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
         "ranked": [topic["topic"] for topic in subjects],
         "general": [topic["topic"] for topic in general],
         "changes": found,
+        "headline": _headline(raised, units),
     }
 
 
@@ -77,7 +85,7 @@ def _costs_and_gains(topics: list[Topic], units: Units, documents: int) -> list[
     return sentences
 
 
-def _leaders(topics: list[Topic], field: Literal["gain", "cost"], sign: int) -> list[Topic]:
+def _leaders(topics: list[Topic], field: Literal["reach", "gain", "cost"], sign: int) -> list[Topic]:
     moving = [topic for topic in topics if sign * topic[field]["value"] > 0]
     return sorted(moving, key=lambda topic: -sign * topic[field]["value"])[:3]
 
@@ -124,3 +132,32 @@ def _strongest(topics: list[Topic], units: Units) -> list[str]:
         f"“{name}” moves the labels most: it adds {units.amount(impact['value'])} ({units.interval(impact)}) to the "
         f"share of “{output}”."
     ]
+
+
+def _headline(subjects: list[Topic], units: Units) -> str:
+    claims = []
+    if units.outcome:
+        claims = [_most(subjects, "cost", -1, ("costs", "cost")), _most(subjects, "gain", 1, ("earns", "earn"))]
+    return "; ".join(filter(None, claims)) or _most(subjects, "reach", 1, ("is raised", "are raised")) or UNTITLED
+
+
+def _most(
+    topics: list[Topic], field: Literal["reach", "gain", "cost"], sign: int, verbs: tuple[str, str]
+) -> str | None:
+    """Names the second topic too where its interval meets the first's."""
+    leaders = _leaders(topics, field, sign)[:2]
+    if len(leaders) == 2 and max(one[field]["low"] for one in leaders) <= min(one[field]["high"] for one in leaders):
+        return f"“{leaders[0]['name']}” and “{leaders[1]['name']}” {verbs[1]} most"
+    return f"“{leaders[0]['name']}” {verbs[0]} most" if leaders else None
+
+
+def _in_words(change: Change, topic: str) -> str:
+    before, after = change["before"], change["after"]
+    was, now = percent(before["reach"]["value"]), percent(after["reach"]["value"])
+    if change["kind"] == "group":
+        return f"Where {change['column']} is “{after['name']}”, {now} raise “{topic}”, against {was} of the rest."
+    start = f"Among {change['among']}, the share" if change["among"] else "The share of documents"
+    if before["name"] == OTHER_TIMES:
+        return f"{start} that raise “{topic}” was {now} in {after['name']}, against {was} at other times."
+    verb = "rose" if after["reach"]["value"] > before["reach"]["value"] else "fell"
+    return f"{start} that raise “{topic}” {verb} from {was} ({before['name']}) to {now} ({after['name']})."

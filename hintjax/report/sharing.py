@@ -1,11 +1,13 @@
 """How much of people's text goes into a file that is made to be passed on, and the line in which it says so."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, cast, get_args
 
-from hintjax.results import Topic
+from hintjax.analysis.groups import LEAST, OTHER
+from hintjax.analysis.records import Topic
+from hintjax.analysis.result import Analysis
+from hintjax.errors import InputError
 from hintjax.text.masking import MASK, masked, masked_words
-from hintjax.topics.groups import LEAST, OTHER
 
 Quotes = Literal["all", "few", "none"]
 
@@ -20,9 +22,22 @@ MASKED = (
 )
 
 
-def shown_topic(topic: Topic, private: set[str], quotes: Quotes) -> Topic:
-    """A copy without the `private` words, and with its name and quotations masked."""
+def chosen_quotes(analysis: Analysis, asked: str | None) -> Quotes:
+    """How much text to pass on: what was asked for, by default "all", or "none" under `report.examples=0`."""
+    if asked not in (None, *get_args(Quotes)):
+        raise InputError(f"quotes={asked!r}: choose from {', '.join(get_args(Quotes))}.")
+    has_text = analysis.most_examples or (analysis.table is not None and analysis.table.texts is not None)
+    if asked in ("all", "few") and not has_text:
+        raise InputError("This model was trained with report.examples=0, so it holds no text to quote. Give it rows.")
+    return cast(Quotes, asked or ("all" if analysis.most_examples else "none"))
 
+
+def shown_topics(analysis: Analysis, quotes: Quotes) -> list[Topic]:
+    """The topics as they may be passed on: with no personal detail in their names, words or quotations."""
+    return [_shown(topic, analysis.private, quotes) for topic in analysis.topics or ()]
+
+
+def _shown(topic: Topic, private: frozenset[str], quotes: Quotes) -> Topic:
     def quoted(examples: Sequence[str]) -> list[str]:
         return [] if quotes == "none" else [masked(example) for example in examples]
 

@@ -21,7 +21,7 @@ _NUMBER = re.compile(r" *[+-]?(\d+([.,]\d+)*\.?|\.\d+)([eE][+-]?\d+)?%? *")
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]], name: str = "Results") -> None:
     """As .xlsx, .csv or JSON lines, by the path's ending, a row at a time. `name` is the workbook's sheet."""
     if path.suffix.lower() == ".xlsx":
-        from hintjax.report.workbook import workbook
+        from hintjax.report.workbook.book import workbook
 
         with workbook(path) as book:
             book.table(name, header, rows)

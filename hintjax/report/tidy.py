@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from hintjax.analysis.explanations import key_sentence
+from hintjax.analysis.mentions import Mentions
+from hintjax.analysis.records import Group, Topic
+from hintjax.analysis.sides import tones
 from hintjax.data import Label
-from hintjax.explain.records import key_sentence
-from hintjax.results import Group, Topic
-from hintjax.targets import Target
+from hintjax.data.targets import Target
 from hintjax.text.cleaning import readable
-from hintjax.topics.mentions import Mentions
-from hintjax.topics.statistics_tone import tones
 
 Flat = dict[str, Any]
 """One row. Its columns depend on the user's classes and table, so no type can list them."""

@@ -9,16 +9,15 @@ from typing import Any, TypedDict
 
 import numpy as np
 
+from hintjax.analysis.explanations import Explained, Sentence, Word, focus_of, strength
 from hintjax.data import ReadOptions, Row, stream_rows
 from hintjax.errors import InputError
-from hintjax.explain.document import explain
-from hintjax.explain.records import Explained, Sentence, Word, focus_of, strength
 from hintjax.files import write_json
-from hintjax.predictor import TrainedModel
-from hintjax.report.pages import render, write_page
+from hintjax.report.page.render import render, write_page
+from hintjax.report.page.views import document_view, pieces
 from hintjax.report.tables import write_csv
-from hintjax.report.views import document_view, pieces
-from hintjax.workdir.storage import read_json
+from hintjax.workdir.manifest import read_json
+from hintjax.workdir.results import Fitted
 
 CRITERIA = ("correctness", "faithfulness", "informativeness")
 
@@ -53,7 +52,7 @@ class Scores(TypedDict):
 
 
 def make(
-    models: Mapping[str, TrainedModel], rows: Sequence[Row], folder: Path, documents: int, raters: int, seed: int
+    models: Mapping[str, Fitted], rows: Sequence[Row], folder: Path, documents: int, raters: int, seed: int
 ) -> None:
     """Every rater gets every model's explanation of each document, in an order of their own. key.json names them."""
     if folder.exists() and any(folder.iterdir()):
@@ -61,11 +60,11 @@ def make(
     rng, rows = np.random.default_rng(seed), [row for row in rows if row.text.strip()]
     if not rows:
         raise InputError("There are no documents to rate.")
-    for name, model in models.items():
-        if not model.target.has_one_class:
+    for name, one in models.items():
+        if not one.model.target.has_one_class:
             raise InputError(f"Raters judge the explanation of a class, and {name} predicts none. Name another model.")
     chosen = [rows[number] for number in rng.permutation(len(rows))[:documents]]
-    shown = [(name, row, record) for name, model in models.items() for row, record in explain(model, chosen)]
+    shown = [(name, row, record) for name, one in models.items() for row, record in one.explain(chosen)]
     key, items = {}, []
     for code, (name, row, record) in zip(rng.permutation(len(shown)) + 1, shown, strict=True):
         key[f"item-{code}"] = {"model": name, "id": str(row.id)}

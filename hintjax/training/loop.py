@@ -14,10 +14,10 @@ from flax import serialization
 from jaxtyping import Array
 from ml_collections import ConfigDict
 
-from hintjax.compute import devices
-from hintjax.compute.compilation import frugal
+from hintjax.data.targets import Calibration
 from hintjax.errors import Interrupted, TrainingError
-from hintjax.targets import Calibration
+from hintjax.training.compute import devices
+from hintjax.training.compute.compilation import frugal
 from hintjax.training.history import History, Record
 from hintjax.training.session import Checkpoint, Session
 from hintjax.training.signals import deferred_signals

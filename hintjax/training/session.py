@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
-from hintjax.targets import Calibration
+from hintjax.data.targets import Calibration
 
 
 class Checkpoint(NamedTuple):

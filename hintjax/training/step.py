@@ -12,7 +12,7 @@ import optax
 from jaxtyping import Array, ArrayLike, Float, Int
 from ml_collections import ConfigDict
 
-from hintjax.compute.devices import AXIS
+from hintjax.data.targets import Target
 from hintjax.model.losses import (
     TERMS,
     TOPIC_TERMS,
@@ -22,7 +22,7 @@ from hintjax.model.losses import (
     discrepancy_less_its_constant,
     total_loss,
 )
-from hintjax.targets import Target
+from hintjax.training.compute.devices import AXIS
 
 _WARM_UP = 30  # steps over which a pretrained encoder's rate rises, while the new layers find their feet
 _ANNEALED = 0.1

@@ -17,9 +17,9 @@ import optax
 from ml_collections import ConfigDict
 
 from hintjax import __version__
-from hintjax.compute.devices import AXIS
 from hintjax.errors import InputError
 from hintjax.model.losses import TERMS
+from hintjax.training.compute.devices import AXIS
 from hintjax.training.step import BUILT_IN, Fixed, State, StepSettings, gradients
 
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))

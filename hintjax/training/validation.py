@@ -8,8 +8,8 @@ import numpy as np
 from jaxtyping import Float, Int, Shaped
 from ml_collections import ConfigDict
 
-from hintjax.compute.devices import sum_over_hosts
-from hintjax.targets import Calibration, Labels, Target
+from hintjax.data.targets import Calibration, Labels, Target
+from hintjax.training.compute.devices import sum_over_hosts
 
 _OtherLabels = Shaped[np.ndarray, "others ..."]
 DevLogits = Callable[[Any, Int[np.ndarray, " chosen"]], Float[np.ndarray, "chosen outputs"]]

@@ -9,10 +9,10 @@ from typing import Any, TypedDict
 
 from hintjax import __version__
 from hintjax.data import ReadOptions
+from hintjax.data.targets import SavedTarget, load_target
 from hintjax.errors import InputError
 from hintjax.files import MANIFEST, Blob
-from hintjax.targets import SavedTarget, load_target
-from hintjax.workdir import format_1
+from hintjax.workdir.migrations import format_1
 
 FORMAT = 2
 WHOLE = ".hintjax-whole"
@@ -89,6 +89,11 @@ def read_manifest(path: Path) -> Manifest:
         near = sorted(str(found.parent) for folder in (path, path.parent) for found in folder.glob(f"[!.]*/{MANIFEST}"))
         examples = f", such as {' or '.join(near[:3])}" if near else ""
         raise InputError(f"{problem}. Name the folder that `hintjax train` wrote{examples}.")
+    return parse_manifest(file, path)
+
+
+def parse_manifest(file: Blob, path: Path) -> Manifest:
+    """Refuses one that is damaged, or of a newer format. `path` is its workdir."""
     try:
         found = file.json()
         if found["format"] <= FORMAT:

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from hintjax.compute import devices
 from hintjax.data import Corpus
 from hintjax.errors import InputError, Interrupted, TrainingError
-from hintjax.predictor import TrainedModel
+from hintjax.families.trained import TrainedModel
+from hintjax.training.compute import devices
 from hintjax.training.session import Checkpoint
 from hintjax.workdir import checkpoints, commit, ownership, resuming, sources, storage
 from hintjax.workdir.manifest import is_workdir, read_manifest
-from hintjax.workdir.results import Refresh, damaged_results, readable_results
+from hintjax.workdir.results import EDITS, Fitted, StoredResults
 from hintjax.workdir.split import SPLIT, split_file
 
 _log = logging.getLogger(__name__)
@@ -31,8 +31,8 @@ class Run:
         folder: Where this run's files are: the workdir, or `NEXT` inside it.
     """
 
-    def __init__(self, path: Path | None, overwrite: bool, corpus: Corpus | None, refresh: Refresh | None) -> None:
-        self.path, self.folder, self._corpus, self._refresh = path, path, corpus, refresh
+    def __init__(self, path: Path | None, overwrite: bool, corpus: Corpus | None = None) -> None:
+        self.path, self.folder, self._corpus = path, path, corpus
         occupied = bool(path and ownership.has_run(path))
         if path and occupied and (overwrite or ownership.has_run(path / commit.NEXT)):
             self.folder = path / commit.NEXT
@@ -42,7 +42,7 @@ class Run:
         self.checkpoint: Checkpoint | None = None
         self._length: resuming.Length = {}
         self._asked: tuple[ConfigDict, int] | None = None
-        self._finished: TrainedModel | None = None
+        self._finished: Fitted[StoredResults] | None = None
 
     def stored_config(self) -> ConfigDict:
         assert self.folder
@@ -64,13 +64,13 @@ class Run:
             self.folder, self.logs = self.path, self.logs and self.path
         if not read_manifest(self.folder)["finished"] or (longer and default_epochs):
             return False
-        self._finished = storage.load_model(self.folder, self._refresh)
-        lost = self._finished.results.keys() - readable_results(self._finished).keys()
+        self._finished = storage.open_workdir(self.folder)
+        lost = self._finished.results.lost
         if lost and self.saved_steps():
-            _log.warning("Missing or damaged: %s. Finishing the run again.", ", ".join(sorted(lost)))
+            _log.warning("Missing or damaged: %s. Finishing the run again.", ", ".join(lost))
             return False
         if lost:
-            raise InputError(f"Missing or damaged in {self.path}: {', '.join(sorted(lost))}. Train with --overwrite.")
+            raise InputError(f"Missing or damaged in {self.path}: {', '.join(lost)}. Train with --overwrite.")
         return True
 
     def _is_longer(self, folder: Path, data: dict[str, str]) -> bool:
@@ -78,13 +78,13 @@ class Run:
         resuming.check_data(folder, data, self.path)
         return resuming.check_config(folder, *self._asked, self.path)
 
-    def finished_model(self) -> TrainedModel:
+    def finished(self) -> Fitted:
         """Called on the writing host alone. Saves whatever had to be made again."""
-        model = self._finished
-        assert self.path and model
-        if damaged_results(model) or not storage.weights_are_whole(self.path, model):
-            storage.write(self.path, model, read_manifest(self.path)["data"])
-        return model
+        fitted = self._finished
+        assert self.path and fitted
+        if fitted.results.damaged or not storage.weights_are_whole(self.path, fitted.model):
+            storage.write(self.path, fitted.model, fitted.analysis, read_manifest(self.path)["data"])
+        return fitted
 
     def resumed_model(self) -> TrainedModel:
         """Sets `checkpoint`, and gives the model as that has it."""
@@ -102,12 +102,12 @@ class Run:
             model.files.update(sources.resolve(model))
         if self._corpus and model.config.data.source:
             model.files[SPLIT] = split_file(self._corpus)
-        if self.path and is_workdir(self.path) and "edits.json" in read_manifest(self.path)["results"]:
+        if self.path and is_workdir(self.path) and EDITS in read_manifest(self.path)["results"]:
             _log.warning("This run finds its topics anew. When it finishes, the edits to the old ones will be gone.")
 
         def write() -> None:
             if self.folder and not (self.resuming and read_manifest(self.folder)["finished"]):
-                storage.write(self.folder, model, data, finished=False, afresh=not self.resuming, home=self.path)
+                storage.write(self.folder, model, None, data, afresh=not self.resuming, home=self.path)
 
         devices.writer_does(write)
 
@@ -119,24 +119,22 @@ class Run:
     def saved_steps(self) -> list[int]:
         return checkpoints.saved_steps(self.folder / "checkpoints") if self.folder else []
 
-    def finish(self, model: TrainedModel, data: dict[str, str]) -> None:
+    def finish(self, fitted: Fitted, data: dict[str, str]) -> None:
         """Called on the writing host alone."""
         if self.path and self.folder:
-            storage.write(self.folder, model, data, home=self.path)
+            storage.write(self.folder, fitted.model, fitted.analysis, data, home=self.path)
             if self.folder != self.path:
                 commit.promote(self.path)
 
 
 @contextlib.contextmanager
-def open_run(
-    path: Path | None, overwrite: bool, corpus: Corpus | None = None, refresh: Refresh | None = None
-) -> Iterator[Run]:
+def open_run(path: Path | None, overwrite: bool, corpus: Corpus | None = None) -> Iterator[Run]:
     with contextlib.ExitStack() as stack:
         if path:
             devices.writer_does(lambda: stack.enter_context(ownership.locked(path)))
             ownership.check_room_for_logs(path)
         try:
-            yield Run(path, overwrite, corpus, refresh)
+            yield Run(path, overwrite, corpus)
         except Interrupted as stop:
             if not (path and overwrite):
                 raise

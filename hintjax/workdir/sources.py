@@ -10,9 +10,9 @@ from typing import NamedTuple, TypedDict
 from ml_collections import ConfigDict
 
 from hintjax.config import update
-from hintjax.features import hub
+from hintjax.encoders import hub
+from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
-from hintjax.predictor import TrainedModel
 
 SOURCES = "sources.json"
 PATH_KEYS = ("data.source", "data.vectors", "model.topic_vectors", "model.pretrained", "model.topic_encoder")

@@ -13,9 +13,9 @@ from jaxtyping import UInt64
 
 from hintjax.data import Corpus, ReadOptions, Row, read_corpus, with_limits
 from hintjax.errors import InputError
-from hintjax.features.corpus import PARTS, fingerprints
+from hintjax.families.features import PARTS, fingerprints
+from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
-from hintjax.predictor import TrainedModel
 from hintjax.workdir.manifest import read_manifest
 from hintjax.workdir.sources import Named
 

@@ -2,9 +2,10 @@
 
 import contextlib
 import dataclasses
+import functools
 import io
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,15 @@ from flax import traverse_util
 from ml_collections import ConfigDict
 
 from hintjax import __version__
+from hintjax.analysis.result import Analysis
 from hintjax.config import from_saved
+from hintjax.data.targets import load_target
 from hintjax.errors import InputError
+from hintjax.families.trained import TrainedModel
 from hintjax.files import MANIFEST, Blob
-from hintjax.predictor import TrainedModel
-from hintjax.targets import load_target
 from hintjax.text.vocabulary import Vocabulary
 from hintjax.training.session import Checkpoint
-from hintjax.workdir import checkpoints, format_1, ownership, sources
+from hintjax.workdir import checkpoints, ownership, sources
 from hintjax.workdir.commit import NEXT, commit
 from hintjax.workdir.manifest import (
     COLUMN_KEYS,
@@ -32,12 +34,11 @@ from hintjax.workdir.manifest import (
     damaged,
     digest,
     open_file,
-    read_json,
+    parse_manifest,
     read_manifest,
 )
-from hintjax.workdir.results import Refresh, open_results, readable_results
-
-__all__ = ["FORMAT", "editing", "load_model", "read_json", "save"]
+from hintjax.workdir.migrations import format_1
+from hintjax.workdir.results import Fitted, StoredResults, result_files
 
 WEIGHTS = "weights.safetensors"
 
@@ -45,82 +46,103 @@ _log = logging.getLogger(__name__)
 _ALWAYS = ("config.json", "vocabulary.json", "trained_on.npy")
 
 
-def save(path: Path, model: TrainedModel, overwrite: bool = False) -> None:
-    """Writes a workdir that holds this model, and no run to resume."""
+def save(path: Path, fitted: Fitted, overwrite: bool = False) -> None:
+    """Writes a workdir that holds this model and its analysis, and no run to resume."""
     with ownership.locked(path):
         if ownership.has_run(path) and not overwrite:
             raise InputError(f"{path} already holds a model. Name another folder, or pass overwrite=True.")
-        write(path, model, None, afresh=True)
+        write(path, fitted.model, fitted.analysis, None, afresh=True)
 
 
-@contextlib.contextmanager
-def editing(path: Path, refresh: Refresh | None = None) -> Iterator[TrainedModel]:
-    """Holds the workdir and yields its model. If the block ends without an error, its `results` are saved."""
+def revise(path: Path, change: Callable[[Fitted], Analysis]) -> Fitted:
+    """Holds the workdir while `change` makes a new analysis of its model, and saves that."""
     read_manifest(path)  # before the lock makes the folder
     with ownership.locked(path):
         manifest = read_manifest(path)
         if not manifest["finished"]:
             raise InputError(f"The run in {path} has not finished. Run `hintjax train` again to finish it.")
-        model, config = load_model(path, refresh), load_config(path)
-        yield model
-        write(path, dataclasses.replace(model, config=config), manifest["data"])
+        fitted = open_workdir(path)
+        analysis = change(fitted)
+        write(path, fitted.model, analysis, manifest["data"])
+        return Fitted(fitted.model, analysis)
 
 
 def write(
     path: Path,
     model: TrainedModel,
+    analysis: Analysis | None,
     data: dict[str, str] | None,
     *,
-    finished: bool = True,
     afresh: bool = False,
     home: Path | None = None,
 ) -> None:
     """Commits the files that differ from those in `path`, which the caller holds.
 
     Args:
+        analysis: None for a run that has not finished, whose weights are those of its checkpoints.
         data: A run's fingerprints.
-        finished: If not, the model's weights are those of its checkpoints, and it has no results yet.
         afresh: Whether the checkpoints and logs that are there belong to another run.
         home: The folder that these files will end up in, if not `path`.
     """
     config, paths = sources.without_paths(model.config, home or path)
+    manifest, blobs = _contents(model, config, None if analysis is None else result_files(analysis))
+    if data is not None and not afresh:
+        checkpoints.forget_paths(path / "checkpoints")
+    commit(path, manifest | {"data": data, "paths": paths}, blobs, afresh)
+
+
+def to_bytes(fitted: Fitted) -> dict[str, bytes]:
+    """The files of a saved model by their names, but for the report, which saving draws. A pickle holds these."""
+    manifest, blobs = _contents(fitted.model, fitted.model.config, result_files(fitted.analysis, with_report=False))
+    return {name: bytes(blob.data) for name, blob in (blobs | {MANIFEST: Blob.of_json(manifest)}).items()}
+
+
+def from_bytes(files: Mapping[str, bytes]) -> Fitted:
+    blobs, place = {name: Blob(data) for name, data in files.items()}, Path("the pickle")
+    manifest = parse_manifest(blobs[MANIFEST], place)
+    model = _without_weights(place, manifest, from_saved(blobs["config.json"].json()), blobs.__getitem__)
+    model = dataclasses.replace(model, variables=_tree(safetensors.numpy.load(files[WEIGHTS])))
+    results = {name: blobs[name] for name in manifest["results"]}
+    return Fitted(model, StoredResults(model, results, manifest["results"], place))
+
+
+def _contents(
+    model: TrainedModel, config: ConfigDict, results: dict[str, Blob] | None
+) -> tuple[Manifest, dict[str, Blob]]:
     trained_on = io.BytesIO()
     np.save(trained_on, model.trained_on)
     own = Blob.of_json(config.to_dict()), Blob.of_json(model.vocabulary.words), Blob(trained_on.getvalue())
-    files, results = dict(zip(_ALWAYS, own, strict=True)) | model.files, {}
-    if finished:
-        files[WEIGHTS], results = _weights_file(model.variables), readable_results(model)
-        for name in sorted(model.results.keys() - results.keys()):
-            _log.warning("Saving the model without its %s, which is missing or damaged.", name)
+    files = dict(zip(_ALWAYS, own, strict=True)) | model.files
+    if results is not None:
+        files[WEIGHTS] = _weights_file(model.variables)
     manifest = Manifest(
         format=FORMAT,
         hintjax=__version__,
-        finished=finished,
+        finished=results is not None,
         target=model.target.saved(),
         class_values=model.class_values,
         columns={key: getattr(model.columns, key) for key in COLUMN_KEYS},
-        data=data,
-        paths=paths,
+        data=None,
+        paths={},
         files={name: digest(blob) for name, blob in files.items()},
-        results={name: digest(blob) for name, blob in results.items()},
+        results={name: digest(blob) for name, blob in (results or {}).items()},
     )
-    if data is not None and not afresh:
-        checkpoints.forget_paths(path / "checkpoints")
-    commit(path, manifest | format_1.kept_fields(model.target), files | results, afresh)
+    return manifest, files | (results or {})
 
 
-def load_model(path: Path, refresh: Refresh | None = None) -> TrainedModel:
+def open_workdir(path: Path) -> Fitted[StoredResults]:
     """A finished model, or the best weights so far of a run that was stopped or is still going. Writes nothing."""
     while True:
         manifest = read_manifest(path)
         try:
-            model = _load(path, manifest, refresh)
+            model = _load(path, manifest)
+            files = {name: open_file(path, name) for name in manifest["results"] if manifest["finished"]}
         except InputError:
             if _is_current(path, manifest):
                 raise
         else:
             if _is_current(path, manifest):
-                return model
+                return Fitted(model, StoredResults(model, files, manifest["results"], path))
 
 
 def load_config(path: Path) -> ConfigDict:
@@ -133,7 +155,7 @@ def load_config(path: Path) -> ConfigDict:
 
 
 def at_checkpoint(path: Path, checkpoint: Checkpoint) -> TrainedModel:
-    model = _without_weights(path, manifest := read_manifest(path))
+    model = _stored_model(path, manifest := read_manifest(path))
     target = model.target.calibrated(checkpoint.calibration)
     return _checked(path, manifest, dataclasses.replace(model, variables=checkpoint.best_variables, target=target))
 
@@ -160,7 +182,7 @@ def _is_current(path: Path, manifest: Manifest) -> bool:
     return (now["files"], now["results"]) == (manifest["files"], manifest["results"])
 
 
-def _load(path: Path, manifest: Manifest, refresh: Refresh | None) -> TrainedModel:
+def _load(path: Path, manifest: Manifest) -> TrainedModel:
     if ownership.has_run(path / NEXT):
         _log.warning(
             "Using the model from before: the run that is to replace it has not finished. To give that run up, "
@@ -173,25 +195,27 @@ def _load(path: Path, manifest: Manifest, refresh: Refresh | None) -> TrainedMod
         step = checkpoint.progress["best_step"]
         _log.warning("The run in %s has not finished. Using its best weights so far, from step %d.", path, step)
         return at_checkpoint(path, checkpoint)
-    model = _without_weights(path, manifest)
-    model.variables = _weights(path, manifest)
-    open_results(path, manifest, model, refresh)
-    return _checked(path, manifest, model)
+    return _checked(
+        path, manifest, dataclasses.replace(_stored_model(path, manifest), variables=_weights(path, manifest))
+    )
 
 
-def _without_weights(path: Path, manifest: Manifest) -> TrainedModel:
+def _stored_model(path: Path, manifest: Manifest) -> TrainedModel:
+    return _without_weights(path, manifest, load_config(path), functools.partial(checked_file, path, manifest))
+
+
+def _without_weights(path: Path, manifest: Manifest, config: ConfigDict, file: Callable[[str], Blob]) -> TrainedModel:
     with _parsing(path / "vocabulary.json"):
-        vocabulary = Vocabulary(tuple(checked_file(path, manifest, "vocabulary.json").json()))
+        vocabulary = Vocabulary(tuple(file("vocabulary.json").json()))
     with _parsing(path / "trained_on.npy"):
-        trained_on = np.load(io.BytesIO(checked_file(path, manifest, "trained_on.npy").data))
-    files = {name: checked_file(path, manifest, name) for name in manifest["files"] if name not in (*_ALWAYS, WEIGHTS)}
+        trained_on = np.load(io.BytesIO(file("trained_on.npy").data))
+    files = {name: file(name) for name in manifest["files"] if name not in (*_ALWAYS, WEIGHTS)}
     if manifest["format"] == 1:
-        for name, file in files.items():
+        for name, blob in files.items():
             with _parsing(path / name):
-                file.json()
+                blob.json()
     target, columns = load_target(manifest["target"]), columns_of(manifest)
-    config, values = load_config(path), manifest["class_values"]
-    return TrainedModel(config, vocabulary, target, None, files, {}, columns, values, trained_on)
+    return TrainedModel(config, vocabulary, target, None, files, columns, manifest["class_values"], trained_on)
 
 
 def _checked(path: Path, manifest: Manifest, model: TrainedModel) -> TrainedModel:
@@ -215,6 +239,10 @@ def _weights(path: Path, manifest: Manifest) -> Any:
     if step in checkpoints.saved_steps(folder) and not format_1.is_in_checkpoint(arrays, folder / str(step)):
         for checkpoint in checkpoints.intact(folder, step):  # or else it is the checkpoint that is damaged
             return _instead_of_file(path, checkpoint)
+    return _tree(arrays)
+
+
+def _tree(arrays: dict[str, np.ndarray]) -> Any:
     return traverse_util.unflatten_dict(arrays, sep="/")
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from hintjax.cli import _COMMANDS, main
-from hintjax.cli.flags import Parser
-from hintjax.topics.stored import stored_mentions
+from hintjax.cli.flags.parser import Parser
+from hintjax.workdir.archives import stored_mentions
 from hintjax.workdir.run import Run
 from hintjax.workdir.storage import load_model
 from tests.reviews import frozen_flags
@@ -97,7 +97,12 @@ def test_a_flag_that_would_do_nothing_is_refused(
     def started(*arguments):
         pytest.fail("The work began.")
 
-    for work in ("pipeline.train", "research.grid.run_cell", "research.gradcheck.check_model", "editing.edit"):
+    for work in (
+        "api.fit.train",
+        "research.grids.grid.run_cell",
+        "research.gradcheck.run.check_model",
+        "api.edit.edit",
+    ):
         monkeypatch.setattr(f"hintjax.{work}", started)
     monkeypatch.chdir(tmp_path)
     for name in ("good", "bad"):

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hintjax.batching.packing import Shape, lay_out, pack
 from hintjax.model import BiLSTM, Hint, total_loss
+from hintjax.model.batching.packing import Shape, lay_out, pack
 from hintjax.model.losses import TERMS
 from tests.model import reference
 from tests.models import NO_NOISE, documents_of, random_documents, random_model

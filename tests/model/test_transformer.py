@@ -2,17 +2,17 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hintjax.batching.packing import NOWHERE, pack
 from hintjax.config import recipe
-from hintjax.features import pretrained
-from hintjax.features.reading import TextReader
+from hintjax.encoders import checkpoints
+from hintjax.model.batching.packing import NOWHERE, pack
 from hintjax.model.transformer import word_means
+from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import Vocabulary
 from tests.tiny_bert import POSITIONS
 
 
 def encode(name, texts, kind="bert"):
-    settings, tokenizer = pretrained.describe(str(name))
+    settings, tokenizer = checkpoints.describe(str(name))
     reader = TextReader(recipe(), tokenizer, settings.positions, whole_documents=kind == "bert")
     return Vocabulary(("", "")).encode_all(map(reader, texts))
 

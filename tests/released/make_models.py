@@ -15,7 +15,7 @@ import jax
 import numpy as np
 
 import hintjax
-from hintjax import pipeline
+from hintjax.api import fit
 from hintjax.data import read_corpus
 from hintjax.workdir import storage
 from hintjax.workdir.run import Run
@@ -57,7 +57,7 @@ def train(folder, **changes):
     """The workdir holds the data that it needs to go on."""
     folder.mkdir(exist_ok=True)
     config = tiny_config(**VECTORS, data__source=str(write_reviews(folder / "reviews.jsonl", 100)), **changes)
-    pipeline.train(config, read_corpus(config.data.source), folder)
+    fit.train(config, read_corpus(config.data.source), folder)
 
 
 def train_half(folder):

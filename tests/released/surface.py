@@ -19,8 +19,8 @@ import hintjax
 import hintjax.model
 from hintjax import config
 from hintjax.cli import _COMMANDS, main
+from hintjax.data.targets import Classes
 from hintjax.families import family_of
-from hintjax.targets import Classes
 from tests.reviews import TINY_FLAGS, read_lines, write_eraser, write_reviews
 
 SAVED = Path(__file__).parent / "format-1"

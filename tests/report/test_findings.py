@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hintjax.data.targets import fit_target
 from hintjax.report.findings import findings
-from hintjax.report.findings_units import Units, percent, rounded_parts, signed
-from hintjax.targets import fit_target
+from hintjax.report.units import Units, percent, rounded_parts, signed
 from tests.made_up_mentions import NONE, RATING, SECTIONS, YES_NO, drawn, mentions_of, topics_of
 
 NAMES = ["cancellations", "food", "crew", "verdicts"]

@@ -6,8 +6,8 @@ import re
 import pytest
 
 from hintjax.cli import main
-from hintjax.report.measures import measures_page
-from hintjax.report.pages import write_page
+from hintjax.report.page.measures import measures_page
+from hintjax.report.page.render import write_page
 from tests.reviews import read_lines
 
 TEXT = "The waiter and the porter were awful. There was a sofa. There was a taxi and a tram. There was a lamp."

@@ -4,17 +4,17 @@ import json
 import re
 
 import numpy as np
+from hintjax.report.page.inputs import Judged, ReportInput, choose_examples
 from hypothesis import given
 from hypothesis import strategies as st
 
 import hintjax
-from hintjax.report import rows
-from hintjax.report.cards import directions, explained_card, text_card, view_of
-from hintjax.report.inputs import Judged, ReportInput, choose_examples
-from hintjax.report.script_data import packed
-from hintjax.report.training import training_report
-from hintjax.report.views import right_to_left
-from hintjax.targets import fit_target
+from hintjax.data.targets import fit_target
+from hintjax.report.page import rows
+from hintjax.report.page.cards import directions, explained_card, text_card, view_of
+from hintjax.report.page.report import training_report
+from hintjax.report.page.script_data import packed
+from hintjax.report.page.views import right_to_left
 from hintjax.workdir.storage import load_model
 from tests.made_up_mentions import RATING, YES_NO, drawn
 

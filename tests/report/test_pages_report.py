@@ -6,12 +6,12 @@ import shlex
 
 import numpy as np
 import pytest
+from hintjax.report.page.inputs import Judged, ReportInput
 
-from hintjax.report import rows
-from hintjax.report.findings_units import percent
-from hintjax.report.inputs import Judged, ReportInput
-from hintjax.report.training import training_report
-from hintjax.topics.statistics import estimates
+from hintjax.analysis.estimates import estimates
+from hintjax.report.page import rows
+from hintjax.report.page.report import training_report
+from hintjax.report.units import percent
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
 
 MARKUP = '</script><img src=x onerror="window.ran=1">'

@@ -9,11 +9,12 @@ import openpyxl
 import pytest
 
 import hintjax
+from hintjax.analysis import estimates
+from hintjax.analysis.topics import quotations
+from hintjax.api.analyse import refresh
 from hintjax.cli import main
-from hintjax.publish import refresh
-from hintjax.report.measures import measures_page
-from hintjax.topics import quotations, statistics
-from hintjax.topics.stored import packed, unpacked
+from hintjax.report.page.measures import measures_page
+from hintjax.workdir.archives import packed, unpacked
 from hintjax.workdir.storage import load_model, save
 from tests.reviews import frozen_flags, make_reviews, read_lines
 
@@ -149,8 +150,8 @@ def test_what_is_drawn_from_a_workdir_that_was_stored_unmasked_is_masked(run, tm
     model.results["report_data.npz"] = packed(data, {})
     with monkeypatch.context() as patch:
         patch.setattr(quotations, "masked", str)
-        patch.setattr(statistics, "folded", lambda groups: groups)
-        patch.setattr("hintjax.publish.training_report", lambda report: "As it was.")
+        patch.setattr(estimates, "folded", lambda groups: groups)
+        patch.setattr("hintjax.api.analyse.training_report", lambda report: "As it was.")
         refresh(model)
     save(old, model)
     assert {"Thistlewood", "porphyria", "Brackenby"} <= set(SECRETS.findall((old / "topics.json").read_text()))

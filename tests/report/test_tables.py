@@ -12,10 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hintjax.errors import InputError
-from hintjax.report import tidy, workbook
+from hintjax.report import tidy
 from hintjax.report.tables import write_table
-from hintjax.report.workbook_cells import typed_rows
-from hintjax.report.workbook_topics import write_topics
+from hintjax.report.workbook import book
+from hintjax.report.workbook.cells import typed_rows
+from hintjax.report.workbook.topics import write_topics
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
 
 NAMES = ["=food", "crew", "verdicts"]
@@ -59,7 +60,7 @@ def test_a_workbook_has_real_numbers_and_dates_and_text_stays_text(tmp_path):
 
 
 def test_past_excels_limits_rows_go_on_in_another_sheet_and_a_cut_is_told(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(workbook, "MOST_ROWS", 3)
+    monkeypatch.setattr(book, "MOST_ROWS", 3)
     write_table(tmp_path / "t.xlsx", ["text"], [["a"], ["😀" * 20_000], ["c"], ["d"]])
     first, second = ([row[0] for row in sheet.values] for sheet in openpyxl.load_workbook(tmp_path / "t.xlsx"))
     assert (first, second) == (["text", "a", "😀" * 16_383 + "…"], ["text", "c", "d"])

@@ -3,9 +3,9 @@ import shlex
 import numpy as np
 import pytest
 
-from hintjax.report.summary import doubts
-from hintjax.report.terminal import explanation, table
-from hintjax.report.terminal_topics import news_text, topics_text
+from hintjax.report.terminal.summary import doubts
+from hintjax.report.terminal.text import explanation, table
+from hintjax.report.terminal.topics import news_text, topics_text
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from hintjax.cli import main
-from hintjax.research import grid, summary
+from hintjax.research.grids import grid, summary
 from tests.reviews import TINY
 
 ROOT = Path(__file__).parents[2]

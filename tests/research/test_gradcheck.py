@@ -9,9 +9,9 @@ import pytest
 from hintjax.cli import main
 from hintjax.config import recipe, update
 from hintjax.model import held, losses, regularisers
-from hintjax.research import gradcheck
-from hintjax.research.objective_checks import check_objective
-from hintjax.research.regulariser_checks import REGULARISERS, Probe, check_regularisers
+from hintjax.research.gradcheck import run
+from hintjax.research.gradcheck.objective import check_objective
+from hintjax.research.gradcheck.regularisers import REGULARISERS, Probe, check_regularisers
 from hintjax.workdir.storage import load_model
 from tests.reviews import tiny_config
 
@@ -20,14 +20,14 @@ TOPIC_TERMS = {"reconstruction", "orthogonality", "uniqueness"}
 
 
 def probe(variant=None):
-    rng, model = np.random.default_rng(0), gradcheck.random_model(tiny_config(variant))
+    rng, model = np.random.default_rng(0), run.random_model(tiny_config(variant))
     params = jax.tree.map(lambda leaf: rng.normal(0, 0.4, leaf.shape), model.variables["params"]["autoencoder"])
     attended = rng.normal(size=(12, params["encoder"].shape[1]))
     return Probe(model.family.settings, params, attended, rng.normal(size=(12, 16)))
 
 
 def checked(model):
-    subject = gradcheck.subject_of(model)
+    subject = run.subject_of(model)
     with jax.enable_x64():
         return check_objective(subject)
 
@@ -66,7 +66,7 @@ def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equatio
 def test_each_recipe_and_target_passes_at_random_weights(name, target, tiny_bert):
     config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else tiny_config(name)
     update(config, {"data.target": target, "model.pretrained": str(tiny_bert), "model.chunk_pieces": 128})
-    checks = checked(gradcheck.random_model(config))
+    checks = checked(run.random_model(config))
     assert not failures(checks)
     terms = {check.term for check in checks if check.against == DIFFERENCES}
     assert {"reconstruction", "orthogonality"} <= terms
@@ -83,9 +83,9 @@ def test_a_gradient_cut_in_the_mean_over_sentences_is_found(frozen, monkeypatch)
 def test_a_pretrained_workdir_is_checked_on_sentences_that_have_topics_and_an_idle_term_is_named(
     frozen, monkeypatch, caplog
 ):
-    monkeypatch.setattr(gradcheck, "check_regularisers", lambda probe: [])
+    monkeypatch.setattr(run, "check_regularisers", lambda probe: [])
     monkeypatch.setitem(losses.TERMS, "idle", lambda output, batch: jnp.ones(len(batch.labels)))
-    checks = gradcheck.check_model(frozen(reconstruction=1.0, idle=1.0)).checks
+    checks = run.check_model(frozen(reconstruction=1.0, idle=1.0)).checks
     assert not failures(checks)
     assert {check.term for check in checks if check.gradient_norm} == {"reconstruction"}
     assert "The term idle has no gradient" in caplog.text
@@ -117,7 +117,7 @@ def test_users_terms_fail_by_name_for_a_nan_a_slight_error_or_a_dependence_on_th
 
 def test_the_command_takes_terms_from_a_config_file_and_exits_with_1(tiny_bert, tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(losses.TERMS, "mine", None)
-    monkeypatch.setattr(gradcheck, "check_regularisers", lambda probe: [])
+    monkeypatch.setattr(run, "check_regularisers", lambda probe: [])
     (tmp_path / "mine.py").write_text("""
 import jax.numpy as jnp
 from hintjax.config import recipe

@@ -13,14 +13,14 @@ import numpy as np
 import pytest
 from jax.experimental import multihost_utils
 
-from hintjax import pipeline
-from hintjax.batching.batches import TrainingBatches
+from hintjax.api import fit
 from hintjax.cli import main
-from hintjax.compute import devices, sharing
-from hintjax.compute.process import join_hosts, start_jax
 from hintjax.errors import InputError
-from hintjax.explain.document import explain
+from hintjax.families.explain.document import explain
+from hintjax.model.batching.batches import TrainingBatches
 from hintjax.training import step
+from hintjax.training.compute import devices, sharing
+from hintjax.training.compute.process import join_hosts, start_jax
 from hintjax.workdir.storage import load_model
 from tests.models import NO_NOISE, documents_of, random_documents, random_model
 from tests.reviews import make_reviews, rows_of
@@ -70,7 +70,7 @@ def as_a_host(out, coordinator, host, *command):
     )
     np.savez(Path(out, f"host{host}.npz"), **gradients(2, devices.own_devices()))
     share_rows(Path(out))
-    with mock.patch.object(pipeline, "publish", functools.partial(when_alone, Path(out), pipeline.publish)):
+    with mock.patch.object(fit, "publish", functools.partial(when_alone, Path(out), fit.publish)):
         assert main(command) == 0
 
 

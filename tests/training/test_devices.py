@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from hintjax.cli import main
-from hintjax.explain.document import explain
+from hintjax.families.explain.document import explain
 from hintjax.workdir.checkpoints import saved_steps
 from hintjax.workdir.storage import load_model
 from tests.reviews import TINY_FLAGS

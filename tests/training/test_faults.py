@@ -12,7 +12,7 @@ import pytest
 from hintjax.cli import main
 from hintjax.training.history import History
 from hintjax.training.session import Checkpoint
-from hintjax.workdir import ownership as workdirs
+from hintjax.workdir import ownership
 from hintjax.workdir.checkpoints import load_checkpoint, save_checkpoint, saved_steps
 from hintjax.workdir.storage import load_model
 from tests.agreement import assert_same_run
@@ -61,7 +61,7 @@ def test_a_signal_saves_and_the_stopped_run_can_predict(command, tmp_path, monke
 
 
 def test_two_runs_cannot_write_one_workdir(command, tmp_path, capsys):
-    with workdirs.locked(tmp_path / "run"):
+    with ownership.locked(tmp_path / "run"):
         assert main(command) == 2
     assert "Another run is writing" in capsys.readouterr().err
 

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from hintjax import pipeline
+from hintjax.api import fit
 from hintjax.cli import main
 from hintjax.data import split_rows
 from hintjax.model import loss_term, losses
@@ -90,7 +90,7 @@ def test_a_non_finite_term_is_named_and_the_last_good_checkpoint_kept(train, tmp
 def test_training_stops_when_the_dev_loss_stops_improving(tmp_path):
     texts, labels = make_reviews(300)
     corpus = split_rows(rows_of(texts, sorted(labels)), seed=0)  # labels that the texts do not predict
-    model = pipeline.train(tiny_config(train__epochs=40, train__patience=2), corpus, tmp_path)
+    model = fit.train(tiny_config(train__epochs=40, train__patience=2), corpus, tmp_path)
     losses = [record["dev"]["log_loss"] for record in read_lines(tmp_path / "history.jsonl") if "dev" in record]
     assert min(losses) == losses[-3]
     assert model.metrics["train"]["steps"] < 40 * 16
@@ -105,7 +105,7 @@ def test_each_shape_is_compiled_once(monkeypatch):
 
     monkeypatch.setattr(step, "gradients", counting)
     step.compiled_step.cache_clear()
-    pipeline.train(tiny_config(), split_rows(rows_of(*make_reviews(300)), seed=0))
+    fit.train(tiny_config(), split_rows(rows_of(*make_reviews(300)), seed=0))
     step.compiled_step.cache_clear()
     assert 1 <= len(traced) == len(set(traced)) <= 2
 

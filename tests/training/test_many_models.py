@@ -6,14 +6,15 @@ from unittest import mock
 import pytest
 
 from hintjax.cli import main
-from hintjax.compute import inference
+from hintjax.training.compute import inference
 from tests.reviews import TINY_FLAGS
 
 # In a process of its own, since the other tests want the compiled code that it drops.
 _CROWDED = """
 import pathlib, sys
 import numpy as np
-from hintjax.compute import inference, process
+from hintjax.training.compute import inference
+from hintjax.training.compute import process
 from tests.models import documents_of, random_documents, random_model
 
 family, documents = random_model(None).family, documents_of(random_documents(5))

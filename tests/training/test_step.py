@@ -7,16 +7,16 @@ import jax
 import numpy as np
 import pytest
 
-from hintjax import pipeline
-from hintjax.batching.batches import TrainingBatches
-from hintjax.batching.packing import pack, stack
-from hintjax.compute import devices, inference
+from hintjax.api import fit
 from hintjax.config import recipe, update
 from hintjax.config.recipes import RECIPES
-from hintjax.families import hint
+from hintjax.families.hint import family
 from hintjax.model import Hint, Transformer
-from hintjax.research.made_up import made_up_corpus
+from hintjax.model.batching.batches import TrainingBatches
+from hintjax.model.batching.packing import pack, stack
+from hintjax.research.gradcheck.made_up import made_up_corpus
 from hintjax.training import step
+from hintjax.training.compute import devices, inference
 from tests.models import NO_NOISE, documents_of, random_documents, random_model
 from tests.reviews import tiny_config
 
@@ -27,7 +27,7 @@ def begun(tiny_bert):
     def begin(name, **changes):
         config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else tiny_config(name, **changes)
         config.model.pretrained = str(tiny_bert)
-        return pipeline.new_model(config, made_up_corpus("class", 40, 0), None)
+        return fit.new_model(config, made_up_corpus("class", 40, 0), None)
 
     return begin
 
@@ -52,7 +52,7 @@ def test_each_recipes_step_lowers_for_cuda_and_tpu(begun, name):
 
 def test_every_product_of_an_explanation_is_at_full_precision_on_an_accelerator():
     model, batch = random_model(), stack([pack(documents_of(random_documents(2)))] * jax.local_device_count())
-    explaining = jax.jit(inference.mapped(hint._with_words, model.family.network))
+    explaining = jax.jit(inference.mapped(family._with_words, model.family.network))
     code = jax.export.export(explaining, platforms=("cuda", "tpu"))(model.variables, batch).mlir_module()
     products = re.findall(r"stablehlo.dot_general.*", code)
     assert len(products) > 10

@@ -8,9 +8,9 @@ from pathlib import Path
 import chex
 import pytest
 
+from hintjax.api.analyse import refresh
 from hintjax.errors import InputError
 from hintjax.files import Blob
-from hintjax.publish import refresh
 from hintjax.workdir import results, storage
 from tests.workdir.folders import change_json, contents, zero_half
 

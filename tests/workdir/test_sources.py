@@ -10,8 +10,8 @@ import pytest
 
 from hintjax.config import recipe
 from hintjax.data import read_corpus
+from hintjax.encoders import hub
 from hintjax.errors import InputError
-from hintjax.features import hub
 from hintjax.workdir import sources, storage
 from hintjax.workdir.split import own_corpus
 from tests.reviews import OPINIONS, THEMES, make_reviews, read_lines, write_reviews
@@ -100,7 +100,7 @@ def test_processes_that_hash_differently_start_from_the_same_vectors(tmp_path, s
     words = [stem + end for stem in stems for end in ("", "", "", "n't", "'s", "n", "n's", "n't've")]
     script = """
 import sys
-from hintjax.features.word_vectors import training_text, word_vectors
+from hintjax.encoders.words.tables import training_text, word_vectors
 from hintjax.text.segment import Reading, segment
 from hintjax.text.vocabulary import build_vocabulary
 vocabulary, documents = build_vocabulary([segment(sys.argv[2], Reading(), "")], 1000, 1, False)

@@ -1,0 +1,48 @@
+"""Chooses the sentences to quote: typical, short, and different from one another."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from hintjax.analysis.mentions import Mentions
+from hintjax.text.cleaning import readable
+from hintjax.text.masking import masked
+from hintjax.text.vectors import unit
+
+_CANDIDATES = 60
+_READABLE = 25, 160  # bytes of UTF-8, which measure Chinese about as they do English
+_VARIETY = 0.6
+
+
+def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
+    """The cosine between each of these sentences and their mean."""
+    vectors = mentions.trained.vectors[own].astype(np.float32)
+    return vectors @ unit(vectors.sum(0))
+
+
+def quotations(
+    mentions: Mentions, own: Int[np.ndarray, " own"], merit: Float[np.ndarray, " own"], count: int
+) -> list[str]:
+    """By maximal marginal relevance: each is the best, less its likeness to those before it. They are masked."""
+    if mentions.texts is None or not count:
+        return []
+    best = np.argsort(-merit, kind="stable")[:_CANDIDATES]
+    quotes = [readable(mentions.sentence(number)) for number in own[best]]
+    sizes = np.array([len(quote.encode(errors="replace")) for quote in quotes])
+    worth = merit[best] - np.maximum(sizes / _READABLE[1] - 1, 0) / 2 - (sizes < _READABLE[0]) / 2
+    vectors = unit(mentions.trained.vectors[own[best]])
+    likeness = np.zeros(len(best))
+    chosen: dict[str, int] = {}
+    for _ in best:
+        place = int(np.argmax(worth - _VARIETY * likeness))
+        chosen.setdefault(quotes[place].casefold(), own[best[place]])
+        if len(chosen) == count:
+            break
+        likeness, worth[place] = np.maximum(likeness, vectors @ vectors[place]), -np.inf
+    return list(dict.fromkeys(_masked_sentence(mentions, number) for number in chosen.values()))
+
+
+def _masked_sentence(mentions: Mentions, number: int) -> str:
+    """Its whole document is masked, since a detail may run over the sentence's end."""
+    assert mentions.texts is not None
+    start, end = mentions.spans[number]
+    return readable(masked(mentions.texts[mentions.document[number]])[start:end])

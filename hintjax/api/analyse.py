@@ -1,0 +1,248 @@
+"""From a model and some rows to an `Analysis`: their mentions, the topics' headings, and what is measured on them."""
+
+import dataclasses
+import logging
+from collections.abc import Iterator, Sequence
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from hintjax.analysis import groups
+from hintjax.analysis.examples import choose_examples
+from hintjax.analysis.mentions import Mentions, SentenceTopics, Table
+from hintjax.analysis.records import Heading, RunMetrics
+from hintjax.analysis.result import Analysis, Origin
+from hintjax.analysis.topics.by_document import DocumentTopics
+from hintjax.analysis.topics.describe import describe, health
+from hintjax.analysis.topics.find.space import general_topic
+from hintjax.analysis.topics.headings import Worded, head_topics
+from hintjax.analysis.topics.news import whats_new
+from hintjax.analysis.topics.rules import TopicMap, coarse
+from hintjax.data import ReadOptions, Row, RowStream
+from hintjax.data.targets import Labels
+from hintjax.errors import InputError
+from hintjax.families.explain.document import explain
+from hintjax.families.explain.parts import account_for
+from hintjax.families.features import Features
+from hintjax.families.trained import TrainedModel
+from hintjax.progress import Bar
+from hintjax.text.documents import Documents
+from hintjax.text.masking import private_words
+from hintjax.text.ragged import owners
+from hintjax.text.vocabulary import UNKNOWN
+from hintjax.training.history import Record
+from hintjax.workdir.results import Fitted
+
+_log = logging.getLogger(__name__)
+_NO_TABLE = (
+    "This model was made by release 0.1.0, which did not keep its training table. "
+    "For intervals, costs and groups, give it the table (--data=FILE), or train again."
+)
+
+
+def analyse(
+    model: TrainedModel,
+    features: Features,
+    held_out: Float[np.ndarray, "documents outputs"],
+    metrics: RunMetrics,
+    history: Sequence[Record],
+) -> Analysis:
+    """Of the table that the model was just fitted to. `held_out` is NaN for the rows whose label it saw."""
+    order = np.argsort([row.number for row in features.rows], kind="stable")
+    rows, documents = [features.rows[number] for number in order], features.documents.select(order)
+    spans = features.spans[features.documents.sentences_of(order)]
+    table = Table(
+        model.target, [row.id for row in rows], [row.text for row in rows], features.labels[order], held_out[order]
+    )
+    columns = _grouping_columns(rows, features.columns, model.columns, (), model.config.data.dates)
+    analysis = _with_topics(
+        model, _blank(model, model.config.data.source, model.columns), table, documents, spans, columns
+    )
+    if "topics" in analysis.metrics and analysis.metrics["topics"]["collapsed"]:
+        _log.warning(
+            "The topics have collapsed: %(used)d of %(topics)d are used, and the largest weight in a mixture of "
+            "topics averages %(mean_largest_z).3f. Their words mean little, whatever the accuracy.",
+            analysis.metrics["topics"],
+        )
+    counts = np.bincount(features.examples("train").documents.tokens, minlength=len(model.vocabulary))
+    places = choose_examples(table, model.config.report.examples) if model.family.methods else []
+    explained = explain(model, [rows[place] for place in places], model.topic_map(analysis.topics, None))
+    known = {part for word in model.vocabulary.words for part in word.split("'")}
+    return dataclasses.replace(
+        analysis,
+        metrics=metrics | analysis.metrics,
+        history=history,
+        words=model.family.global_words(counts),
+        examples={place: record for place, (_, record) in zip(places, explained, strict=True)},
+        private=frozenset(private_words([row.text for row in rows]) & known),
+    )
+
+
+def topics_of(
+    fitted: Fitted, stream: RowStream | None = None, by: Sequence[str] = (), dates: str | None = None
+) -> Analysis:
+    """The model's topics, measured on the training table or on `stream`, and in the groups of each `by`.
+
+    Without `by`, the groups are the usual ones. `dates` is "dmy" or "mdy", where the cells do not show which.
+    """
+    model, by = fitted.model, list(dict.fromkeys(by))
+    model.check_topics()
+    if (by or dates) and model.coder is None:
+        raise InputError(f"Groups and dates go by each topic's sentences, and a {model.name} model has none.")
+    if stream is not None:
+        return _of_rows(fitted, stream, by, dates or model.config.data.dates)
+    if dates and model.config.data.dates not in (None, dates):
+        raise InputError(f"--dates cannot change how training read them ({model.config.data.dates}). Give --data.")
+    analysis = fitted.analysis
+    if analysis.topics is None:
+        raise InputError("This run has not finished, so its topics are not described. Finish it, or give it rows.")
+    if analysis.mentions is None and by:
+        raise InputError(_NO_TABLE)
+    if analysis.mentions is None and model.coder:
+        _log.info(_NO_TABLE)
+    if (mentions := analysis.mentions) is None or not (by or dates):
+        return analysis
+    labels = {model.columns.label_column or "label": model.target.decode(mentions.labels)} if model.target.names else {}
+    asked = groups.asked_columns(mentions.columns | labels, by, dates)
+    table = dataclasses.replace(mentions, columns=groups.with_dates(mentions.columns, dates) | asked)
+    return describe(dataclasses.replace(analysis, table=table), analysis.topics, model.link, by)
+
+
+def with_news(fitted: Fitted, analysis: Analysis) -> Analysis:
+    """The analysis of new rows, with the topics that rose or fell since training and the subjects that have none."""
+    if fitted.model.coder is None or analysis.mentions is None or not fitted.topics:
+        return analysis
+    return dataclasses.replace(analysis, news=whats_new(fitted.model.coder, fitted.analysis, analysis.mentions))
+
+
+def _of_rows(fitted: Fitted, stream: RowStream, by: Sequence[str], dates: str | None) -> Analysis:
+    """A label that the model does not know counts as none."""
+    model, rows = fitted.model, list(stream.rows)
+    if not rows:
+        raise InputError("There are no documents to find the topics of.")
+    columns = _grouping_columns(rows, stream.columns, stream.chosen, by, dates)  # a typo fails before the model runs
+    labels = model.target.encode([model.known_label(row.label) for row in rows])
+    if model.target.names and (unlabelled := int(np.sum(~model.target.labelled(labels)))):
+        message = "%d of %d rows have no label that the model knows. Where one is needed, its prediction stands in."
+        _log.info(message, unlabelled, len(rows))
+    segments = [model.reader(row.text, row.place) for row in rows]
+    documents, spans = model.encode(segments), np.concatenate([one.sentence_spans for one in segments])
+    model.warn_of_unknown_words(int(np.sum(documents.tokens == UNKNOWN)), len(documents.tokens))
+    unjudged = np.full((len(rows), len(model.target.names)), np.nan)
+    table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, unjudged)
+    blank = _blank(model, stream.name, stream.chosen)
+    blank = dataclasses.replace(
+        blank, topics=fitted.topics, edits=fitted.results.edits, private=fitted.analysis.private
+    )
+    analysis = _with_topics(model, blank, table, documents, spans, columns, by, is_training=False)
+    fallback = fitted.results.metrics.get("fallback")
+    return dataclasses.replace(analysis, metrics={"fallback": fallback} if fallback else {})
+
+
+def _blank(model: TrainedModel, source: str | None, chosen: ReadOptions) -> Analysis:
+    origin = Origin(PurePath(source or "").name, model.columns.label_column, chosen.id_column)
+    return Analysis(model.target, origin, most_examples=model.config.report.examples)
+
+
+def _grouping_columns(
+    rows: Sequence[Row], names: Sequence[str], chosen: ReadOptions, by: Sequence[str], dates: str | None
+) -> dict[str, list[Any]]:
+    """The columns that `by` names, and those others that look like groups or dates."""
+    cells = {name: [row.cells[place] for row in rows] for place, name in enumerate(names)}
+    asked = groups.asked_columns(cells, by, dates)
+    others = {name: column for name, column in cells.items() if name not in (*chosen.columns, *asked)}
+    return groups.kept_columns(others, dates) | asked
+
+
+def _with_topics(
+    model: TrainedModel,
+    analysis: Analysis,
+    table: Table,
+    documents: Documents,
+    spans: Int[np.ndarray, "sentences 2"],
+    columns: dict[str, list[Any]],
+    by: Sequence[str] = (),
+    is_training: bool = True,
+) -> Analysis:
+    """Adds the table, the topics under the headings that `analysis` has or else new ones, and their health."""
+    headings: Sequence[Heading] | None = analysis.topics
+    if model.coder:
+        topic_map = model.topic_map(analysis.topics, analysis.edits)
+        assert topic_map is not None
+        table = _mentions(model, topic_map, table, documents, spans, columns)
+        table = table if is_training else dataclasses.replace(table, held_out=table.predictions)
+        headings = _trained_headings(model, table, documents) if headings is None else headings
+        analysis = dataclasses.replace(analysis, metrics={"topics": health(table, len(model.coder.centres))})
+    elif model.family.has_topics:
+        tally = _document_topics(model, documents, table.labels)
+        analysis = dataclasses.replace(analysis, topics=tally.topics(), metrics={"topics": tally.health()})
+        headings = analysis.topics if headings is None else headings
+    if is_training and not analysis.most_examples:
+        table = dataclasses.replace(table, texts=None)
+    analysis = dataclasses.replace(analysis, table=table if is_training or model.coder else None)
+    return analysis if headings is None else describe(analysis, headings, model.link, by)
+
+
+def _mentions(
+    model: TrainedModel,
+    topic_map: TopicMap,
+    table: Table,
+    documents: Documents,
+    spans: Int[np.ndarray, "sentences 2"],
+    columns: dict[str, list[Any]],
+) -> Mentions:
+    """They are as precise as a workdir keeps them, so that an analysis is the same before saving and after."""
+    found: list[tuple[Any, ...]] = []
+    for piece, _ in _pieces(model, documents):
+        predictions, parts = account_for(model, piece, words=False)
+        assert parts.topics is not None
+        own = parts.topics._replace(vectors=coarse(parts.topics.vectors))
+        found.append((predictions, parts.scores, parts.base, parts.sentences, *own))
+    predictions, scores, base, contribution, *topics = map(np.concatenate, zip(*found, strict=True))
+    trained = SentenceTopics(*topics)
+    return Mentions(
+        **vars(table),
+        columns=columns,
+        scores=scores,
+        base=base,
+        predictions=predictions,
+        document=owners(documents.sentence_counts),
+        spans=spans,
+        topic=topic_map.assign(trained),
+        contribution=contribution.astype(np.float32).astype(np.float64),
+        trained=trained,
+    )
+
+
+def _pieces(model: TrainedModel, documents: Documents) -> Iterator[tuple[Documents, Int[np.ndarray, " piece"]]]:
+    with Bar("Finding the topics' mentions", len(documents), "documents") as bar:
+        for numbers in documents.pieces_of(model.family.chunk_words):
+            yield documents.select(numbers), numbers
+            bar.advance(len(numbers))
+
+
+def _trained_headings(model: TrainedModel, mentions: Mentions, documents: Documents) -> list[Heading]:
+    """With what the paper's method (HINT §4) says of each topic's own vector."""
+    assert model.coder is not None
+    worded, topics = (
+        Worded(model.vocabulary, documents, np.arange(len(mentions.topic))),
+        range(len(model.coder.centres)),
+    )
+    headings = head_topics(model.coder, mentions, topics, (), worded, general_topic(model.variables))
+    words, scores = model.family.paper_topics()
+    for heading, score in zip(headings, model.target.by_output(model.link(scores)), strict=True):
+        heading["name"], heading["paper_score"] = heading["name"] or f"Topic {heading['topic']}", score
+        if words:
+            heading["paper_words"] = words[heading["topic"]]
+    return headings
+
+
+def _document_topics(model: TrainedModel, documents: Documents, labels: Labels) -> DocumentTopics:
+    words, alone = model.family.paper_topics()
+    assert words is not None
+    tally = DocumentTopics(model.target, words, model.link(alone), model.target.calibrate(model.family.topic_push()))
+    for piece, numbers in _pieces(model, documents):
+        tally.add(*model.family.document_topics(piece), labels[numbers])
+    return tally

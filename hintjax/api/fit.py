@@ -1,0 +1,150 @@
+"""The one path from a corpus to a finished model: features, fit, topics, report, workdir."""
+
+import dataclasses
+import logging
+from pathlib import Path
+
+import numpy as np
+from ml_collections import ConfigDict
+
+from hintjax.api.analyse import analyse
+from hintjax.api.scoring import score_run
+from hintjax.config import check_values
+from hintjax.config.files import is_stand_in
+from hintjax.config.keys import moved_to
+from hintjax.config.recipes import DEFAULT_VECTORS
+from hintjax.data import Corpus, text_key
+from hintjax.data.targets import fit_target
+from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
+from hintjax.errors import TrainingError
+from hintjax.families import family_of
+from hintjax.families.features import Features, encode_corpus, fingerprints
+from hintjax.families.protocol import Fit
+from hintjax.families.trained import TrainedModel
+from hintjax.files import Blob
+from hintjax.training.compute import devices
+from hintjax.training.compute.inference import make_room_for_code
+from hintjax.training.terms import term_fingerprints
+from hintjax.workdir.ownership import has_run
+from hintjax.workdir.results import Fitted
+from hintjax.workdir.run import Run, open_run
+from hintjax.workdir.sources import SOURCES
+
+_log = logging.getLogger(__name__)
+_OTHER_RECIPE = (
+    "This is the {} model, which is less accurate on a small table than the usual pretrained one, because the model "
+    "hub could not be reached to download that."
+)
+_OTHER_VECTORS = (
+    "This model learned its word vectors from the training text alone, and may be less accurate than usual, because "
+    "the model hub could not be reached to download them."
+)
+
+
+def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False) -> None:
+    """Everything that can be refused before any data is read."""
+    check_values(config)
+    family_of(config).check(config, resuming=bool(not overwrite and path and has_run(path)))
+
+
+def begun_with(path: Path, overwrite: bool) -> ConfigDict | None:
+    """The config of the run that `train` would go on with, if there is one."""
+    run = Run(path, overwrite)
+    return run.stored_config() if run.resuming else None
+
+
+def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False) -> Fitted | None:
+    """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
+    check(config, path, overwrite)
+    make_room_for_code()
+    data = fingerprints(corpus) | term_fingerprints(config)
+    with open_run(path, overwrite, corpus) as run:
+        if run.resuming:
+            config = _as_begun(config, run.stored_config())
+            family = family_of(config)
+            if run.is_done(
+                config, data, family.default_epochs(config, len(corpus.train)) if family.iterative else None
+            ):
+                _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
+                devices.leave_hosts()
+                return run.finished() if devices.is_writer() else None
+        try:
+            model, features = _resumed(config, corpus, run) if run.resuming else new_model(config, corpus, run.cache)
+            run.begin(model, data)
+            fit = model.family.fit(features, run)
+            devices.leave_hosts()
+            if not devices.is_writer():
+                return None
+            fitted = _finished(model, fit, features)
+            run.finish(fitted, data)
+            return fitted
+        except OSError as error:
+            raise TrainingError(
+                f"Cannot write {error.filename or path}: {error.strerror or error}. Checkpoints already saved are "
+                "intact. Mend the cause and run this again."
+            ) from error
+
+
+def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
+    """A run that began without the hub goes on with the recipe that stood in."""
+    if config.recipe != "pretrained" or not is_stand_in(stored):
+        return config
+    _log.info("This run was begun with the %s recipe, and keeps it. --overwrite starts afresh.", stored.recipe)
+    return moved_to(config, stored.recipe, {"data.text_rules": stored.data.text_rules})
+
+
+def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
+    """The model before its first step, and the corpus as it reads it."""
+    config, files = _fetched(config, corpus)
+    family = family_of(config)
+    parts = family.learns_from(corpus)
+    learned = [row for part in parts for row in getattr(corpus, part)]
+    target = fit_target(config.data.target, corpus.classes, [row.label for row in learned], config.data.order)
+    features = encode_corpus(corpus, config, target, family.reader(config, files), parts, cache)
+    trained_on = np.unique(np.array([text_key(row.text) for row in learned if row.label is not None], np.uint64))
+    model = TrainedModel(config, features.vocabulary, target, None, files, corpus.chosen, None, trained_on)
+    model.family.cache = cache
+    model.variables = model.family.variables = model.family.initial_variables(features)
+    return model, features
+
+
+def _fetched(config: ConfigDict, corpus: Corpus) -> tuple[ConfigDict, dict[str, Blob]]:
+    """The family's files, or else the config of the recipe that needs none."""
+    family = family_of(config)
+    try:
+        return config, family.fetch(config, [row.text for row in corpus.train + corpus.unlabelled])
+    except HubError as error:
+        if (other := family.offline_config(config)) is None:
+            raise
+        if not isinstance(error, HubUnreachableError):
+            advice = f"A less accurate model needs no download: --config={other.recipe} --config.data.vectors=corpus."
+            raise HubError(f"{error} {advice}") from error
+        fallback = _OTHER_RECIPE.format(other.recipe)
+        _log.warning("%s %s When it can be reached, train again with --overwrite.", error, fallback)
+        return other, {FALLBACK: Blob.of_json(fallback)}
+
+
+def _fallback(model: TrainedModel) -> str | None:
+    """What the model does without, for want of the hub. It is read from files that a resumed run has too."""
+    if FALLBACK in model.files:
+        return model.files[FALLBACK].json()
+    sources = model.files[SOURCES].json() if SOURCES in model.files else {}
+    learned = [key for key, source in sources.items() if source["name"] == "corpus"]
+    return _OTHER_VECTORS if any(model.config[key] == DEFAULT_VECTORS for key in learned) else None
+
+
+def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel, Features]:
+    model = dataclasses.replace(run.resumed_model(), config=config, columns=corpus.chosen)
+    model.family.cache = run.cache
+    return model, encode_corpus(corpus, config, model.target, model.reader, model.family.learns_from(corpus), run.cache)
+
+
+def _finished(begun: TrainedModel, fit: Fit, features: Features) -> Fitted:
+    family = begun.family.fitted(fit)
+    model = dataclasses.replace(begun, target=family.target, variables=family.variables)
+    model.family = family
+    metrics, held_out = score_run(model, fit, features)
+    if fallback := _fallback(model):
+        metrics["fallback"] = fallback
+    analysis = analyse(model, features, held_out, metrics, fit.history)
+    return Fitted(dataclasses.replace(model), analysis)  # without what it has cached

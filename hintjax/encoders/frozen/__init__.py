@@ -1,0 +1,1 @@
+"""The encoders of the `pretrained` recipe, and their cache."""

@@ -1,0 +1,1 @@
+"""Tables of word vectors: from a file, from the hub, or learned from the text."""

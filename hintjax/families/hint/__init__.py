@@ -1,0 +1,1 @@
+"""HINT with an encoder that is trained."""

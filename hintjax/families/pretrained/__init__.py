@@ -1,0 +1,1 @@
+"""The `pretrained` recipe: HINT over frozen encoders."""

@@ -1,0 +1,141 @@
+"""The `pretrained` recipe's first weights: topics from clusters, and a head from the closed form."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import jax
+import numpy as np
+from jaxtyping import Float
+
+from hintjax.analysis.topics.find.space import TopicSpace
+from hintjax.encoders.frozen.vectors import weighted_sums
+from hintjax.families.features import Features
+from hintjax.families.pretrained.closed_form import ClosedForm, Rows
+from hintjax.families.pretrained.ngrams import Ngrams
+from hintjax.text.documents import Documents
+from hintjax.text.function_words import topic_word_mask
+from hintjax.text.vectors import unit
+from hintjax.text.vocabulary import UNKNOWN
+from hintjax.training.compute import devices
+
+_NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
+_SAMPLE_WORDS = 50_000
+_LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move, and hold only rounding
+_TOPIC_LENGTH = 10.0  # only a topic's direction counts, so a long one turns slowly under Adam and keeps its cluster
+
+
+class Start(NamedTuple):
+    """The closed form's constants, and each document's raw scores with its own label left out of the regressions."""
+
+    constants: dict[str, Any]
+    scores: Float[np.ndarray, "documents outputs"]
+    closed_form: ClosedForm | None
+
+
+def first_variables(family: Any, features: Features, start: Start) -> Any:
+    """The variables of a `FrozenHintFamily` before its first step."""
+    constants = dict(start.constants)
+    learned = features.documents.select(np.arange(features.learned))
+    vectors = family.vectors.of(features.documents)[: learned.document_starts[-1]]
+    columns = family.vectors.encoders.topic_columns
+    space = _find_topics(family, features, learned, vectors[:, columns])
+    sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
+    vectors = vectors[learned.sentences_of(sample)]
+    topic = (space.place(vectors[:, columns], learned.select(sample)).attended @ space.centres.T).argmax(-1)
+    members = (topic == np.arange(len(space.centres))[:, None]).astype(np.float32)
+    means = members @ vectors / np.maximum(members.sum(1, keepdims=True), 1)
+    topic_words = topic_word_mask(family.vocabulary, np.bincount(learned.tokens, minlength=len(family.vocabulary)))
+    topic_words[UNKNOWN] = True
+    constants |= {
+        "topic_space": space.arrays(),
+        "topic_states": (means - constants["centre"]) / constants["spread"] * members.any(1, keepdims=True),
+        "topic_words": topic_words,
+    }
+    return _from_writer({"params": _params(family, space), "constants": constants})
+
+
+def closed_form(family: Any, features: Features) -> Start:
+    """Fits the head to every labelled row that the model learns from."""
+    config, target, documents, encoders = family.config, family.target, features.documents, family.vectors.encoders
+    pooled = weighted_sums(documents, family.vectors.of_corpus(documents, family.cache))
+    has_words = documents.sentence_counts > 0
+    known = pooled[: features.learned][has_words[: features.learned]]
+    centre, spread = known.mean(0), known.std(0)
+    for block in encoders.blocks:
+        spread[block] = np.maximum(spread[block], _LEAST_SPREAD * np.median(spread[block]) + 1e-4)
+    pooled = (pooled - centre) / spread * has_words[:, None]
+    constants: dict[str, Any] = {"centre": centre, "spread": spread}
+    if not target.names:
+        nothing = {"weights": np.zeros((encoders.width, 0), np.float32), "bias": np.zeros(0, np.float32)}
+        return Start(constants | {"head": nothing}, np.zeros((len(documents), 0), np.float32), None)
+
+    own = np.flatnonzero(target.labelled(features.labels[: features.learned]))
+    seen, labels = features.chosen(own)
+    ngrams = Ngrams.of(seen, min(_NGRAM_WEIGHTS // len(target.names), _MOST_NGRAMS)) if config.model.ngrams else None
+    rows = Rows(pooled[own], ngrams and ngrams.terms(seen), labels, seen.copies())
+    topics = encoders.topic_columns
+    views = [slice(0, encoders.width), *([slice(0, topics.start), topics] if topics.start else [])]
+    solver = ClosedForm(rows, target, views, _name_paths(family, spread), config)
+    head = solver.head()
+
+    scores = pooled @ head.weights + head.bias
+    constants["head"] = {"weights": head.weights, "bias": head.bias}
+    if ngrams:
+        constants["ngrams"], constants["head"]["ngram_weights"] = ngrams._asdict(), head.ngram_weights
+        others = np.setdiff1d(np.arange(len(documents)), own)
+        scores[others] += ngrams.terms(documents.select(others)).scores(head.ngram_weights)
+    scores[own] = head.left_out
+    return Start(constants, _from_writer(scores), solver)
+
+
+def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[np.ndarray, "width outputs"]]:
+    """For the last two blocks, the weights that measure a text's likeness to each name. Numbers say nothing."""
+    names = [re.sub(r"[_\W]+", " ", name).strip() for name in family.target.names]
+    if len(names) < 2 or not all(re.search(r"[^\W\d]", name) for name in names):
+        return []
+    vectors, paths = _embed(family, names), []
+    for block in family.vectors.encoders.blocks[-2:]:
+        path = np.zeros((len(spread), len(names)))
+        path[block] = (unit(vectors[:, block] - vectors[:, block].mean(0)) * spread[block]).T
+        paths.append(path)
+    return paths
+
+
+def _embed(family: Any, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
+    documents = family.vocabulary.encode_all(map(family.reader(family.config, family.files), texts))
+    return weighted_sums(documents, family.vectors.encoders.sentences(documents))
+
+
+def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray) -> TopicSpace:
+    target, labels, rows = family.target, features.labels[: features.learned], features.rows[: features.learned]
+    wanted = np.where(target.labelled(labels)[:, None], target.raw_matrix(labels), np.nan)
+    columns = {name: [row.cells[place] for row in rows] for place, name in enumerate(features.columns)}
+
+    def embed(texts: list[str]) -> np.ndarray:
+        return _embed(family, texts)[:, family.vectors.encoders.topic_columns]
+
+    config, texts = family.config, [row.text for row in rows]
+    return TopicSpace.find(
+        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, embed, texts
+    )
+
+
+def _params(family: Any, space: TopicSpace) -> Any:
+    settings, rng = family.settings_for(len(space.centres)), np.random.default_rng(family.config.seed)
+
+    def kernel(inputs: int) -> dict[str, np.ndarray]:
+        return {"kernel": rng.normal(0, inputs**-0.5, (inputs, settings.node_units)).astype(np.float32)}
+
+    params = {
+        "autoencoder": {name: np.float32(_TOPIC_LENGTH) * space.centres for name in ("encoder", "decoder")},
+        "nodes": kernel(settings.vector_width),
+        "classes": np.zeros((settings.node_units, settings.classes), np.float32),
+    }
+    layers = {f"graph_{layer}": {"mix": kernel(settings.node_units)} for layer in range(settings.graph_layers)}
+    return params | {"graph": layers} if layers else params
+
+
+def _from_writer(tree: Any) -> Any:
+    """Hosts may round differently."""
+    return jax.tree.map(lambda shared, own: np.asarray(shared, own.dtype), devices.from_writer(tree), tree)

@@ -1,0 +1,137 @@
+"""The report: the page that a run ends with, and that `topics` writes for any table."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from hintjax.analysis.examples import checked_and_wrong
+from hintjax.analysis.groups import LEAST, SMALL, Grouping, folded, grouping, identify_people
+from hintjax.analysis.mentions import NO_TOPIC, Mentions, Table
+from hintjax.analysis.result import Analysis
+from hintjax.data.targets import Target
+from hintjax.data.wording import counted
+from hintjax.report.findings import UNTITLED, Findings, findings
+from hintjax.report.page import topic_sums
+from hintjax.report.page.cards import Mark
+from hintjax.report.page.charts import learning_curves
+from hintjax.report.page.quality import quality
+from hintjax.report.page.render import card_settings, render
+from hintjax.report.page.rows import Rows, page_rows, total_rows
+from hintjax.report.page.script_data import Facet, Notable, PageData
+from hintjax.report.sharing import HOLDS, MASKED, Quotes, chosen_quotes, shown_topics
+from hintjax.report.units import percent
+from hintjax.text.masking import masked_all, masked_words
+
+
+class _Counts(NamedTuple):
+    """Of documents, but for the last two."""
+
+    documents: int = 0
+    with_text: int = 0
+    checked: int = 0
+    wrong: int = 0
+    wrong_with_text: int = 0
+    unsure: int = 0
+    sentences: int = 0
+    without_topic: int = 0
+
+
+def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | None = None) -> str:
+    """The page, with everything in it masked. A workdir's own report finds its folder without `workdir`."""
+    target, documents, origin = analysis.target, analysis.table, analysis.origin
+    quotes = _as_far_as_held(analysis, chosen_quotes(analysis, quotes))
+    topics = shown_topics(analysis, quotes)
+    data = card_settings(target) | PageData(label=origin.label_column or "label", workdir=workdir)
+    data |= PageData(small=SMALL, least=LEAST, totals=quotes != "all")
+    if documents is not None and identify_people(documents.ids, origin.id_column):
+        documents, data["id_name"] = dataclasses.replace(documents, ids=list(range(1, len(documents) + 1))), "row"
+    found, rows, groupings = None, None, []
+    if isinstance(documents, Mentions) and topics:
+        groupings = [folded(grouping(documents.columns, by)) for by in topics[0]["by"]]
+        found = findings(topics, documents)
+    if documents is not None:
+        if quotes == "all":
+            rows = page_rows(target, documents, groupings, analysis.examples, topic_sums.mention_bytes(target))
+        else:
+            rows = total_rows(target, documents, groupings)
+        data |= PageData(labels=rows.labels, unhappy=rows.unhappy, facets=[_facet(one) for one in groupings])
+        held = {card.get("row") for card in rows.cards}
+        data["examples"] = [place + 1 for place in analysis.examples if place + 1 in held]
+    if isinstance(documents, Mentions) and topics and found and rows:
+        data |= PageData(units=topic_sums.page_units(target), measures=topic_sums.measures(target))
+        data["topics"] = topic_sums.topic_data(topics, documents, rows)
+        data["changes"] = _notable(found, list(topics[0]["by"]))
+    was_scored = "train" in analysis.metrics
+    shown = dict(  # noqa: C408
+        source=origin.source,
+        headline=found["headline"] if found else UNTITLED if topics else "What the model has learned",
+        facts=_facts(analysis, groupings),
+        fallback=analysis.metrics.get("fallback"),
+        holds=f"{HOLDS[quotes]} {MASKED}",
+        findings=found,
+        data=data,
+        cards=rows.cards if rows else [],
+        counts=_counts(target, documents, rows) if documents is not None and rows else _Counts(),
+        topics=topics,
+        words=[one for one in analysis.words or () if masked_words(one["word"], analysis.private) == one["word"]],
+        metrics=analysis.metrics if was_scored else None,
+        quality=quality(target, analysis.metrics) if was_scored else None,
+        curves=learning_curves(analysis.history),
+        ordered=target.better is not None,
+        is_rating=not target.in_shares,
+    )
+    return "".join(render("report.html", **masked_all(shown)))
+
+
+def _as_far_as_held(analysis: Analysis, quotes: Quotes) -> Quotes:
+    if analysis.table is None:
+        return "few" if quotes != "none" and any(topic["examples"] for topic in analysis.topics or ()) else "none"
+    return "none" if analysis.table.texts is None else quotes
+
+
+def _facet(groups: Grouping) -> Facet:
+    return {"name": groups.column, "period": groups.period, "values": groups.values, "dated": groups.dated}
+
+
+def _notable(found: Findings, by: list[str]) -> list[Notable]:
+    return [
+        Notable(topic=one["topic"], facet=by.index(one["by"]), sentence=one["sentence"], among=bool(one["among"]))
+        for one in found["changes"]
+    ]
+
+
+def _facts(analysis: Analysis, groupings: Sequence[Grouping]) -> list[str]:
+    """The line under the title: how many documents, from when, and how they came out."""
+    target, documents = analysis.target, analysis.table
+    if documents is None:
+        return []
+    facts = [counted(len(documents.ids), "document")]
+    if isinstance(documents, Mentions) and (dates := next((one for one in groupings if one.period), None)):
+        periods = grouping(documents.columns, f"{dates.column}:{dates.period}")  # the first and last may be folded
+        facts.append(" to ".join(dict.fromkeys([periods.values[0], periods.values[periods.dated - 1]])))
+    labels = documents.labels[target.labelled(documents.labels)]
+    if len(labels) and target.better:
+        mean, best = target.matrix(labels).mean(0), int(np.argmax(target.better))
+        share = f"{percent(float(mean[best]))} “{target.names[best]}”"
+        outcome = share if target.in_shares else f"mean {mean[0]:,.{card_settings(target)['decimals']}f}"
+        of = "" if len(labels) == len(documents.ids) else f" of the {len(labels):,} labelled"
+        facts.append(f"{analysis.origin.label_column or ('label' if target.in_shares else 'rating')}: {outcome}{of}")
+    return facts
+
+
+def _counts(target: Target, documents: Table, rows: Rows) -> _Counts:
+    checked, wrong = checked_and_wrong(documents)
+    with_text = [card for card in rows.cards if "row" in card]
+    topic = documents.topic if isinstance(documents, Mentions) else np.zeros(0)
+    return _Counts(
+        documents=len(documents.ids),
+        with_text=len(with_text),
+        checked=int(checked.sum()),
+        wrong=int(wrong.sum()),
+        wrong_with_text=sum(bool(card["marks"] & Mark.WRONG) for card in with_text),
+        unsure=rows.unsure,
+        sentences=len(topic),
+        without_topic=int(np.sum(topic == NO_TOPIC)),
+    )

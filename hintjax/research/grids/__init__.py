@@ -1,0 +1,1 @@
+"""Grids of data sets, variants and seeds."""

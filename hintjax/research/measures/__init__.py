@@ -1,0 +1,1 @@
+"""The papers' measures, and the post-hoc methods that they compare with."""

@@ -1,0 +1,55 @@
+"""The training table's mentions as one file of the workdir, so that topics can be counted and edited without it."""
+
+import io
+import json
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from hintjax.analysis.mentions import Mentions, SentenceTopics
+from hintjax.analysis.topics.rules import LEVELS, TopicMap
+from hintjax.data.targets import Target
+from hintjax.errors import InputError
+from hintjax.files import Blob
+
+_LISTS = ("ids", "texts", "columns")
+_BY_DOCUMENT = ("labels", "scores", "base", "predictions", "held_out")
+
+
+def mentions_file(mentions: Mentions) -> Blob:
+    """Holds the trained topics. Edits are applied as it is read."""
+    arrays = {name: getattr(mentions, name) for name in _BY_DOCUMENT}
+    arrays |= {name: getattr(mentions, name).astype(np.int32) for name in ("document", "spans")}
+    arrays["contribution"] = mentions.contribution.astype(np.float32)
+    trained = mentions.trained._replace(vectors=np.rint(mentions.trained.vectors * LEVELS).astype(np.int8))
+    arrays |= {f"trained_{name}": array for name, array in trained._asdict().items()}
+    return packed({name: getattr(mentions, name) for name in _LISTS}, arrays)
+
+
+def stored_mentions(fields: dict[str, Any], target: Target, topic_map: TopicMap) -> Mentions:
+    """From the `unpacked` file, under the edits of `topic_map`."""
+    trained = SentenceTopics(*(fields.pop(f"trained_{name}") for name in SentenceTopics._fields))
+    trained = trained._replace(vectors=(trained.vectors / np.float32(LEVELS)).astype(np.float16))
+    fields["contribution"] = fields["contribution"].astype(np.float64)
+    return Mentions(target=target, topic=topic_map.assign(trained), trained=trained, **fields)
+
+
+def packed(lists: Mapping[str, Any], arrays: Mapping[str, Any]) -> Blob:
+    """A NumPy archive with no pickle in it. `lists` are kept as JSON."""
+    text = json.dumps(lists, ensure_ascii=False, default=str).encode(errors="surrogatepass")
+    file = io.BytesIO()
+    np.savez(file, lists=np.frombuffer(text, np.uint8), **arrays)
+    return Blob(file.getvalue())
+
+
+def unpacked(file: Blob, name: str) -> dict[str, Any]:
+    """The lists and arrays of a `packed` file, by name. `name` is for the error."""
+    try:
+        with np.load(io.BytesIO(file.data)) as archive:
+            arrays = dict(archive)
+        text = arrays.pop("lists").tobytes().decode(errors="surrogatepass")
+        return json.loads(text) | arrays
+    except (ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
+        raise InputError(f"The model's {name} is damaged. Copy the whole workdir again, or train again.") from error
