@@ -76,9 +76,8 @@ def _words(name: str) -> set[str]:
 def _restates_label(mentions: Mentions, groups: Grouping) -> bool:
     """Whether the groups' means account for much of the predictions' variance."""
     centred = mentions.predictions - mentions.predictions.mean(0)
-    sums = np.zeros((len(groups.values), centred.shape[1]))
-    np.add.at(sums, groups.group, centred)
-    return bool(np.sum(sums**2 / np.bincount(groups.group)[:, None]) > _RESTATES * np.sum(centred**2))
+    explained = sum(np.sum(centred[own].sum(0) ** 2) / own.sum() for own in groups.members.T)
+    return bool(explained > _RESTATES * np.sum(centred**2))
 
 
 def _precedence(change: Change) -> tuple[bool, bool, bool, float]:
@@ -96,7 +95,11 @@ def _between_groups(topic: Topic, by: str, groups: Grouping) -> Iterator[Change]
     pairs = []
     for place in marked:
         own = np.arange(len(records)) == place
-        pairs.append((_side("the rest", groups, ~own, counts, sizes), _side(None, groups, own, counts, sizes)))
+        others = len(groups.members) - int(sizes[place])  # not the sum of the other groups, which may overlap
+        reach = share(round(topic["reach"]["value"] * len(groups.members)) - int(counts[place]), others)
+        values = list(itertools.compress(groups.values, ~own))
+        rest = Side(name="the rest", values=values, documents=others, reach=reach)
+        pairs.append((rest, _side(None, groups, own, counts, sizes)))
     higher = [pair for pair in pairs if _step(*pair) > 0 and _notable(*pair) and pair[1]["name"] != BLANK]
     if higher:
         rest, one = max(higher, key=lambda pair: _step(*pair))
@@ -164,7 +167,7 @@ def _tally(
     """How many of the population raise each topic in each period, and how many there are."""
 
     def in_periods(documents: np.ndarray) -> np.ndarray:
-        return np.bincount(groups.group[documents], minlength=periods)[:periods]
+        return groups.members[documents, :periods].sum(0)
 
     counts = [in_periods(documents[population.members[documents]]) for documents in raising]
     return np.array(counts), in_periods(population.members)

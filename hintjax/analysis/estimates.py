@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from scipy import sparse
 
 from hintjax.analysis.groups import SMALL, Grouping, folded, grouping
@@ -42,7 +42,7 @@ def estimates(mentions: Mentions, topic_ids: Sequence[int], by: Sequence[str] = 
     if not topic_ids:
         return {}
     found = effects(mentions, topic_ids)
-    everyone = np.zeros(len(mentions), np.int64)
+    everyone = np.ones((len(mentions), 1), bool)
     topics = [cast(TopicEstimates, whole) for (whole,) in _figures(mentions, found, everyone)]
     if len(mentions.target.names) > _OUTPUTS_IN_GROUPS:
         largest = slice(_LARGEST_IN_GROUPS)
@@ -87,11 +87,11 @@ def _effects(
 
 def _groups(mentions: Mentions, found: list[Effects], groups: Grouping) -> list[list[Group]]:
     """For each topic, a record for each group. All of these are one family of comparisons."""
-    sizes = np.bincount(groups.group)
-    counts = np.array([np.bincount(groups.group[one.documents], minlength=len(sizes)) for one in found])
+    sizes = groups.members.sum(0)
+    counts = np.array([groups.members[one.documents].sum(0) for one in found])
     differs = significant(p_values(counts, sizes[None], counts.sum(1, keepdims=True), len(mentions)))
     topics = []
-    for figures, flags in zip(_figures(mentions, found, groups.group), differs.tolist(), strict=True):
+    for figures, flags in zip(_figures(mentions, found, groups.members), differs.tolist(), strict=True):
         records = []
         for value, size, own, flag in zip(groups.values, sizes.tolist(), figures, flags, strict=True):
             records.append({"value": value, "documents": size, **own, "differs": flag, "small": size < SMALL})
@@ -100,15 +100,15 @@ def _groups(mentions: Mentions, found: list[Effects], groups: Grouping) -> list[
 
 
 def _figures(
-    mentions: Mentions, found: list[Effects], group: Int[np.ndarray, " documents"]
+    mentions: Mentions, found: list[Effects], members: Bool[np.ndarray, "documents groups"]
 ) -> list[list[dict[str, Any]]]:
     """For each topic and group, the estimates by their names."""
     names, table = mentions.target.names, _table(found, len(mentions))
     topics: list[list[dict[str, Any]]] = [[] for _ in found]
-    for number, size in enumerate(np.bincount(group).tolist()):
-        columns = iter(means(table[np.flatnonzero(group == number)]))
+    for number, size in enumerate(members.sum(0).tolist()):
+        columns = iter(means(table[np.flatnonzero(members[:, number])]))
         for one, records in zip(found, topics, strict=True):
-            tone = one.tone[group[one.documents] == number]
+            tone = one.tone[members[one.documents, number]]
             impact = {output: next(columns) for output in one.outputs.tolist()}
             record: dict[str, Any] = {"reach": share(len(tone), size)}
             record["impact"] = {names[output]: impact[output] for output in sorted(impact)}

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Int
+from jaxtyping import Bool
 
 from hintjax.data.cells import as_text, label_key
 from hintjax.data.columns import dates
@@ -52,13 +52,13 @@ class Grouping(NamedTuple):
     Attributes:
         period: "year", "quarter", "month" or "week" where the column is of dates.
         values: The groups: dates and numbers in order, others from the largest. `BLANK` or `NO_DATE` is last.
-        group: Each document's place in `values`.
+        members: Whether each document is in each of `values`. Where people tick several choices, groups overlap.
     """
 
     column: str
     period: str | None
     values: list[str]
-    group: Int[np.ndarray, " documents"]
+    members: Bool[np.ndarray, "documents groups"]
 
     @property
     def dated(self) -> int:
@@ -87,7 +87,7 @@ def grouping(columns: Columns, by: str) -> Grouping:
         raise InputError(f"--by={by} makes {len(values):,} groups, and at most {_MOST_GROUPS:,} fit. Choose {advice}.")
     values += sorted(set(named) - set(values))
     places = {value: place for place, value in enumerate(values)}
-    return Grouping(column, period, values, np.array([places[value] for value in named], np.int64))
+    return Grouping(column, period, values, np.eye(len(values), dtype=bool)[[places[value] for value in named]])
 
 
 def folded(groups: Grouping) -> Grouping:
@@ -96,18 +96,18 @@ def folded(groups: Grouping) -> Grouping:
     Where that is itself too small, it joins the smallest group or the nearest period, as in "First + Other". Leaving
     it out would not do, since the total less the other groups would give it away.
     """
-    sizes = np.bincount(groups.group)
+    sizes = groups.members.sum(0)
     if sizes.min(initial=LEAST) >= LEAST:
         return groups
     small = (sizes < LEAST) | [label_key(value) == label_key(OTHER) for value in groups.values]
-    kept = np.flatnonzero(~small)
-    values, place = [groups.values[number] for number in kept], np.cumsum(~small) - 1
-    if sizes[small].sum() >= LEAST or not len(kept):
-        values, place[small] = [*values, OTHER], len(kept)
-    else:
-        host = int(np.argmin(abs(kept - small.argmax()) if groups.period else sizes[kept]))
-        values[host], place[small] = f"{values[host]} + {OTHER}", host
-    return groups._replace(values=values, group=place[groups.group])
+    kept, others = np.flatnonzero(~small), groups.members[:, small].any(1)
+    values, members = [groups.values[number] for number in kept], groups.members[:, kept]
+    if others.sum() >= LEAST or not len(kept):
+        return groups._replace(values=[*values, OTHER], members=np.column_stack([members, others]))
+    host = int(np.argmin(abs(kept - small.argmax()) if groups.period else sizes[kept]))
+    values[host] = f"{values[host]} + {OTHER}"
+    members[:, host] |= others
+    return groups._replace(values=values, members=members)
 
 
 def identify_people(ids: Sequence[Any], column: str | None) -> bool:

@@ -1,6 +1,5 @@
 import datetime
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +13,7 @@ DAY = datetime.date(2023, 11, 19)
 
 def groups_of(columns, by):
     found = grouping(columns, by)
-    return [found.values[group] for group in found.group]
+    return [found.values[group] for group in found.members.nonzero()[1]]
 
 
 def days(count, step):
@@ -140,7 +139,7 @@ def test_the_usual_period_suits_the_span(step, period):
 def test_small_groups_fold_into_one_that_is_not_small(sizes, expected):
     cells = [value for value, size in sizes.items() for _ in range(size)]
     found = folded(grouping({"column": cells}, "column:year" if cells[0][0].isdigit() else "column"))
-    assert dict(zip(found.values, np.bincount(found.group), strict=True)) == expected
+    assert dict(zip(found.values, found.members.sum(0), strict=True)) == expected
     assert found.dated == (2 if found.period else 0)
 
 

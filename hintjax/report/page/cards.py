@@ -43,7 +43,7 @@ class Card(TypedDict, total=False):
     Attributes:
         row: Its place in the table, from 1.
         count: How many documents it stands for, if it has no text. It then has at most `labels`, `groups` and `marks`.
-        labels: Its places among the values of the label's filter. `groups` has one for each other filter.
+        labels: Its places among the values of the label's filter. `groups` has such a list for each other filter.
         said: The prediction, made without its label where there is such a one. `fitted` is that of its parts.
         unread: The text before each sentence, by the sentence's number, that the model did not read.
         turned: The sentences that run from right to left.
@@ -57,7 +57,7 @@ class Card(TypedDict, total=False):
     count: int
     id: str
     labels: list[int]
-    groups: list[int]
+    groups: list[list[int]]
     marks: int
     doubt: float
     label: str

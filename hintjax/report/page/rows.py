@@ -101,18 +101,20 @@ def page_rows(
 def total_rows(target: Target, documents: Table, groupings: Sequence[Grouping]) -> Rows:
     """A pool of everyone, then one for each group and each label. None crosses two columns, so none is small."""
     maker = _CardMaker(target, documents, groupings, {})
-    everyone, nowhere = list(range(len(documents.ids))), [-1] * len(groupings)
+    everyone = list(range(len(documents.ids)))
+    nowhere: list[list[int]] = [[] for _ in groupings]
     by_label, by_group = collections.defaultdict(list), collections.defaultdict(list)
     for number in everyone:
         card = maker.filtered_by(number)
         for label in card["labels"]:
             by_label[label].append(number)
-        for facet, group in enumerate(card["groups"]):
-            by_group[facet, group].append(number)
-    pools: list[tuple[list[int], list[int], list[int]]] = [([], nowhere, everyone)]
+        for facet, groups in enumerate(card["groups"]):
+            for group in groups:
+                by_group[facet, group].append(number)
+    pools: list[tuple[list[int], list[list[int]], list[int]]] = [([], nowhere, everyone)]
     pools += [([label], nowhere, members) for label, members in sorted(by_label.items()) if len(members) >= LEAST]
     for (facet, group), members in sorted(by_group.items()):
-        pools.append(([], [*nowhere[:facet], group, *nowhere[facet + 1 :]], members))
+        pools.append(([], [*nowhere[:facet], [group], *nowhere[facet + 1 :]], members))
     return maker.rows([(Card(labels=labels, groups=groups, count=len(own)), own) for labels, groups, own in pools])
 
 
@@ -127,7 +129,7 @@ class _CardMaker:
         self._target, self._documents, self._examples = target, documents, examples
         self._decimals, self._labels = cards.decimals_of(target), target.decode(documents.labels)
         self._label_values, self._label_places = label_filter(target, self._labels)
-        self._groups = [grouping.group.tolist() for grouping in groupings]
+        self._groups = [grouping.members for grouping in groupings]
         self._checked, self._wrong = checked_and_wrong(documents)
         self._doubt = np.zeros(len(self._labels))
         if self._checked.any():
@@ -160,7 +162,7 @@ class _CardMaker:
         return iter(dict.fromkeys([*self._examples, *mistakes.tolist(), *others.tolist()]))
 
     def filtered_by(self, number: int) -> Card:
-        groups = [group[number] for group in self._groups]
+        groups = [members[number].nonzero()[0].tolist() for members in self._groups]
         return {"labels": self._label_places[number], "groups": groups, "marks": self._marks[number]}
 
     def card(self, number: int) -> Card:

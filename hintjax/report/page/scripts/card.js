@@ -40,11 +40,12 @@ function verdictOf(row) {
 }
 
 const alike = new Map(); // how many documents have each combination of groups
-for (const row of rows) alike.set(String(row.groups), (alike.get(String(row.groups)) ?? 0) + weightOf(row));
+const combination = (row) => row.groups?.join(";");
+for (const row of rows) alike.set(combination(row), (alike.get(combination(row)) ?? 0) + weightOf(row));
 
 function groupsOf(row) {
-  if (alike.get(String(row.groups)) < data.least) return "";
-  const values = data.facets.map((facet, place) => facet.values[row.groups[place]]);
+  if (alike.get(combination(row)) < data.least) return "";
+  const values = data.facets.flatMap((facet, place) => row.groups[place].map((group) => facet.values[group]));
   return values.filter((value) => value !== "(blank)").join(" · ");
 }
 

@@ -13,13 +13,13 @@ const figureText = (key, value) => (isShare(key) ? percent(value) : signed(value
 const intervalText = (key, { low, high }) => `${figureText(key, low)} to ${figureText(key, high)}`;
 const withUnits = (key, value) => figureText(key, value) + (isShare(key) ? "" : ` ${data.units.name}`);
 
-/** Ways to cut the chosen documents into groups. `placesOf` gives a row's groups; it may have several tags. */
+/** Ways to cut the chosen documents into groups. `placesOf` gives a row's groups; it may have several tags or choices. */
 const EVERYONE = { values: ["All"], placesOf: (row) => (data.totals && row !== rows[0] ? [] : [0]) };
 const cuts = data.facets.map((one, facet) => ({
   ...one,
   facet,
   key: groupKey(facet),
-  placesOf: (row) => (row.groups[facet] < 0 ? [] : [row.groups[facet]]),
+  placesOf: (row) => row.groups[facet],
 }));
 if (data.labels.length)
   cuts.push({ name: data.label, values: data.labels, key: "label", placesOf: (row) => row.labels });

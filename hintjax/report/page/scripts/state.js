@@ -92,7 +92,7 @@ function filterOfState(search) {
   if (state.check) tests.push((row) => row.marks & MARKS[state.check]);
   data.facets.forEach((_, facet) => {
     const range = rangeOf(facet);
-    if (range) tests.push((row) => row.groups[facet] >= range[0] && row.groups[facet] <= range[1]);
+    if (range) tests.push((row) => row.groups[facet].some((group) => group >= range[0] && group <= range[1]));
   });
   if (search) tests.push((row) => row.row && (hasId(row, search) || lowered(row).includes(search)));
   return (row) => tests.every((test) => test(row));
