@@ -24,7 +24,6 @@ from hintjax.api import fit
 from hintjax.config import flatten, recipe, update
 from hintjax.data import Corpus, Row
 from hintjax.families.features import Features
-from hintjax.families.protocol import Fit
 from hintjax.research.grids.summary import markdown_table
 from hintjax.text.ragged import owners
 from hintjax.training.compute.process import start_jax
@@ -68,7 +67,7 @@ def stepped(family: Any, features: Features, to_the_end: bool) -> Any:
         task = task._replace(validation=task.validation._replace(labels=features.labels[:0]))
     with open_run(None, False) as run:
         variables, _, progress = Trainer(family.config, task, family.variables, run).run()
-    return family.fitted(Fit(variables, progress.calibration, []))
+    return dataclasses.replace(family, variables=variables, target=family.target.calibrated(progress.calibration))
 
 
 def topic_figures(family: Any, features: Features, categories: list[str | None]) -> Figures:

@@ -16,7 +16,6 @@ from hintjax.analysis.records import Heading, RunMetrics
 from hintjax.analysis.result import Analysis, Origin
 from hintjax.analysis.topics.by_document import DocumentTopics
 from hintjax.analysis.topics.describe import describe, health
-from hintjax.analysis.topics.find.space import general_topic
 from hintjax.analysis.topics.headings import Worded, head_topics
 from hintjax.analysis.topics.news import whats_new
 from hintjax.analysis.topics.rules import TopicMap, coarse
@@ -26,6 +25,7 @@ from hintjax.errors import InputError
 from hintjax.families.explain.document import explain
 from hintjax.families.explain.parts import account_for
 from hintjax.families.features import Features
+from hintjax.families.protocol import HasDocumentTopics, HasSentenceTopics, ListsWords
 from hintjax.families.trained import TrainedModel
 from hintjax.progress import Bar
 from hintjax.text.documents import Documents
@@ -67,14 +67,14 @@ def analyse(
             analysis.metrics["topics"],
         )
     counts = np.bincount(features.examples("train").documents.tokens, minlength=len(model.vocabulary))
-    places = choose_examples(table, model.config.report.examples) if model.family.methods else []
+    places = choose_examples(table, model.config.report.examples) if model.methods else []
     explained = explain(model, [rows[place] for place in places], model.topic_map(analysis.topics, None))
     known = {part for word in model.vocabulary.words for part in word.split("'")}
     return dataclasses.replace(
         analysis,
         metrics=metrics | analysis.metrics,
         history=history,
-        words=model.family.global_words(counts),
+        words=model.family.global_words(counts) if isinstance(model.family, ListsWords) else None,
         examples={place: record for place, (_, record) in zip(places, explained, strict=True)},
         private=frozenset(private_words([row.text for row in rows]) & known),
     )
@@ -175,7 +175,7 @@ def _with_topics(
         table = table if is_training else dataclasses.replace(table, held_out=table.predictions)
         headings = _trained_headings(model, table, documents) if headings is None else headings
         analysis = dataclasses.replace(analysis, metrics={"topics": health(table, len(model.coder.centres))})
-    elif model.family.has_topics:
+    elif isinstance(model.family, HasDocumentTopics):
         tally = _document_topics(model, documents, table.labels)
         analysis = dataclasses.replace(analysis, topics=tally.topics(), metrics={"topics": tally.health()})
         headings = analysis.topics if headings is None else headings
@@ -218,19 +218,19 @@ def _mentions(
 
 def _pieces(model: TrainedModel, documents: Documents) -> Iterator[tuple[Documents, Int[np.ndarray, " piece"]]]:
     with Bar("Finding the topics' mentions", len(documents), "documents") as bar:
-        for numbers in documents.pieces_of(model.family.chunk_words):
+        for numbers in documents.pieces_of(model.chunk_words):
             yield documents.select(numbers), numbers
             bar.advance(len(numbers))
 
 
 def _trained_headings(model: TrainedModel, mentions: Mentions, documents: Documents) -> list[Heading]:
     """With what the paper's method (HINT §4) says of each topic's own vector."""
-    assert model.coder is not None
+    assert model.coder is not None and isinstance(model.family, HasSentenceTopics)
     worded, topics = (
         Worded(model.vocabulary, documents, np.arange(len(mentions.topic))),
         range(len(model.coder.centres)),
     )
-    headings = head_topics(model.coder, mentions, topics, (), worded, general_topic(model.variables))
+    headings = head_topics(model.coder, mentions, topics, (), worded, model.family.general_topic())
     words, scores = model.family.paper_topics()
     for heading, score in zip(headings, model.target.by_output(model.link(scores)), strict=True):
         heading["name"], heading["paper_score"] = heading["name"] or f"Topic {heading['topic']}", score
@@ -240,6 +240,7 @@ def _trained_headings(model: TrainedModel, mentions: Mentions, documents: Docume
 
 
 def _document_topics(model: TrainedModel, documents: Documents, labels: Labels) -> DocumentTopics:
+    assert isinstance(model.family, HasDocumentTopics)
     words, alone = model.family.paper_topics()
     assert words is not None
     tally = DocumentTopics(model.target, words, model.link(alone), model.target.calibrate(model.family.topic_push()))

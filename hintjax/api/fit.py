@@ -19,7 +19,7 @@ from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
 from hintjax.errors import TrainingError
 from hintjax.families import family_of
 from hintjax.families.features import Features, encode_corpus, fingerprints
-from hintjax.families.protocol import Fit
+from hintjax.families.protocol import Downloads, DrawsWeights, Fit, HasStandIn, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
 from hintjax.training.compute import devices
@@ -62,15 +62,14 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
         if run.resuming:
             config = _as_begun(config, run.stored_config())
             family = family_of(config)
-            if run.is_done(
-                config, data, family.default_epochs(config, len(corpus.train)) if family.iterative else None
-            ):
+            epochs = family.default_epochs(config, len(corpus.train)) if issubclass(family, TrainsBySteps) else None
+            if run.is_done(config, data, epochs):
                 _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
                 devices.leave_hosts()
                 return run.finished() if devices.is_writer() else None
         try:
-            model, features = _resumed(config, corpus, run) if run.resuming else new_model(config, corpus, run.cache)
-            run.begin(model, data)
+            model, features = _resumed(config, corpus, run) if run.resuming else _begun(config, corpus, run.cache)
+            model = run.begin(model, data)
             fit = model.family.fit(features, run)
             devices.leave_hosts()
             if not devices.is_writer():
@@ -94,7 +93,18 @@ def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
 
 
 def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
-    """The model before its first step, and the corpus as it reads it."""
+    """The model before its first gradient step, and the corpus as it reads it. For checks and benchmarks."""
+    model, features = _begun(config, corpus, cache)
+    if model.variables is None:  # its first weights are fitted, and without dev rows no step follows
+        session = Run(None, False)
+        session.cache = cache
+        without_dev = dataclasses.replace(features, parts=features.parts | {"dev": np.arange(0)})
+        model = model.trained_as(model.family.fit(without_dev, session).family)
+    return model, features
+
+
+def _begun(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
+    """A model that has learned nothing yet, and the corpus as it reads it."""
     config, files = _fetched(config, corpus)
     family = family_of(config)
     parts = family.learns_from(corpus)
@@ -103,18 +113,20 @@ def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[T
     features = encode_corpus(corpus, config, target, family.reader(config, files), parts, cache)
     trained_on = np.unique(np.array([text_key(row.text) for row in learned if row.label is not None], np.uint64))
     model = TrainedModel(config, features.vocabulary, target, None, files, corpus.chosen, None, trained_on)
-    model.family.cache = cache
-    model.variables = model.family.variables = model.family.initial_variables(features)
+    if isinstance(model.family, DrawsWeights):
+        model = dataclasses.replace(model, variables=model.family.first_variables(features))
     return model, features
 
 
 def _fetched(config: ConfigDict, corpus: Corpus) -> tuple[ConfigDict, dict[str, Blob]]:
     """The family's files, or else the config of the recipe that needs none."""
     family = family_of(config)
+    if not issubclass(family, Downloads):
+        return config, {}
     try:
         return config, family.fetch(config, [row.text for row in corpus.train + corpus.unlabelled])
     except HubError as error:
-        if (other := family.offline_config(config)) is None:
+        if not issubclass(family, HasStandIn) or (other := family.offline_config(config)) is None:
             raise
         if not isinstance(error, HubUnreachableError):
             advice = f"A less accurate model needs no download: --config={other.recipe} --config.data.vectors=corpus."
@@ -135,14 +147,11 @@ def _fallback(model: TrainedModel) -> str | None:
 
 def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel, Features]:
     model = dataclasses.replace(run.resumed_model(), config=config, columns=corpus.chosen)
-    model.family.cache = run.cache
     return model, encode_corpus(corpus, config, model.target, model.reader, model.family.learns_from(corpus), run.cache)
 
 
 def _finished(begun: TrainedModel, fit: Fit, features: Features) -> Fitted:
-    family = begun.family.fitted(fit)
-    model = dataclasses.replace(begun, target=family.target, variables=family.variables)
-    model.family = family
+    model = begun.trained_as(fit.family)
     metrics, held_out = score_run(model, fit, features)
     if fallback := _fallback(model):
         metrics["fallback"] = fallback

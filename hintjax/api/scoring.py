@@ -39,7 +39,7 @@ def score_run(
     if judged:
         own_test = "test" in judged and judged["test"][0] >= features.learned
         metrics["headline"] = "test" if own_test else list(judged)[-1]
-        if not isinstance(model.family, LinearFamily):
+        if not fit.is_yardstick:
             metrics["linear"] = _yardstick(model, features, learned, judged)
     if fit.held_out is None:  # these labels chose the step and the calibration
         held_out[features.parts["dev"]] = np.nan
@@ -65,7 +65,7 @@ def _yardstick(
     examples, dev = features.chosen(sample), features.parts["dev"]
     predictions = np.zeros((len(features.documents), len(target.names)))
     outside = np.setdiff1d(np.concatenate(list(judged.values())), sample)
-    fitted = family.fitted(family.fit_to(examples)) if len(outside) else None
+    fitted = family.fit_to(examples) if len(outside) else None
     if "cross_validation" in judged:
         predictions[sample], raw = cross_validate_linear(family, examples)
         target = family.calibrated(raw, examples.labels)
@@ -87,8 +87,8 @@ def cross_validate_linear(
     documents, labels = examples
 
     def scorer(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
-        fit = family.fit_to(Examples(documents.select(np.flatnonzero(inside)), labels[inside]))
-        return family.fitted(fit).scores(documents.select(np.flatnonzero(outside)))
+        fitted = family.fit_to(Examples(documents.select(np.flatnonzero(inside)), labels[inside]))
+        return fitted.scores(documents.select(np.flatnonzero(outside)))
 
     fold = deal(documents.copies(), family.config.seed)
     folds = Folds(fold, len(family.target.names), scorer)

@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     is_sheet = args.out and args.out.suffix.lower() != ".jsonl"
 
     def work(rows: Iterable[Row]) -> _Results:
-        return fitted.explain(rows, words=False) if is_sheet and model.family.methods else fitted.predict(rows)
+        return fitted.explain(rows, words=False) if is_sheet and model.methods else fitted.predict(rows)
 
     with shared_among_hosts(work, stream.rows) as results:
         if results is None:  # another host writes

@@ -65,13 +65,14 @@ def run(args: argparse.Namespace) -> None:
     from hintjax.api.codebook import read_codebook
     from hintjax.api.edit import Changes, edit_workdir
     from hintjax.families import family_of
+    from hintjax.families.protocol import HasSentenceTopics
 
     begun = fit.begun_with(workdir, args.overwrite)
     config = _config(args, begun)
     fit.check(config, workdir, args.overwrite)
     if begun is None:  # a run that is resumed must have the very settings that it was begun with
         check_used(config)
-    if not family_of(config).has_sentence_topics:
+    if not issubclass(family_of(config), HasSentenceTopics):
         refuse(args, ["codebook"], f"needs HINT's topics, and model.name is {config.model.name}")
     codebook = args.codebook and read_codebook(args.codebook, keep_ids=False)  # a mistake in it stops us now
     if config.data.source == "tfds:yelp_polarity_reviews":

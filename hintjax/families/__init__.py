@@ -20,6 +20,11 @@ _FAMILIES = {
     "bert": "baselines:BertFamily",
     "linear": "linear:LinearFamily",
 }
+_MASKED = {
+    "cnn": "baselines:MaskedCnnFamily",
+    "lstm": "baselines:MaskedLstmFamily",
+    "bert": "baselines:MaskedBertFamily",
+}
 
 
 def family_of(config: ConfigDict) -> type[Family]:
@@ -31,5 +36,8 @@ def family_of(config: ConfigDict) -> type[Family]:
             f"model.encoder is HINT's, and model.name is {name}. A baseline goes with --config=lstm, or "
             "--config=PRESET:lstm; for plain BERT, name bert."
         )
-    place = "pretrained.family:FrozenHintFamily" if config.model.encoder == "frozen" else _FAMILIES[name]
+    places = _FAMILIES if config.model.mask == "none" else _MASKED
+    if name not in places:
+        raise InputError(f"model.mask goes with model.name cnn, lstm or bert, not {name}.")
+    place = "pretrained.family:FrozenHintFamily" if config.model.encoder == "frozen" else places[name]
     return pkgutil.resolve_name(f"{__name__}.{place}")

@@ -29,7 +29,6 @@ _MASKS_WITH_A_COST = ("vmask", "iba")
 class _BaselineFamily(NetworkFamily):
     module, settings_type = Baseline, BaselineSettings
     reads_with: ClassVar[type[nn.Module] | None]
-    attends: ClassVar[bool] = False
 
     def settings_for(self, variables: Any, **own: Any) -> BaselineSettings:
         return super().settings_for(variables, reader=self.reads_with, **own)
@@ -51,16 +50,18 @@ class _BaselineFamily(NetworkFamily):
             constants["mask"] = {"centre": vectors.mean(0), "spread": np.maximum(vectors.std(0), vectors.std() / 2)}
         return self.drawn(documents, vectors, constants)
 
-    @property
-    def methods(self) -> tuple[str, ...]:
-        return ("importance",) if self.attends or self.config.model.mask != "none" else ()
+
+class _Attending(_BaselineFamily):
+    """Its attention, or its mask, gives each word an importance."""
+
+    methods = ("importance",)
 
     def parts(self, documents: Documents, words: bool = True) -> Parts:
-        if not self.methods:
-            return super().parts(documents)
         found = self.run(_scores_and_importance, documents)
         return Parts(found.documents["scores"], importance=found.words["importance"].astype(np.float64))
 
+
+class _Masked(_Attending):
     def global_words(self, counts: Int[np.ndarray, " vocabulary"]) -> list[GlobalWord] | None:
         ids = np.flatnonzero(self.vocabulary.is_word & (counts >= LEAST_COUNT))
         if self.config.model.mask not in _MASKS_WITH_A_COST or not len(ids):
@@ -75,34 +76,43 @@ class _BaselineFamily(NetworkFamily):
 
 
 class CnnFamily(_BaselineFamily):
-    reads_with, whole_documents, takes_mask = Cnn, True, True
+    reads_with, whole_documents = Cnn, True
 
 
 class LstmFamily(_BaselineFamily):
-    reads_with, whole_documents, takes_mask = Lstm, True, True
-
-
-class LstmAttentionFamily(_BaselineFamily):
-    reads_with, whole_documents, attends = Lstm, True, True
-
-    def settings_for(self, variables: Any, **own: Any) -> BaselineSettings:
-        return super().settings_for(variables, pooling="attention")
-
-
-class HanFamily(_BaselineFamily):
-    reads_with, attends, weighs_sentences = Han, True, True
+    reads_with, whole_documents = Lstm, True
 
 
 class BertFamily(_BaselineFamily):
-    reads_with, whole_documents, takes_mask = None, True, True
+    reads_with, whole_documents = None, True
 
     @classmethod
     def has_transformer(cls, config: ConfigDict) -> bool:
         return True
 
-    @classmethod
-    def reads_word_vectors(cls) -> bool:
-        return False
+
+class MaskedCnnFamily(_Masked, CnnFamily): ...
+
+
+class MaskedLstmFamily(_Masked, LstmFamily): ...
+
+
+class MaskedBertFamily(_Masked, BertFamily): ...
+
+
+class LstmAttentionFamily(_Attending, LstmFamily):
+    def settings_for(self, variables: Any, **own: Any) -> BaselineSettings:
+        return super().settings_for(variables, pooling="attention")
+
+
+class HanFamily(_Attending):
+    reads_with = Han
+
+    def parts(self, documents: Documents, words: bool = True) -> Parts:
+        """A word's importance is its own attention times its sentence's, so a sentence's is the sum of its words'."""
+        found = super().parts(documents)
+        assert found.importance is not None
+        return found._replace(sentence_importance=documents.sum_sentences(found.importance[:, None])[:, 0])
 
 
 def _scores_and_importance(network: Any, variables: Any, batch: Batch) -> Levels:

@@ -1,6 +1,7 @@
 """TF-IDF with a linear model. It needs no loop, and stands beside every other model as the figure to beat."""
 
-from typing import Any
+import dataclasses
+from typing import Self
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -19,23 +20,18 @@ _LEAST_TEMPERATURE = 0.02  # a margin is much smaller than a logit
 
 
 class LinearFamily(Family):
-    iterative = False
     methods = ("contribution",)
 
-    def initial_variables(self, features: Features) -> Any:
-        return None
-
     def fit(self, features: Features, session: Session) -> Fit:
-        fit, dev = self.fit_to(features.examples("train")), features.examples("dev")
-        if not len(dev.labels):
-            return fit
-        target = self.calibrated(linear.scores(fit.variables, dev.documents), dev.labels)
-        return fit._replace(calibration=target.calibration)
+        model, dev = self.fit_to(features.examples("train")), features.examples("dev")
+        if len(dev.labels):
+            model = dataclasses.replace(model, target=self.calibrated(model.scores(dev.documents), dev.labels))
+        return Fit(model, is_yardstick=True)
 
-    def fit_to(self, train: Examples) -> Fit:
-        """Any target can be fitted here, as a yardstick."""
+    def fit_to(self, train: Examples) -> Self:
+        """The model of these examples, not yet calibrated. As a yardstick, it takes any target."""
         balanced = self.config.train.class_weights == "balanced"
-        return Fit(linear.fit(*train, self.target, balanced, self.config.seed), self.target.calibration, [])
+        return dataclasses.replace(self, variables=linear.fit(*train, self.target, balanced, self.config.seed))
 
     def calibrated(self, raw: Float[np.ndarray, "documents outputs"], labels: Labels) -> Target:
         if not self.config.train.calibrate:

@@ -19,7 +19,7 @@ from hintjax.encoders import checkpoints
 from hintjax.encoders.words import tables
 from hintjax.errors import InputError
 from hintjax.families.features import Examples, Features, without_unknown_sentences
-from hintjax.families.protocol import Family, Fit
+from hintjax.families.protocol import Family, Fit, Squashes
 from hintjax.files import Blob
 from hintjax.model.batching.batches import TrainingBatches
 from hintjax.model.batching.packing import Batch, pack
@@ -53,15 +53,19 @@ class NetworkFamily(Family):
     @classmethod
     def check(cls, config: ConfigDict, resuming: bool = False) -> None:
         super().check(config)
+        cls.check_network(config, resuming)
+
+    @classmethod
+    def check_network(cls, config: ConfigDict, resuming: bool) -> None:
         check_terms(config)
         if config.model.topics is None:
             raise InputError("model.topics must be set: only the pretrained recipe finds the number by itself.")
-        if not resuming and cls.reads_word_vectors():  # a checkpoint has the vectors in it
+        if not resuming and "data.vectors" in cls.sources(config):  # a checkpoint has the vectors in it
             tables.check_source(config.data.vectors)
 
     @classmethod
-    def reads_word_vectors(cls) -> bool:
-        return True
+    def sources(cls, config: ConfigDict) -> list[str]:
+        return ["model.pretrained" if cls.has_transformer(config) else "data.vectors"]
 
     @classmethod
     def fetch(cls, config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
@@ -137,7 +141,7 @@ class NetworkFamily(Family):
             params.get("context", params)["transformer"] = encoder
         return variables
 
-    def initial_variables(self, features: Features) -> Any:
+    def first_variables(self, features: Features) -> Any:
         return devices.from_writer(self.initial_from(self._training_examples(features).documents))
 
     def _training_examples(self, features: Features) -> Examples:
@@ -170,14 +174,16 @@ class NetworkFamily(Family):
 
         def dev_logits(variables: Any, chosen: np.ndarray) -> np.ndarray:
             found = inference.run(batch_scores, self.network, variables, self.as_read(dev.documents.select(chosen)))
-            return self.logits(found.documents["scores"])
+            scores = found.documents["scores"]
+            return self.logits(scores) if isinstance(self, Squashes) else scores
 
         validation = Validation.of(config, self.target, train.labels, dev.labels, dev_logits)
         return Task(self.step_settings, batches, self.default_epochs(config, len(labels)), validation, parts=parts)
 
     def fit(self, features: Features, session: Session) -> Fit:
         variables, steps, progress = Trainer(self.config, self.task(features), self.variables, session).run()
-        return Fit(variables, progress.calibration, progress.history, steps, progress.best_step)
+        trained = dataclasses.replace(self, variables=variables, target=self.target.calibrated(progress.calibration))
+        return Fit(trained, progress.history, steps, progress.best_step)
 
     @functools.cached_property
     def _placed(self) -> Any:

@@ -20,7 +20,6 @@ _TOPIC_WORDS = 10
 
 class ScholarFamily(NetworkFamily):
     module, settings_type = ScholarNetwork, BaselineSettings
-    has_topics = True
     absent_terms = (TOPIC_TERMS | {"mask"}) - {"reconstruction", "kl"}
 
     def initial_from(self, documents: Documents) -> Any:

@@ -18,7 +18,7 @@ from hintjax.data import Label, ReadOptions, Row, match_labels
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
 from hintjax.families import family_of
-from hintjax.families.protocol import Family
+from hintjax.families.protocol import Explains, Family, HasSentenceTopics, HasTopics, Squashes
 from hintjax.files import Blob
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
@@ -38,7 +38,7 @@ class Chunk(NamedTuple):
     documents: Documents
 
 
-@dataclasses.dataclass
+@dataclasses.dataclass(frozen=True, eq=False)
 class TrainedModel:
     """What predicts and explains. What it made of its training table is an `Analysis`.
 
@@ -63,6 +63,12 @@ class TrainedModel:
     def family(self) -> Family:
         return family_of(self.config)(self.config, self.vocabulary, self.target, self.variables, self.files)
 
+    def trained_as(self, family: Family) -> "TrainedModel":
+        """This model with the weights and target that a fit gave. It keeps that family, and so what it has encoded."""
+        model = dataclasses.replace(self, target=family.target, variables=family.variables)
+        vars(model)["family"] = family
+        return model
+
     @functools.cached_property
     def reader(self) -> TextReader:
         return self.family.reader(self.config, self.files)
@@ -72,16 +78,36 @@ class TrainedModel:
         """For messages. Ask `family` what the model can do."""
         return self.config.model.name
 
+    @property
+    def methods(self) -> tuple[str, ...]:
+        """Its own rankings of words. It has none if it cannot explain itself."""
+        return self.family.methods if isinstance(self.family, Explains) else ()
+
+    @property
+    def explainer(self) -> Explains:
+        """The family, or an error that says which models can explain themselves."""
+        if isinstance(self.family, Explains):
+            return self.family
+        advice = (
+            "See its topics with `topics`" if isinstance(self.family, HasTopics) else "Train it with model.mask=vmask"
+        )
+        raise InputError(f"A {self.name} model has no word importances of its own. {advice}, or use HINT.")
+
+    @property
+    def chunk_words(self) -> int:
+        """How many words it can explain at once, in bounded memory."""
+        return min(self.family.words_at_once, 2_000_000 // max(len(self.target.names), 1))
+
     @functools.cached_property
     def coder(self) -> Coder | None:
         """What the analysis may ask of this model, or None if it gives sentences no topics."""
-        if not self.family.has_sentence_topics:
+        if not isinstance(self.family, HasSentenceTopics):
             return None
         return Coder(self.family.topic_centres(), self.reader, self._place, self.link)
 
     def _place(self, texts: Sequence[str]) -> tuple[SentenceTopics, Int[np.ndarray, " sentences"]]:
         documents = self.encode(map(self.reader, texts))
-        topics = self.family.parts(documents, words=False).topics
+        topics = self.explainer.parts(documents, words=False).topics
         assert topics is not None
         return topics, owners(documents.sentence_counts)
 
@@ -90,7 +116,7 @@ class TrainedModel:
         return TopicMap.of(self.coder.centres, topics, edits) if self.coder else None
 
     def check_topics(self) -> None:
-        if not self.family.has_topics:
+        if not isinstance(self.family, HasTopics):
             raise InputError(f"A {self.name} model has no topics. HINT and Scholar do.")
 
     def known_label(self, label: Label) -> Label:
@@ -99,7 +125,8 @@ class TrainedModel:
 
     def link(self, raw: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, "n outputs"]:
         """The predictions that the family's own scores give."""
-        return self.target.link(self.target.calibrate(self.family.logits(raw)))
+        logits = self.family.logits(raw) if isinstance(self.family, Squashes) else raw
+        return self.target.link(self.target.calibrate(logits))
 
     def predictions(
         self, documents: Documents, raw: Float[np.ndarray, "documents outputs"] | None = None
@@ -136,7 +163,7 @@ class TrainedModel:
             )
 
     def _groups(self, rows: Iterable[Row]) -> Iterator[list[tuple[Row, Segments]]]:
-        group, size, budget = [], 0, self.family.chunk_words
+        group, size, budget = [], 0, self.chunk_words
         for row in rows:
             segments = self.reader(row.text, row.place)
             group.append((row, segments))

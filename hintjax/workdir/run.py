@@ -1,6 +1,7 @@
 """A training run's hold on its workdir."""
 
 import contextlib
+import dataclasses
 import logging
 from collections.abc import Iterator
 from pathlib import Path
@@ -95,13 +96,13 @@ class Run:
         resuming.check_length(self.checkpoint.progress.get("length", {}), *self._asked, self.path)
         return storage.at_checkpoint(self.folder, self.checkpoint)
 
-    def begin(self, model: TrainedModel, data: dict[str, str]) -> None:
-        """Called when the run is sure to start. Adds to `model.files` what it was made from."""
+    def begin(self, model: TrainedModel, data: dict[str, str]) -> TrainedModel:
+        """Called when the run is sure to start. Returns the model with files that say what it is made from."""
         self._length = resuming.length_of(model.config)
-        if not self.resuming:
-            model.files.update(sources.resolve(model))
+        files = model.files | ({} if self.resuming else sources.resolve(model))
         if self._corpus and model.config.data.source:
-            model.files[SPLIT] = split_file(self._corpus)
+            files[SPLIT] = split_file(self._corpus)
+        model = dataclasses.replace(model, files=files)
         if self.path and is_workdir(self.path) and EDITS in read_manifest(self.path)["results"]:
             _log.warning("This run finds its topics anew. When it finishes, the edits to the old ones will be gone.")
 
@@ -110,6 +111,7 @@ class Run:
                 storage.write(self.folder, model, None, data, afresh=not self.resuming, home=self.path)
 
         devices.writer_does(write)
+        return model
 
     def save_checkpoint(self, checkpoint: Checkpoint) -> None:
         if folder := self.folder:

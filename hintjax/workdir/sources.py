@@ -11,6 +11,7 @@ from ml_collections import ConfigDict
 
 from hintjax.config import update
 from hintjax.encoders import hub
+from hintjax.families.protocol import DrawsWeights
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
 
@@ -79,13 +80,7 @@ def with_paths(config: ConfigDict, workdir: Path, steps: Mapping[str, list[str]]
 
 def resolve(model: TrainedModel) -> dict[str, Blob]:
     """sources.json, for a model that has just read its vectors or its transformer. Frozen encoders keep their own."""
-    from hintjax.families.network import NetworkFamily  # opening a model may not need its imports
-
-    family, keys = model.family, []
-    if isinstance(family, NetworkFamily):
-        keys += ["data.vectors"] * family.reads_word_vectors()
-        keys += ["model.topic_vectors"] * family.has_sentence_topics
-        keys += ["model.pretrained"] * bool(family.transformer)
+    keys = model.family.sources(model.config) if isinstance(model.family, DrawsWeights) else []
     return {SOURCES: Blob.of_json({key: _source(key, model.config[key]) for key in keys})} if keys else {}
 
 

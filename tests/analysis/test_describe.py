@@ -27,7 +27,7 @@ def test_the_planted_complaint_drives_the_negative_class(workdir):
 def test_figures_agree_with_the_documents_explanations_however_the_stream_is_cut(workdir, monkeypatch):
     model, rows = load_model(workdir), rows_of(*make_reviews(24, seed=3))
     groups = [(row.label, group) for row, record in explain(model, rows) for group in record["topics"]]
-    monkeypatch.setattr(type(model.family), "chunk_words", 300)
+    monkeypatch.setattr(type(model.family), "words_at_once", 300)
     for topic in describe_topics(model, rows):
         own = [(label, group) for label, group in groups if group["topic"] == topic["topic"]]
         assert topic["documents"] == len(own)

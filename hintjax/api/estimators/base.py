@@ -24,6 +24,7 @@ from hintjax.api.estimators.settings import KEYS, config_for, plain
 from hintjax.data import Corpus, Label, RowStream, split_rows
 from hintjax.errors import InputError
 from hintjax.families import family_of
+from hintjax.families.protocol import HasSentenceTopics
 from hintjax.report import tidy
 from hintjax.report.page.notebook import Explanation, Explanations, TopicList
 from hintjax.report.sharing import chosen_quotes, shown_topics
@@ -154,7 +155,7 @@ class HintEstimator(BaseEstimator):
     ) -> tuple[ConfigDict, Corpus]:
         config = config_for(self.config, {name: getattr(self, name) for name in KEYS}, target)
         rows, names = rows_of(X, columns)
-        if names and not family_of(config).has_sentence_topics:
+        if names and not issubclass(family_of(config), HasSentenceTopics):
             raise InputError(f"columns are for HINT's topics, and model.name is {config.model.name}. Leave them out.")
         if len(rows) > (most := config.data.max_documents or len(rows)):
             raise InputError(f"data.max_documents is {most:,}, and fit takes no sample. Unset it, or give fewer texts.")

@@ -13,6 +13,7 @@ from hintjax.config.keys import check_used
 from hintjax.config.recipes import implied_recipe
 from hintjax.errors import InputError
 from hintjax.families import family_of
+from hintjax.families.protocol import DrawsWeights, HasTopics, TrainsBySteps
 
 KEYS = {"topics": "model.topics", "vectors": "data.vectors", "epochs": "train.epochs", "seed": "seed"}
 """The config key that each argument sets."""
@@ -57,9 +58,10 @@ def _set_data(config: ConfigDict, named: Mapping[str, Any], target: str) -> None
 
 
 def _unused_arguments(config: ConfigDict) -> list[str]:
-    from hintjax.families.network import NetworkFamily  # a loaded model may not need its imports
-
     family = family_of(config)
-    reads_vectors = issubclass(family, NetworkFamily) and family.reads_word_vectors()
-    used = {"topics": family.has_topics, "vectors": reads_vectors, "epochs": family.iterative}
+    used = {
+        "topics": issubclass(family, HasTopics),
+        "vectors": issubclass(family, DrawsWeights) and "data.vectors" in family.sources(config),
+        "epochs": issubclass(family, TrainsBySteps),
+    }
     return [name for name in used if not used[name]]

@@ -82,9 +82,9 @@ class _Explainer:
         if parts.sentences is not None:
             for sentence, contribution in zip(sentences, self._by_output(parts.sentences[own]), strict=True):
                 sentence["contribution"] = contribution
-        elif parts.importance is not None and self._model.family.weighs_sentences:
-            for sentence, (first, last) in zip(sentences, itertools.pairwise(edges), strict=True):
-                sentence["importance"] = float(parts.importance[first:last].sum())
+        elif parts.sentence_importance is not None:
+            for sentence, importance in zip(sentences, parts.sentence_importance[own].tolist(), strict=True):
+                sentence["importance"] = importance
         return sentences
 
     def _words(self, spans: Int[np.ndarray, "words 2"], own: slice) -> list[Word]:

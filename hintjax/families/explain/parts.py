@@ -22,7 +22,7 @@ class Account(NamedTuple):
 
 def account_for(model: TrainedModel, documents: Documents, words: bool = True) -> Account:
     """Without `words` a family may leave out everything about single words, which is faster."""
-    target, parts = model.target, model.family.parts(documents, words)
+    target, parts = model.target, model.explainer.parts(documents, words)
     scores, base, gain = target.share_out(parts.scores, parts.scores if parts.base is None else parts.base)
     empty = documents.sentence_counts[:, None] == 0
 

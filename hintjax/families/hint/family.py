@@ -27,7 +27,6 @@ _PAPER_WORDS = 10
 
 class HintFamily(NetworkFamily):
     module, settings_type = Hint, HintSettings
-    every_target = has_topics = has_sentence_topics = True
     absent_terms = frozenset({"mask"})
     methods = ("contribution", "label_attention", "topic_attention")
 
@@ -43,7 +42,11 @@ class HintFamily(NetworkFamily):
             raise InputError(
                 f"The printed head predicts classes. For --target={config.data.target}, use another recipe."
             )
-        super().check(config, resuming)
+        cls.check_network(config, resuming)
+
+    @classmethod
+    def sources(cls, config: ConfigDict) -> list[str]:
+        return ["data.vectors", "model.topic_vectors", *(["model.pretrained"] if cls.has_transformer(config) else [])]
 
     def settings_for(self, variables: Any, **own: Any) -> HintSettings:
         constants = variables["constants"]
@@ -84,6 +87,9 @@ class HintFamily(NetworkFamily):
     def topic_centres(self) -> Float[np.ndarray, "topics width"]:
         decoder = np.asarray(self.variables["params"]["autoencoder"]["decoder"])
         return decoder / np.linalg.norm(decoder, axis=1, keepdims=True)
+
+    def general_topic(self) -> None:
+        return None
 
     def paper_topics(self) -> tuple[list[list[str]], Float[np.ndarray, "topics outputs"]]:
         """The words are the vocabulary ranked by E W_c, which favours rare words."""

@@ -1,8 +1,9 @@
-"""HINT over a frozen sentence encoder: the `pretrained` recipe. `frozen_start` makes its first weights."""
+"""HINT over a frozen sentence encoder: the `pretrained` recipe. `start` fits its head and finds its topics."""
 
+import dataclasses
 import functools
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import jax
 import numpy as np
@@ -39,15 +40,20 @@ _NETWORK_CONSTANTS = ("centre", "spread")
 _UNFAMILIAR = "This text is unlike the training text, so its result may mean little."
 
 
+@dataclasses.dataclass(frozen=True, eq=False)
 class FrozenHintFamily(Family):
-    """Its constants hold the closed form's "head", the "ngrams" and the "topic_space"; its params are the graph's."""
+    """Its constants hold the closed form's "head", the "ngrams" and the "topic_space"; its params are the graph's.
 
-    every_target = has_topics = has_sentence_topics = True
+    Attributes:
+        encoded: The vectors that `fit` made, so that the model which it returns need not encode the corpus again.
+    """
+
+    encoded: SentenceVectors | None = None
+    words_at_once: ClassVar[int] = 30_000  # a word's vector has a thousand numbers
     methods = ("contribution", "topic_attention")
 
     @classmethod
     def check(cls, config: ConfigDict, resuming: bool = False) -> None:
-        super().check(config)
         check_terms(config)
 
     @classmethod
@@ -77,7 +83,7 @@ class FrozenHintFamily(Family):
 
     @functools.cached_property
     def vectors(self) -> SentenceVectors:
-        return SentenceVectors(Encoders.from_files(self.files))
+        return self.encoded or SentenceVectors(Encoders.from_files(self.files))
 
     @functools.cached_property
     def settings(self) -> HintSettings:
@@ -105,30 +111,15 @@ class FrozenHintFamily(Family):
     def _graph_counts(self) -> bool:
         return bool(np.any(self.variables["params"]["classes"]))
 
-    @functools.cached_property
-    def _starts(self) -> dict[int, Any]:
-        """The closed form's `Start` for a corpus, by its id. Resuming makes it again."""
-        return {}
-
-    def _start(self, features: Features) -> Any:
-        from hintjax.families.pretrained.start import closed_form  # only training needs its imports
-
-        if id(features) not in self._starts:
-            self._starts[id(features)] = closed_form(self, features)
-        return self._starts[id(features)]
-
-    def initial_variables(self, features: Features) -> Any:
-        from hintjax.families.pretrained.start import first_variables
-
-        return first_variables(self, features, self._start(features))
-
     @property
     def step_settings(self) -> StepSettings:
         network = FrozenHint(self.settings, devices.AXIS)
         return step_settings(self.config, network, self.target, frozenset({"mask", "kl"}))
 
     def task(self, features: Features, shares: int | None = None) -> Task:
-        return self._task(features, self._for_training(features), shares)
+        from hintjax.families.pretrained.start import closed_form  # only training needs its imports
+
+        return self._task(features, self._for_training(features, closed_form(self, features, None).scores), shares)
 
     def _task(self, features: Features, read: ReadDocuments, shares: int | None = None) -> Task:
         """The steps learn what the closed form misses on rows that it has not seen."""
@@ -143,8 +134,7 @@ class FrozenHintFamily(Family):
         epochs = self.default_epochs(config, len(features.parts["train"]))
         return Task(self.step_settings, batches, epochs, validation, _HEAD_START + _HEAD_START_A_DOCUMENT * len(dev))
 
-    def _for_training(self, features: Features) -> ReadDocuments:
-        start = self._start(features).scores
+    def _for_training(self, features: Features, start: Float[np.ndarray, "documents outputs"]) -> ReadDocuments:
         target, labelled = self.target, self.target.labelled(features.labels)
         targets = np.where(labelled[:, None], target.raw_matrix(features.labels), np.nan).astype(np.float32)
         labels = np.maximum(target.for_training(features.labels)[0], 0)
@@ -152,33 +142,43 @@ class FrozenHintFamily(Family):
         return read._replace(start=start, labels=labels, targets=targets)
 
     def fit(self, features: Features, session: Session) -> Fit:
-        target, variables, read = self.target, self.variables, self._for_training(features)
-        scores, fit = read.start.copy(), Fit(variables, target.calibration, [], 0, 0)
-        learned, dev = np.flatnonzero(target.labelled(features.labels[: features.learned])), features.parts["dev"]
-        if not len(learned):
-            return fit
+        """Encodes the corpus, fits the head, finds the topics unless it is resuming, and then takes gradient steps."""
+        from hintjax.families.pretrained.start import closed_form, first_variables  # only training needs its imports
+
+        start = closed_form(self, features, session.cache)
+        variables = self.variables or first_variables(self, features, start)
+        model = dataclasses.replace(self, variables=variables, encoded=self.vectors)
+        if start.closed_form is None:  # there are no labels
+            return Fit(model, [], 0, 0)
+        return model._stepped(features, session, start.scores, start.closed_form.unseen_predictions())
+
+    def _stepped(
+        self,
+        features: Features,
+        session: Session,
+        scores: Float[np.ndarray, "documents outputs"],
+        unseen: Float[np.ndarray, "labelled outputs"],
+    ) -> Fit:
+        """Trains the graph on what the closed form's `scores` miss. `unseen` are its cross-validated predictions."""
+        variables, read, fit = self.variables, self._for_training(features, scores), Fit(self, [], 0, 0)
+        learned, dev = np.flatnonzero(self.target.labelled(features.labels[: features.learned])), features.parts["dev"]
         if len(dev):  # without held-out labels, no step could be shown to win
             variables, steps, progress = Trainer(self.config, self._task(features, read), variables, session).run()
-            fit = Fit(variables, target.calibration, progress.history, steps, progress.best_step)
+            fit = Fit(self, progress.history, steps, progress.best_step)
 
         # The graph and the choice of its best step have seen labels, so the closed form alone is judged.
-        held_out, alone = np.full(scores.shape, np.nan), self._calibrated(scores[learned], features.labels[learned])
-        held_out[dev] = alone.link(alone.calibrate(scores[dev]))
-        held_out[learned] = self._start(features).closed_form.unseen_predictions()
+        held_out, target = np.full(scores.shape, np.nan), self._calibrated(scores[learned], features.labels[learned])
+        held_out[dev] = target.link(target.calibrate(scores[dev]))
+        held_out[learned] = unseen
         if fit.best_step:
             rows = np.union1d(dev, np.setdiff1d(learned, features.parts["train"]))
-            alone = self._calibrated(scores[rows] + self._graph(variables, read, rows).scores, features.labels[rows])
-        return fit._replace(calibration=alone.calibration, held_out=held_out)
+            target = self._calibrated(scores[rows] + self._graph(variables, read, rows).scores, features.labels[rows])
+        return fit._replace(family=dataclasses.replace(self, variables=variables, target=target), held_out=held_out)
 
     def _calibrated(self, raw: Float[np.ndarray, "n outputs"], labels: Labels) -> Target:
         if not self.config.train.calibrate:
             return self.target
         return self.target.calibrated(self.target.fit_calibration(raw, labels))
-
-    def fitted(self, fit: Fit) -> Self:
-        model = super().fitted(fit)
-        model.vectors = self.vectors
-        return model
 
     def _read(
         self, documents: Documents, vectors: Float[np.ndarray, "sentences width"]
@@ -291,16 +291,16 @@ class FrozenHintFamily(Family):
             found = found + np.sum(by_ngram * np.repeat(toward, documents.word_counts, 0), -1)
         return found
 
-    @property
-    def chunk_words(self) -> int:
-        return min(super().chunk_words, 30_000)  # a word's vector has a thousand numbers
-
     def unfamiliar(self, documents: Documents) -> list[str | None]:
         vectors = self.vectors.of(documents)[:, self.vectors.encoders.topic_columns]
         return [_UNFAMILIAR if unlike else None for unlike in self._space.unfamiliar(vectors, documents)]
 
     def topic_centres(self) -> Float[np.ndarray, "topics width"]:
         return unit(np.asarray(self.variables["params"]["autoencoder"]["decoder"]))
+
+    def general_topic(self) -> int | None:
+        arrays = self._constants["topic_space"]
+        return len(arrays["subjects"]) if len(arrays["verdicts"]) else None
 
     def paper_topics(self) -> tuple[None, Float[np.ndarray, "topics outputs"]]:
         """The topics have no word vectors to rank. As a sentence, a topic is the mean of its own."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import jax
@@ -55,10 +56,10 @@ def first_variables(family: Any, features: Features, start: Start) -> Any:
     return _from_writer({"params": _params(family, space), "constants": constants})
 
 
-def closed_form(family: Any, features: Features) -> Start:
+def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
     """Fits the head to every labelled row that the model learns from."""
     config, target, documents, encoders = family.config, family.target, features.documents, family.vectors.encoders
-    pooled = weighted_sums(documents, family.vectors.of_corpus(documents, family.cache))
+    pooled = weighted_sums(documents, family.vectors.of_corpus(documents, cache))
     has_words = documents.sentence_counts > 0
     known = pooled[: features.learned][has_words[: features.learned]]
     centre, spread = known.mean(0), known.std(0)

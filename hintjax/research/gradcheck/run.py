@@ -17,6 +17,7 @@ from hintjax.data import Row
 from hintjax.errors import InputError
 from hintjax.families import family_of
 from hintjax.families.features import PARTS, Features
+from hintjax.families.protocol import HasSentenceTopics, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.model.losses import TERMS
 from hintjax.research.gradcheck.differences import Check
@@ -38,7 +39,7 @@ class Findings(NamedTuple):
 
 
 def _check_is_hint(config: ConfigDict) -> None:
-    if not family_of(config).has_sentence_topics:
+    if not issubclass(family_of(config), HasSentenceTopics):
         raise InputError(f"gradcheck is for HINT's objective, and this is a {config.model.name} model.")
 
 
@@ -89,7 +90,8 @@ def check_model(model: TrainedModel, rows: Sequence[Row] | None = None, mentions
 
 def subject_of(model: TrainedModel, rows: Sequence[Row] | None = None) -> Subject:
     model = dataclasses.replace(model, config=_checkable(model.config))
-    family: Any = model.family
+    family = model.family
+    assert isinstance(family, TrainsBySteps)
     with _quietly():
         features = features_of(model, rows or _random_rows(model, None))
         whole, shared = (family.task(features, shares) for shares in (1, max(jax.local_device_count(), 2)))

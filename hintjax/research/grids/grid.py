@@ -178,7 +178,7 @@ def run_cell(grid: Grid, cell: Cell, config: ConfigDict, workdir: Path, path: Pa
         "test_rows": fingerprints(corpus)["test"],
         "right": base64.b64encode(np.packbits(right).tobytes()).decode(),
     }
-    if grid.faithfulness and (methods := model.family.methods[:2]):
+    if grid.faithfulness and (methods := model.methods[:2]):
         measures = Measures(fitted, corpus.test, Options(methods=methods))
         result["faithfulness"] = cast(Faithfulness, measures.faithfulness())
     write_json(path, result)

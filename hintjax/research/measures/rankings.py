@@ -7,6 +7,7 @@ import numpy as np
 from jaxtyping import Float
 
 from hintjax.families.explain.parts import account_for
+from hintjax.families.protocol import HasGradients
 from hintjax.families.trained import TrainedModel
 from hintjax.progress import Bar
 from hintjax.research.measures import posthoc
@@ -17,8 +18,8 @@ _BY_DOCUMENT = {"lime": posthoc.lime, "shapley": posthoc.shapley, "deletion": po
 
 
 def supported(model: TrainedModel, methods: Sequence[str]) -> list[str]:
-    known = {*model.family.methods, *_BY_DOCUMENT, "random"}
-    if model.family.integrated_gradients:
+    known = {*model.methods, *_BY_DOCUMENT, "random"}
+    if isinstance(model.family, HasGradients):
         known.add("integrated_gradients")
     return [method for method in methods if method in known]
 
@@ -37,7 +38,7 @@ class Rankings:
 
     def __getitem__(self, method: str) -> Ranking:
         if method not in self._found:
-            if method in self.model.family.methods:
+            if method in self.model.methods:
                 self._compute(method)  # the first run compiles, which would be most of so small a cost
             started = time.perf_counter()
             self._found[method] = self._compute(method)
@@ -49,10 +50,11 @@ class Rankings:
         if method == "random":
             return np.random.default_rng(self._seed).random(len(documents.tokens))
         if method == "integrated_gradients":
+            assert isinstance(model.family, HasGradients)
             return model.family.integrated_gradients(documents)
         if method in _BY_DOCUMENT:
             return self._sampled(method)
-        return np.concatenate([self._own(method, numbers) for numbers in documents.pieces_of(model.family.chunk_words)])
+        return np.concatenate([self._own(method, numbers) for numbers in documents.pieces_of(model.chunk_words)])
 
     def _own(self, method: str, numbers: np.ndarray) -> Ranking:
         documents = self.documents.select(numbers)

@@ -128,7 +128,7 @@ class Measures:
     def _table(
         self, rankings: Rankings, outside: tuple[str, ...], measure: Callable[[str], dict[str, Any]], **axes: Any
     ) -> dict[str, Any]:
-        wanted = self._options.methods or (*self._model.family.methods, *outside)
+        wanted = self._options.methods or (*self._model.methods, *outside)
         methods = supported(self._model, list(dict.fromkeys([*wanted, "random"])))
         if lacking := [method for method in self._options.methods if method not in methods]:
             raise InputError(f"--methods: a {self._model.name} model has no {lacking[0]}.")

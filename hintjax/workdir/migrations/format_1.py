@@ -4,7 +4,7 @@ import contextlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import jax
 import numpy as np
@@ -18,9 +18,6 @@ from hintjax.data.targets.order import better_classes
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
 from hintjax.model.batching.packing import pack
-
-if TYPE_CHECKING:
-    from hintjax.families.network import NetworkFamily
 
 _RECIPES = ("lstm", "paper")
 _PAIR = 2**31  # the linear model's keys below this are words
@@ -99,13 +96,11 @@ def is_in_checkpoint(arrays: Mapping[str, np.ndarray], checkpoint: Path) -> bool
 
 def check_weights(model: TrainedModel) -> None:
     """Raises ValueError unless they could be those of a model with this config, vocabulary and classes."""
-    from hintjax.families.network import NetworkFamily  # a model of today's may not need its imports
-
     arrays = traverse_util.flatten_dict(model.variables, sep="/")
     if not all(np.isfinite(array).all() for array in arrays.values()):
         raise ValueError("some weights are not finite")
-    family = model.family
-    if not (_network_fits(model, family, arrays) if isinstance(family, NetworkFamily) else _linear_fits(model, arrays)):
+    fits = _linear_fits if model.name == "linear" else _network_fits  # release 0.1.0 had no other kind
+    if not fits(model, arrays):
         raise ValueError("the weights do not fit config.json, vocabulary.json or the classes")
 
 
@@ -118,7 +113,8 @@ def _linear_fits(model: TrainedModel, arrays: Mapping[str, np.ndarray]) -> bool:
     return (unseen == 0 if saw_all else unseen >= 0) and len(arrays["params/bias"]) == len(model.target.names)
 
 
-def _network_fits(model: TrainedModel, family: "NetworkFamily", arrays: Mapping[str, np.ndarray]) -> bool:
+def _network_fits(model: TrainedModel, arrays: Mapping[str, np.ndarray]) -> bool:
+    family: Any = model.family
     vectors = arrays["params/vectors"]
     may_be_zero = len(vectors) // 4 if family.transformer else 1  # padding's, and a checkpoint's spare rows
     if np.count_nonzero(~vectors.any(axis=1)) > may_be_zero:

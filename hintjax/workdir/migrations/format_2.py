@@ -17,7 +17,7 @@ def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
     analysis = dataclasses.replace(analysis, private=frozenset(private_words(texts or quotations)))
     if analysis.mentions is None:
         return analysis
-    if "label_attention" not in model.family.methods:
+    if "label_attention" not in model.methods:
         _drop_borrowed_fields(analysis)
     by = topics[0].get("by", {}) if topics else {}
     if all(group["documents"] >= LEAST for groups in by.values() for group in groups):

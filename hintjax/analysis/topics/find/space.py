@@ -191,12 +191,6 @@ class TopicSpace:
         return dataclasses.replace(self, usual=np.array(usual, np.float32))
 
 
-def general_topic(variables: Any) -> int | None:
-    """Which of a model's trained topics holds the bare verdicts, if it has a space and that has one."""
-    arrays = variables.get("constants", {}).get("topic_space")
-    return len(arrays["subjects"]) if arrays and len(arrays["verdicts"]) else None
-
-
 def _neighbours(anchors: int) -> int:
     return min(int(np.clip(anchors // _ANCHORS_A_NEIGHBOUR, 4, _NEIGHBOURS)), -(-anchors // 8))
 
