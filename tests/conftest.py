@@ -1,4 +1,4 @@
-"""Tests run on two CPU devices, or on HINTJAX_TEST_PLATFORM's, and share one small trained workdir."""
+"""Tests run on two CPU devices, or on HINTJAX_TEST_PLATFORM's, and share two small trained workdirs."""
 
 import gc
 import os
@@ -14,8 +14,8 @@ import threadpoolctl
 import tests.shapes  # noqa: F401  # first, since it checks only what is imported after it
 from hintjax.cli import main
 from hintjax.encoders.hub import E5, MINILM, HubError, pretrained_file
-from tests.reviews import TINY_FLAGS, frozen_flags, write_reviews
-from tests.tiny_bert import write_tiny_bert
+from tests.reviews import LSTM_FLAGS, TINY, as_flags, write_reviews
+from tests.tiny_bert import write_tiny_bert, write_tiny_encoder
 
 ROOT = Path(__file__).parents[1]
 PLATFORM = os.environ.get("HINTJAX_TEST_PLATFORM", "cpu")
@@ -72,18 +72,34 @@ def reviews(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def workdir(tmp_path_factory, reviews):
+def tiny_encoder(tmp_path_factory):
+    return write_tiny_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def tiny(tiny_encoder):
+    """The settings that tests use by default: the recipe that people get, on a tiny encoder."""
+    return TINY | {"model.pretrained": str(tiny_encoder)}
+
+
+@pytest.fixture(scope="session")
+def tiny_flags(tiny):
+    return as_flags(tiny)
+
+
+@pytest.fixture(scope="session")
+def workdir(tmp_path_factory, reviews, tiny_flags):
     """Do not change it: copy it."""
     path = tmp_path_factory.mktemp("runs") / "tiny"
-    assert main(["train", f"--data={reviews}", f"--workdir={path}", *TINY_FLAGS]) == 0
+    assert main(["train", f"--data={reviews}", f"--workdir={path}", *tiny_flags]) == 0
     return path
 
 
 @pytest.fixture(scope="session")
-def frozen_workdir(tmp_path_factory, reviews, tiny_bert):
-    """Of the pretrained recipe. Do not change it: copy it."""
-    path = tmp_path_factory.mktemp("runs") / "frozen"
-    assert main(["train", f"--data={reviews}", f"--workdir={path}", *frozen_flags(tiny_bert)]) == 0
+def lstm_workdir(tmp_path_factory, reviews):
+    """For tests of the lstm recipe, the training loop and checkpoints. Do not change it: copy it."""
+    path = tmp_path_factory.mktemp("runs") / "lstm"
+    assert main(["train", f"--data={reviews}", f"--workdir={path}", *LSTM_FLAGS]) == 0
     return path
 
 

@@ -66,6 +66,7 @@ def topics_of(mentions, names, by=(), general=()):
             "words": name.split(),
             "documents": len(set(mentions.document[mentions.topic == number])),
             "examples": [f"On {name}.", f"More on {name}."],
+            "examples_by_class": {},
             **found[number],
         }
         for number, name in enumerate(names)

@@ -12,7 +12,7 @@ from hintjax.model import Hint
 from hintjax.model.batching.packing import pack
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import Vocabulary
-from tests.reviews import tiny_config
+from tests.reviews import lstm_config
 
 WORDS = ("<padding>", "<unknown>", "the", *(f"w{number}" for number in range(27)))
 documents_of = Documents.of_ids
@@ -24,7 +24,7 @@ NO_NOISE = dict.fromkeys(
 @functools.cache
 def random_model(variant=None, **changes):
     """Biases and batch statistics are random too, so that no test passes because they are zero."""
-    config, rng = tiny_config(variant, **changes), np.random.default_rng(0)
+    config, rng = lstm_config(variant, **changes), np.random.default_rng(0)
     constants = {"word_weights": np.float32([0, 0, 0, *rng.uniform(1, 4, len(WORDS) - 3)])}
     if config.model.topic_vectors != "encoder":
         constants["topic_vectors"] = rng.normal(0, 0.4, (len(WORDS), 6)).astype(np.float32)

@@ -14,7 +14,8 @@ THEMES = {
     "travel": ["parking", "station", "taxi", "tram", "garage", "street"],
 }
 OPINIONS = {"neg": ["awful", "dreadful", "poor"], "pos": ["wonderful", "lovely", "good"]}
-TINY = {
+TINY = {"model.topics": 4, "train.epochs": 2, "report.examples": 4}  # the `tiny` fixture adds the encoder
+LSTM = {
     "data.vectors": "corpus",
     "model.topics": 4,
     "model.lstm_units": 8,
@@ -25,11 +26,18 @@ TINY = {
     "train.learning_rate": 0.01,
     "report.examples": 4,
 }
-TINY_FLAGS = [f"--config.{key}={value}" for key, value in TINY.items()]
 
 
-def tiny_config(variant=None, **changes):
-    return update(recipe(variant), TINY | {key.replace("__", "."): value for key, value in changes.items()})
+def as_flags(settings):
+    return [f"--config.{key}={value}" for key, value in settings.items()]
+
+
+LSTM_FLAGS = as_flags(LSTM)
+
+
+def lstm_config(variant=None, **changes):
+    """A small network of the lstm recipe, or of another that is trained by the loop."""
+    return update(recipe(variant), LSTM | {key.replace("__", "."): value for key, value in changes.items()})
 
 
 def make_reviews(count, seed=0):
@@ -76,12 +84,6 @@ def write_eraser(folder):
 
 def read_lines(path):
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
-def frozen_flags(encoder):
-    """The pretrained recipe, with a checkpoint in a folder."""
-    settings = {"model.pretrained": encoder, "model.topics": 4, "train.epochs": 2, "report.examples": 4}
-    return [f"--config.{key}={value}" for key, value in settings.items()]
 
 
 def assert_adds_up(record):

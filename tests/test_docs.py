@@ -14,7 +14,7 @@ import hintjax.model
 from hintjax import config
 from hintjax.cli import main
 from hintjax.config import recipes
-from tests.reviews import TINY_FLAGS, make_reviews, read_lines
+from tests.reviews import LSTM_FLAGS, make_reviews, read_lines
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,10 +26,10 @@ def examples(page):
 
 
 @pytest.fixture
-def spreadsheets(tmp_path, monkeypatch, tiny_bert):
+def spreadsheets(tmp_path, monkeypatch, tiny):
     """A folder with the manual's files, of made-up reviews. The default recipe reads them with a tiny encoder."""
     monkeypatch.chdir(tmp_path)
-    quick = {"model.pretrained": str(tiny_bert), "model.topics": 20, "train.epochs": 1, "report.examples": 2}
+    quick = tiny | {"model.topics": 20}
     monkeypatch.setitem(recipes.RECIPES, "pretrained", recipes.RECIPES["pretrained"] | quick)
     texts, labels = make_reviews(300)
     table = pd.DataFrame({"review": texts, "rating": [1 if label == "neg" else 9 for label in labels]})
@@ -66,7 +66,7 @@ def test_every_public_name_has_an_example_that_runs(name, request):
 def test_the_manuals_new_loss_term_trains_and_is_logged(reviews, tmp_path, monkeypatch):
     monkeypatch.setitem(hintjax.model.losses.TERMS, "entropy", None)
     (tmp_path / "mine.py").write_text(examples("docs/research.md")[0])
-    flags = [f"--config={tmp_path / 'mine.py'}", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
+    flags = [f"--config={tmp_path / 'mine.py'}", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS]
     assert main(["train", *flags, "--config.train.epochs=1"]) == 0
     assert read_lines(tmp_path / "run" / "history.jsonl")[0]["train"]["entropy"] > 0
     assert main(["predict", f"--workdir={tmp_path / 'run'}", "--text=soup"]) == 0

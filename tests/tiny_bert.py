@@ -1,4 +1,4 @@
-"""A BERT checkpoint of random weights, in the layout of the hub's, with a tokenizer for the made-up reviews."""
+"""Tiny BERT checkpoints, in the layout of the hub's, with tokenizers for the made-up reviews."""
 
 import json
 import string
@@ -7,15 +7,22 @@ import numpy as np
 import safetensors.numpy
 from tokenizers import BertWordPieceTokenizer
 
-from tests.reviews import OPINIONS
+from tests.reviews import OPINIONS, THEMES
 
 WIDTH, POSITIONS = 16, 100
+MARKS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+PRAISE = [*OPINIONS["pos"], "excellent", "great", "loved", "best", "fine", "pleased", "friendly"]
+CRITICISM = [*OPINIONS["neg"], "terrible", "bad", "hated", "worst", "disgrace", "disappointed", "rude"]
 
 
 def write_tiny_bert(folder, layers=1, seed=0):
+    """Its weights are random, and it spells most words letter by letter."""
     whole = ["the", "and", "were", "there", "was", "wait", "##er", *OPINIONS["neg"], *OPINIONS["pos"]]
     letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase), *".,!"]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *whole, *letters]
+    return _write(folder, [*MARKS, *whole, *letters], layers, seed)
+
+
+def _write(folder, pieces, layers, seed):
     folder.mkdir(exist_ok=True)
     BertWordPieceTokenizer({piece: number for number, piece in enumerate(pieces)}).save(str(folder / "tokenizer.json"))
     config = {
@@ -46,6 +53,26 @@ def write_tiny_bert(folder, layers=1, seed=0):
     for name in norms:
         arrays |= {f"{name}.LayerNorm.gamma": np.ones(WIDTH), f"{name}.LayerNorm.beta": np.zeros(WIDTH)}
     safetensors.numpy.save_file({f"bert.{k}": np.float32(v) for k, v in arrays.items()}, folder / "model.safetensors")
+    return folder
+
+
+def write_tiny_encoder(folder):
+    """Stands in for a pretrained encoder: a theme's words lie together, and praise lies opposite criticism.
+
+    Every word is one piece, so that any text is quick to read. Those that it does not know are all alike.
+    """
+    plain = ["the", "and", "by", "were", "there", "was", "a", "with", *".,!"]
+    *subjects, opinion, tone, grammar, unknown = np.eye(WIDTH)[: len(THEMES) + 4]
+    meanings = dict.fromkeys([*MARKS, *plain], grammar) | {"[UNK]": unknown}
+    for words, subject in zip(THEMES.values(), subjects, strict=True):
+        meanings |= dict.fromkeys(words, subject)
+    meanings |= dict.fromkeys(PRAISE, opinion + 0.3 * tone) | dict.fromkeys(CRITICISM, opinion - 0.3 * tone)
+    table = np.array(list(meanings.values())) + np.random.default_rng(0).normal(0, 0.04, (len(meanings), WIDTH))
+
+    arrays = safetensors.numpy.load_file(_write(folder, list(meanings), 1, 0) / "model.safetensors")
+    arrays = {name: array / 4 if name.endswith("weight") else array for name, array in arrays.items()}
+    arrays["bert.embeddings.word_embeddings.weight"] = np.float32(4 * table)
+    safetensors.numpy.save_file(arrays, folder / "model.safetensors")
     return folder
 
 

@@ -1,22 +1,21 @@
 import numpy as np
 import pytest
 
-from hintjax.analysis.topics.describe import describe_topics
+import hintjax
 from hintjax.analysis.topics.words import name_of
-from hintjax.families.explain.document import explain
+from hintjax.api.read import open_model
 from hintjax.report.page.views import ranked_topics
-from hintjax.workdir.storage import load_model
-from tests.reviews import OPINIONS, THEMES, make_reviews, rows_of
+from tests.reviews import OPINIONS, THEMES, make_reviews
 
 
 def test_the_planted_themes_are_found(workdir):
     opinions = {*OPINIONS["neg"], *OPINIONS["pos"]}
-    found = {frozenset(topic["words"]) - opinions for topic in load_model(workdir).topics}
+    found = {frozenset(topic["words"]) - opinions for topic in hintjax.load(workdir).describe_topics()}
     assert found == set(map(frozenset, THEMES.values()))
 
 
 def test_the_planted_complaint_drives_the_negative_class(workdir):
-    first = ranked_topics(load_model(workdir).topics)["neg"][0]
+    first = ranked_topics(hintjax.load(workdir).describe_topics())["neg"][0]
     assert "waiter" in first["words"]
     assert first["reach_by_class"] == {"neg": 1, "pos": 0}
     assert first["contribution"]["neg"] > 0.5
@@ -25,22 +24,24 @@ def test_the_planted_complaint_drives_the_negative_class(workdir):
 
 
 def test_figures_agree_with_the_documents_explanations_however_the_stream_is_cut(workdir, monkeypatch):
-    model, rows = load_model(workdir), rows_of(*make_reviews(24, seed=3))
-    groups = [(row.label, group) for row, record in explain(model, rows) for group in record["topics"]]
-    monkeypatch.setattr(type(model.family), "words_at_once", 300)
-    for topic in describe_topics(model, rows):
+    model, (texts, labels) = hintjax.load(workdir), make_reviews(24, seed=3)
+    groups = [
+        (label, group) for label, record in zip(labels, model.explain(texts), strict=True) for group in record["topics"]
+    ]
+    monkeypatch.setattr(type(open_model(workdir).model.family), "words_at_once", 300)
+    for topic in model.describe_topics(texts, labels):
         own = [(label, group) for label, group in groups if group["topic"] == topic["topic"]]
         assert topic["documents"] == len(own)
         assert topic["share"] == sum(len(g["sentences"]) for _, g in own) / sum(len(g["sentences"]) for _, g in groups)
         pushes = [(label, group["contribution"]["neg"]) for label, group in own]
         assert topic["contribution"]["neg"] == pytest.approx(np.mean([push for _, push in pushes]), abs=1e-4)
         assert topic["drive_by_class"]["neg"] == pytest.approx(sum(p for y, p in pushes if y == "neg") / 8, abs=1e-4)
-        assert topic["words"] == model.topics[topic["topic"]]["words"]
+        assert topic["words"] == model.describe_topics()[topic["topic"]]["words"]
 
 
 def test_unlabelled_rows_count_under_their_predicted_class(workdir):
-    model, (texts, labels) = load_model(workdir), make_reviews(12, seed=3)
-    assert describe_topics(model, rows_of(texts)) == describe_topics(model, rows_of(texts, labels))
+    model, (texts, labels) = hintjax.load(workdir), make_reviews(12, seed=3)
+    assert model.describe_topics(texts) == model.describe_topics(texts, labels)
 
 
 def test_a_name_passes_over_forms_of_one_word():

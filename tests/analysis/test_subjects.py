@@ -11,7 +11,6 @@ import pytest
 import hintjax
 from hintjax.analysis.topics.naming import name_topics
 from hintjax.analysis.topics.phrases import Text
-from hintjax.analysis.topics.sorting import embed
 from hintjax.cli import main
 from hintjax.text.vocabulary import build_vocabulary
 from tests.reviews import assert_adds_up
@@ -99,9 +98,10 @@ def test_a_codebook_of_names_and_examples_sorts_every_sentence(model):
 def test_a_topic_with_no_common_phrase_is_named_as_mixed_and_not_for_a_rare_one(model):
     rare = ["".join(letters) for letters in itertools.product("bdgk", "aou", "lmnr", "aiou")]
     sentences = [f"It was the {thing}." for thing in rare * 2 + ["meal"] * 20]
-    vocabulary, documents = build_vocabulary(map(model._model.reader, sentences), 1000)
+    coder = model._fitted.model.coder
+    vocabulary, documents = build_vocabulary(map(coder.segment, sentences), 1000)
     text = Text(vocabulary, np.array([word in (*rare, "meal") for word in vocabulary.words]), documents, sentences)
     own = dict(enumerate(np.split(np.arange(len(sentences)), [-20])))
-    names = name_topics(model._model, text, own, dict(enumerate(embed(model._model, [rare[0], "meal"]))), ())
+    names = name_topics(coder.embed, text, own, dict(enumerate(coder.embed([rare[0], "meal"]))), ())
     assert names[1] == "Meal"
     assert set(re.fullmatch(r"Mixed \((\w+), (\w+), (\w+)\)", names[0]).groups()) < set(rare)

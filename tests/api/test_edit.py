@@ -1,29 +1,27 @@
-import copy
 import csv
+import pickle
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from hintjax.analysis.mentions import find_mentions
-from hintjax.analysis.topics.news import whats_new
-from hintjax.api.edit import edit, read_codebook
+import hintjax
+from hintjax.api.analyse import topics_of, with_news
+from hintjax.api.codebook import read_codebook
+from hintjax.api.read import open_model, typed_rows
 from hintjax.cli import main
 from hintjax.errors import InputError
-from hintjax.families.explain.document import explain
-from hintjax.workdir.archives import stored_mentions
-from hintjax.workdir.storage import load_model
-from tests.reviews import THEMES, make_reviews, rows_of
+from tests.reviews import THEMES, make_reviews
 
 
 @pytest.fixture
 def model(workdir):
-    return load_model(workdir)
+    return hintjax.load(workdir)
 
 
 def topic_of(model, subject):
-    return next(topic for topic in model.topics if THEMES[subject][0] in topic["words"])
+    return next(topic for topic in model.describe_topics() if THEMES[subject][0] in topic["words"])
 
 
 def test_names_are_phrases_of_each_subject(model):
@@ -32,33 +30,32 @@ def test_names_are_phrases_of_each_subject(model):
 
 
 def test_edits_reach_new_rows_move_no_score_and_are_undone(model):
-    rows, trained = rows_of(*make_reviews(12, seed=3)), model.topics
+    texts, trained = make_reviews(12, seed=3)[0], model.describe_topics()
     room, travel, food = (topic_of(model, subject) for subject in ("room", "travel", "food"))
-    before = [record for _, record in explain(model, rows)]
-    edit(model, merge=[[room["topic"], travel["topic"]]], rename={room["topic"]: "Place"}, hide=food["topic"])
-    assert topic_of(model, "staff")["topic"] in {topic["topic"] for topic in model.topics}
-    (place,) = (topic for topic in model.topics if topic["name"] == "Place")
+    before = model.explain(texts)
+    model.edit_topics(merge=[[room["topic"], travel["topic"]]], rename={room["topic"]: "Place"}, hide=food["topic"])
+    assert topic_of(model, "staff")["topic"] in {topic["topic"] for topic in model.describe_topics()}
+    (place,) = (topic for topic in model.describe_topics() if topic["name"] == "Place")
     assert place["share"] == pytest.approx(room["share"] + travel["share"])
     becomes = {travel["topic"]: room["topic"], food["topic"]: None}
-    for old, (_, new) in zip(before, explain(model, rows), strict=True):
+    for old, new in zip(before, model.explain(texts), strict=True):
         assert new["scores"] == old["scores"]
         assert [s["topic"] for s in new["sentences"]] == [becomes.get(s["topic"], s["topic"]) for s in old["sentences"]]
-    edit(model, undo=True)
-    assert model.topics == trained
+    model.edit_topics(undo=True)
+    assert model.describe_topics() == trained
 
 
 def test_a_split_parts_two_merged_subjects_again(model):
     room, travel = topic_of(model, "room"), topic_of(model, "travel")
-    edit(model, merge=[room["topic"], travel["topic"]], split=room["topic"])
+    model.edit_topics(merge=[room["topic"], travel["topic"]], split=room["topic"])
     assert {topic_of(model, subject)["topic"] for subject in ("room", "travel")} == {room["topic"], 4}
     assert topic_of(model, "travel")["share"] == travel["share"]
 
 
 def test_a_codebook_without_ids_sorts_every_sentence(model):
-    edit(model, codebook=[{"name": subject, "examples": "; ".join(words[:3])} for subject, words in THEMES.items()])
-    mentions, names = stored_mentions(model), {topic["topic"]: topic["name"] for topic in model.topics}
-    assert sorted(names.values()) == sorted(THEMES)
-    right = [any(w in mentions.sentence(n) for w in THEMES[names[topic]]) for n, topic in enumerate(mentions.topic)]
+    model.edit_topics(codebook=[{"name": name, "examples": "; ".join(words[:3])} for name, words in THEMES.items()])
+    assert sorted(topic["name"] for topic in model.describe_topics()) == sorted(THEMES)
+    right = [any(word in one["sentence"] for word in THEMES[one["name"]]) for one in model.records("mentions")]
     assert np.mean(right) > 0.95
 
 
@@ -74,10 +71,10 @@ def test_a_codebook_without_ids_sorts_every_sentence(model):
     ],
 )
 def test_a_bad_edit_says_why_and_changes_nothing(model, change, message):
-    results = copy.copy(model.results)
+    before = pickle.dumps(model)
     with pytest.raises(InputError, match=message):
-        edit(model, **change)
-    assert model.results == results
+        model.edit_topics(**change)
+    assert pickle.dumps(model) == before
 
 
 def test_the_spreadsheet_round_trip(workdir, tmp_path, capsys):
@@ -92,21 +89,21 @@ def test_the_spreadsheet_round_trip(workdir, tmp_path, capsys):
         csv.writer(file).writerows([("topic", "name"), *sorted(rows)])
     for _ in range(2):
         assert main(["edit", f"--workdir={run}", f"--codebook={book}"]) == 0
-        names = {topic["topic"]: topic["name"] for topic in load_model(run).topics}
+        names = {topic["topic"]: topic["name"] for topic in open_model(run).topics}
         assert (list(names), names[0], names[3]) == ([0, 2, 3], "Both", "=1+1;-2")
 
 
 def test_a_model_of_the_first_release_is_renamed_and_otherwise_says_to_retrain():
-    old = load_model(Path(__file__).parents[1] / "released/format-1/run")
-    trained = old.topics
-    edit(old, rename={0: "First"}, hide=1)
-    assert old.topics == [trained[0] | {"name": "First"}, *trained[2:]]
+    old = hintjax.load(Path(__file__).parents[1] / "released/format-1/run")
+    trained = old.describe_topics()
+    old.edit_topics(rename={0: "First"}, hide=1)
+    assert old.describe_topics() == [trained[0] | {"name": "First"}, *trained[2:]]
     with pytest.raises(InputError, match="Retrain"):
-        edit(old, split=0)
+        old.edit_topics(split=0)
 
 
-def test_a_month_of_complaints_shows_which_topics_rose_and_fell(model):
-    texts = make_reviews(90, seed=5)[0][::3]
-    news = whats_new(model, find_mentions(model, rows_of(texts)))
+def test_a_month_of_complaints_shows_which_topics_rose_and_fell(model, workdir):
+    fitted, texts = open_model(workdir), make_reviews(90, seed=5)[0][::3]
+    news = with_news(fitted, topics_of(fitted, typed_rows(texts))).news
     moved = {change["topic"]: change["change"] for change in news["changes"] if change["change"] != "same"}
     assert moved == {topic_of(model, "staff")["topic"]: "rose", topic_of(model, "food")["topic"]: "fell"}

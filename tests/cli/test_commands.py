@@ -19,7 +19,10 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def test_eval_without_data_repeats_the_runs_own_test_figures(workdir, capsys):
+@pytest.mark.parametrize("run", ["workdir", "lstm_workdir"])
+def test_eval_without_data_repeats_the_runs_own_test_figures(run, request, capsys):
+    workdir = request.getfixturevalue(run)
+    capsys.readouterr()
     assert main(["eval", f"--workdir={workdir}", "--json"]) == 0
     printed, saved = json.loads(capsys.readouterr().out), json.loads((workdir / "metrics.json").read_text())["test"]
     assert printed["confusion_matrix"] == saved["confusion_matrix"]
@@ -37,7 +40,7 @@ def test_every_evaluated_document_counts_exactly_once(workdir, tmp_path, capsys,
 def test_eval_warns_about_training_rows_and_refuses_a_new_label(workdir, reviews, tmp_path, capsys):
     assert main(["eval", f"--workdir={workdir}", f"--data={reviews}"]) == 0
     printed = capsys.readouterr()
-    assert "trained on 240 of these 300 rows" in printed.err
+    assert "trained on 300 of these 300 rows" in printed.err
     assert "precision" in printed.out
     (tmp_path / "new.csv").write_text("text,label\nThe soup was good,POS\nThe soup was warm,mixed\n")
     assert main(["eval", f"--workdir={workdir}", f"--data={tmp_path / 'new.csv'}"]) == 2
@@ -54,9 +57,7 @@ def test_awkward_texts_each_get_a_finite_row_in_order(workdir, tmp_path):
         assert sum(prediction["probabilities"].values()) == pytest.approx(1)
         assert explanation["probabilities"] == pytest.approx(prediction["probabilities"], abs=1e-5)
         assert explanation["text"] == row["text"]
-    warned = {row["id"] for row in predicted if row["warnings"]}
-    assert {"007", "blank", "unknown", "marks", "japanese"} <= warned
-    assert not {"one-word", "no-stops"} & warned
+    assert {"007", "blank", "unknown", "marks", "japanese"} <= {row["id"] for row in predicted if row["warnings"]}
     emoji = explained[5]
     words = [emoji["text"][word["start"] : word["end"]] for s in emoji["sentences"] for word in s["words"]]
     assert words == ["😀", "😀", "A", "wonderful", "👩‍⚕️", "doctor"]
@@ -112,9 +113,13 @@ def test_a_terminal_gets_colour_but_none_of_the_users_escape_codes(workdir, monk
     assert not any(code in printed for code in ("\x1b]", "\x07", "\x9b"))
 
 
-def test_mostly_unknown_words_bring_a_warning(workdir, capsys):
-    assert main(["predict", f"--workdir={workdir}", "--text=Der Kellner war furchtbar"]) == 0
+def test_the_lstm_warns_of_unknown_words_and_not_of_short_texts(lstm_workdir, tmp_path, capsys):
+    assert main(["predict", f"--workdir={lstm_workdir}", "--text=Der Kellner war furchtbar"]) == 0
     assert "100% of these words are unknown" in capsys.readouterr().err
+    assert main(["predict", f"--workdir={lstm_workdir}", f"--data={AWKWARD}", f"--out={tmp_path / 'p.jsonl'}"]) == 0
+    warned = {row["id"] for row in read_lines(tmp_path / "p.jsonl") if row["warnings"]}
+    assert {"007", "blank", "unknown", "marks", "japanese"} <= warned
+    assert not {"one-word", "no-stops"} & warned
 
 
 def test_a_failure_leaves_the_old_output_and_the_input_is_never_replaced(workdir, tmp_path, capsys):

@@ -8,12 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.cli import _COMMANDS, main
 from hintjax.cli.flags.parser import Parser
-from hintjax.workdir.archives import stored_mentions
 from hintjax.workdir.run import Run
-from hintjax.workdir.storage import load_model
-from tests.reviews import frozen_flags
 
 RELEASED = Path(__file__).parents[1] / "released"
 INPUTS = Path(__file__).parents[1] / "data" / "inputs"
@@ -42,9 +40,9 @@ def test_no_flag_that_takes_one_value_takes_two(command, capsys):
         assert f"--{action.dest}: is given twice" in capsys.readouterr().err
 
 
-def test_an_empty_value_is_not_taken_for_no_flag(frozen_workdir, capsys):
+def test_an_empty_value_is_not_taken_for_no_flag(workdir, capsys):
     with pytest.raises(SystemExit, match="2"):
-        main(["eval", f"--workdir={frozen_workdir}", "--data="])
+        main(["eval", f"--workdir={workdir}", "--data="])
     assert "--data: has no value" in capsys.readouterr().err
 
 
@@ -91,9 +89,7 @@ def test_an_empty_value_is_not_taken_for_no_flag(frozen_workdir, capsys):
         ("compare --config=vmask --only=imdb/cnn-base-0 --data=classes", "holds none of the grid's sets"),
     ],
 )
-def test_a_flag_that_would_do_nothing_is_refused(
-    command, message, frozen_workdir, reviews, tmp_path, monkeypatch, capsys
-):
+def test_a_flag_that_would_do_nothing_is_refused(command, message, workdir, reviews, tmp_path, monkeypatch, capsys):
     def started(*arguments):
         pytest.fail("The work began.")
 
@@ -108,25 +104,25 @@ def test_a_flag_that_would_do_nothing_is_refused(
     for name in ("good", "bad"):
         (tmp_path / "classes" / name).mkdir(parents=True)
         (tmp_path / "classes" / name / "1.txt").write_text(f"The soup was {name}.")
-    words = {"RUN": f"--workdir={frozen_workdir}", "DATA": f"--data={reviews}"}
+    words = {"RUN": f"--workdir={workdir}", "DATA": f"--data={reviews}"}
     words["WORKBOOK"] = f"--data={min(INPUTS.glob('*.xlsx'))}"
     assert main([words.get(word, word) for word in command.split()]) == 2
     assert message in capsys.readouterr().err
 
 
 @pytest.fixture
-def train_again(frozen_workdir, reviews, tiny_bert, tmp_path):
-    run = shutil.copytree(frozen_workdir, tmp_path / "run")
-    return lambda *flags: main(["train", f"--data={reviews}", f"--workdir={run}", *frozen_flags(tiny_bert), *flags])
+def train_again(workdir, reviews, tiny_flags, tmp_path):
+    run = shutil.copytree(workdir, tmp_path / "run")
+    return lambda *flags: main(["train", f"--data={reviews}", f"--workdir={run}", *tiny_flags, *flags])
 
 
 def test_another_codebook_on_a_finished_run_sorts_the_sentences_anew(train_again, tmp_path, capsys):
     def names_under(*rows):
         (tmp_path / "codebook.csv").write_text("\n".join(["name,examples", *rows]))
         assert train_again(f"--codebook={tmp_path / 'codebook.csv'}") == 0
-        model = load_model(tmp_path / "run")
-        names = {topic["topic"]: topic["name"] for topic in model.topics}
-        return [names.get(topic) for topic in stored_mentions(model).topic]
+        analysis = open_model(tmp_path / "run").analysis
+        names = {topic["topic"]: topic["name"] for topic in analysis.topics}
+        return [names.get(topic) for topic in analysis.mentions.topic]
 
     food, room = "The soup and the pizza by the bread were lovely.", "There was a sofa and a lamp with a carpet."
     swapped = (f"One,{room}", f"Two,{food}")

@@ -28,8 +28,8 @@ def ledger(tmp_path, monkeypatch):
         ("inspect", "a.jsonl"),
     ],
 )
-def test_only_an_unchanged_output_is_replaced_unasked(command, name, frozen_workdir, reviews, tmp_path, capsys):
-    out, source = tmp_path / name, f"--data={reviews}" if command == "inspect" else f"--workdir={frozen_workdir}"
+def test_only_an_unchanged_output_is_replaced_unasked(command, name, workdir, reviews, tmp_path, capsys):
+    out, source = tmp_path / name, f"--data={reviews}" if command == "inspect" else f"--workdir={workdir}"
     command = [*command.split(), source, f"--out={name}"]
     out.write_bytes(b"mine")
     assert main(command) == 2

@@ -14,12 +14,12 @@ import pytest
 from huggingface_hub import constants, file_download
 
 import hintjax
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.encoders import hub
 from hintjax.errors import InputError
-from hintjax.workdir.storage import load_model
 from tests.encoding import choose
-from tests.reviews import TINY_FLAGS, make_reviews
+from tests.reviews import LSTM_FLAGS, make_reviews
 from tests.tiny_bert import write_sentence_bert, write_tiny_bert
 
 COMMIT = "c" * 40
@@ -31,7 +31,8 @@ def server(monkeypatch, tmp_path, tiny_bert):
     """Serves `folder` under any name. Nobody really waits: `waits` has the seconds.
 
     A fault is a status, "silence", "drop" (no answer) or "cut" (half of the file). `faults` has those of each
-    method's next requests, and `answer` that of all others. `headers` go with a status.
+    method's next requests, and `answer` that of all others. `headers` go with a status. After `close`, every
+    connection is refused.
     """
     state = types.SimpleNamespace(answer=None, faults={}, headers={}, paths=[], waits=[], folder=tiny_bert)
     released = threading.Event()
@@ -89,6 +90,7 @@ def server(monkeypatch, tmp_path, tiny_bert):
         clock.monotonic = lambda: sum(state.waits)
         for module in ("hintjax.encoders.hub", "huggingface_hub.file_download", "huggingface_hub.utils._http"):
             monkeypatch.setattr(f"{module}.time", clock)
+        state.close = lambda: (running.shutdown(), running.server_close())
         yield state
         released.set()
         running.shutdown()
@@ -198,21 +200,27 @@ def test_without_the_hub_the_last_line_and_the_metrics_name_the_model(server, re
     server.answer = None
     for news in ("keeps it", "has finished"):
         assert main(command) == 0
-        printed, model = capsys.readouterr(), load_model(tmp_path / "run")
+        printed, fitted = capsys.readouterr(), open_model(tmp_path / "run")
         assert news in printed.err
-        assert model.metrics["fallback"].startswith("This is the lstm model")
-        assert printed.out.splitlines()[-1].startswith(model.metrics["fallback"])
-    assert (model.config.recipe, model.config.model.topics, model.config.train.max_steps) == ("lstm", 50, 1)
+        assert fitted.analysis.metrics["fallback"].startswith("This is the lstm model")
+        assert printed.out.splitlines()[-1].startswith(fitted.analysis.metrics["fallback"])
+    config = fitted.model.config
+    assert (config.recipe, config.model.topics, config.train.max_steps) == ("lstm", 50, 1)
     server.answer = "drop"
     assert main([*command, "--overwrite", "--config.model.pretrained=some/model"]) == 2
 
 
-def test_word_vectors_that_could_not_be_had_are_in_the_metrics(server, reviews, workdir, tmp_path):
-    server.answer = "drop"
-    flags = [*TINY_FLAGS, f"--config.data.vectors=hf:{hub.MINILM}", "--config.train.max_steps=1"]
-    assert main(["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *flags]) == 0
-    assert "word vectors from the training text alone" in load_model(tmp_path / "run").metrics["fallback"]
-    assert "fallback" not in load_model(workdir).metrics
+def test_without_the_hub_the_default_vectors_are_learned_and_named_ones_refused(
+    server, reviews, lstm_workdir, tmp_path, capsys
+):
+    server.close()
+    command = ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS, "--config.train.max_steps=1"]
+    assert main([*command, "--config.data.vectors=hf:some/model"]) == 2
+    assert "--config.data.vectors=corpus" in capsys.readouterr().err
+    assert main([*command, f"--config.data.vectors=hf:{hub.MINILM}"]) == 0
+    assert "Learning word vectors from the training text instead" in capsys.readouterr().err
+    assert "word vectors from the training text alone" in hintjax.load(tmp_path / "run").metrics_["fallback"]
+    assert "fallback" not in hintjax.load(lstm_workdir).metrics_
 
 
 @pytest.mark.parametrize("answer", [401, 404])

@@ -1,6 +1,4 @@
 import logging
-import os
-import socket
 
 import numpy as np
 import pytest
@@ -11,7 +9,7 @@ from hintjax.errors import InputError
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.segment import segment
 from hintjax.text.vocabulary import build_vocabulary
-from tests.reviews import THEMES, TINY_FLAGS, make_reviews
+from tests.reviews import THEMES, make_reviews
 
 
 def text_of(texts):
@@ -54,20 +52,6 @@ def test_the_default_vectors_come_from_the_hub(minilm):
     text = text_of(["The pizza and the pasta were wonderful. The taxi was awful."])
     encoder, _ = word_vectors(DEFAULT_VECTORS, "encoder", text, 0)
     assert cosine(encoder, text, "pizza", "pasta") > cosine(encoder, text, "pizza", "awful") + 0.1
-
-
-def test_without_the_hub_the_default_falls_back_and_a_named_model_is_refused(reviews, tmp_path, spawn):
-    with socket.socket() as closed:
-        closed.bind(("127.0.0.1", 0))
-        env = {k: v for k, v in os.environ.items() if not k.startswith("HF_") and not k.lower().endswith("_proxy")}
-        env |= {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}", "HF_HOME": str(tmp_path / "hub")}
-        command = ["-m", "hintjax", "train", "--config=lstm", f"--data={reviews}", *TINY_FLAGS[1:]]
-        command += ["--config.train.max_steps=1"]
-        default = spawn(*command, f"--workdir={tmp_path / 'a'}", "--cpu_devices=2", env=env)
-        named = spawn(*command, f"--workdir={tmp_path / 'b'}", "--config.data.vectors=hf:some/model", env=env)
-        assert "Learning word vectors from the training text instead" in default.communicate()[1]
-        assert "--config.data.vectors=corpus" in named.communicate()[1]
-    assert (default.returncode, named.returncode) == (0, 2)
 
 
 def test_a_missing_file_is_named():

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hintjax.families.explain.document import explain
-from hintjax.workdir.storage import load_model
+import hintjax
+from hintjax.analysis.result import Analysis
+from hintjax.workdir.results import Fitted
 from tests.models import WORDS, random_model
 from tests.reviews import OPINIONS, THEMES, make_reviews, rows_of
 
@@ -13,7 +14,7 @@ texts = st.lists(sentences, max_size=5).map("\n".join)
 
 
 def explained(model, *texts):
-    return [record for _, record in explain(model, rows_of(texts))]
+    return [record for _, record in Fitted(model, Analysis(model.target)).explain(rows_of(texts))]
 
 
 def total(parts):
@@ -69,16 +70,20 @@ def test_words_that_the_papers_recipe_does_not_read_bring_a_warning():
     assert "4 of the 24 words were not read" in record["warnings"][0]
 
 
-def test_the_sentence_with_the_opinion_matters_most(workdir):
+@pytest.mark.parametrize("run", ["workdir", "lstm_workdir"])
+def test_the_sentence_with_the_opinion_matters_most(run, request):
+    workdir = request.getfixturevalue(run)
     texts, labels = make_reviews(30, seed=5)
-    for record, label in zip(explained(load_model(workdir), *texts), labels, strict=True):
+    for record, label in zip(hintjax.load(workdir).explain(texts), labels, strict=True):
         best = max(record["sentences"], key=lambda sentence: sentence["contribution"][label])
         assert record["label"] == label
         assert record["text"][best["start"] : best["end"]].rstrip(".").split()[-1] in OPINIONS[label]
 
 
 def test_the_main_topic_has_most_sentences_and_the_contrast_is_another(workdir):
-    (record,) = explained(load_model(workdir), "The waiter was awful. There was a sofa. There was a lamp and a carpet.")
+    (record,) = hintjax.load(workdir).explain(
+        ["The waiter was awful. There was a sofa. There was a lamp and a carpet."]
+    )
     groups = {group["topic"]: group for group in record["topics"]}
     assert groups[record["main_topic"]]["sentences"] == [1, 2]
     assert set(groups[record["main_topic"]]["words"]) <= set(THEMES["room"])

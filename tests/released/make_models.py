@@ -1,9 +1,12 @@
 """Saves a tiny model of each kind of storage, with its outputs. Run it once for each new format, never for an old one.
 
 python -m tests.released.make_models [FOLDER]
+
+The pickles go beside FOLDER, under the version's name. Nothing that exists is replaced.
 """
 
 import contextlib
+import functools
 import json
 import shutil
 import sys
@@ -12,30 +15,34 @@ from pathlib import Path
 from unittest import mock
 
 import jax
+import joblib
 import numpy as np
 
 import hintjax
 from hintjax.api import fit
+from hintjax.config import from_dict
 from hintjax.data import read_corpus
+from hintjax.families.pretrained.closed_form import ClosedForm
 from hintjax.workdir import storage
 from hintjax.workdir.run import Run
-from tests.reviews import OPINIONS, THEMES, TINY, make_reviews, tiny_config, write_reviews
-from tests.tiny_bert import write_tiny_bert
+from tests.reviews import LSTM, OPINIONS, THEMES, TINY, make_reviews, write_reviews
+from tests.tiny_bert import write_tiny_bert, write_tiny_encoder
 
 TEXTS = ["The waiter and the porter were awful. There was a sofa.", "The soup was lovely, Zoë!", ""]
 VECTORS = {"data.vectors": "vectors.txt", "model.topic_vectors": "vectors.txt"}
 BERT = {"model.pretrained": "tiny-bert", "train.pretrained_learning_rate": 0.005}
-PRETRAINED = {"recipe": "pretrained", "model.pretrained": "tiny-bert", "model.topics": 4, "train.epochs": 2}
+PRETRAINED = TINY | {"recipe": "pretrained", "model.pretrained": "tiny-encoder", "report.examples": 1}
+PICKLED = ("pretrained-edited", "hint", "pretrained-none", "pretrained-tags")
 
 
 def estimators():
-    """Each by its folder's name, with its labels."""
+    """Each by its folder's name. The edits are still to be made."""
     texts, classes = make_reviews(60)
     ratings = [1 + 3 * (label == "pos") + ("sofa" in text) for text, label in zip(texts, classes, strict=True)]
     tags = np.array([[label == "neg", "sofa" in text] for text, label in zip(texts, classes, strict=True)], int)
     trained = {
-        "hint": TINY | VECTORS,
-        "bert-vmask": TINY | BERT | {"model.name": "bert", "model.mask": "vmask"},
+        "hint": LSTM | VECTORS,
+        "bert-vmask": LSTM | BERT | {"model.name": "bert", "model.mask": "vmask"},
         "linear": {"model.name": "linear"},
         "pretrained-class": PRETRAINED,
     }
@@ -45,6 +52,27 @@ def estimators():
     found["pretrained-none"] = hintjax.HintTopics, PRETRAINED, None
     for name, (kind, config, labels) in found.items():
         yield name, kind(config=config | {"report.examples": 1}).fit(texts, labels)
+    columns = {"branch": ["north", "south"] * 30}
+    yield "pretrained-edited", hintjax.HintRegressor(config=PRETRAINED).fit(texts, ratings, columns=columns)
+    yield "pretrained-graph", with_a_graph()
+
+
+def with_a_graph():
+    """The closed form is weakened, so that the gradient steps win and are kept."""
+    head = ClosedForm.head
+    config = PRETRAINED | {"train.epochs": 20, "train.learning_rate": 0.01, "train.calibrate": False}
+    with mock.patch.object(ClosedForm, "head", lambda self: jax.tree.map(lambda x: x * np.float32(0.02), head(self))):
+        model = hintjax.HintClassifier(config=config).fit(*make_reviews(200))
+    assert model.metrics_["train"]["best_step"]
+    return model
+
+
+def edit_twice(model):
+    """Its topics as they were trained, and after each step."""
+    trained = model.describe_topics()
+    first = model.edit_topics(rename={0: "Mine"}, merge=[1, 2]).describe_topics()
+    model.edit_topics(split=0, add={"Transport": ["There was a taxi and a tram."]})
+    return [trained, first, model.describe_topics()]
 
 
 def write_vectors(path):
@@ -53,49 +81,74 @@ def write_vectors(path):
     path.write_text("".join(f"{w} {' '.join(map(str, v))}\n" for w, v in zip(words, vectors, strict=True)))
 
 
-def train(folder, **changes):
+def train(folder, settings):
     """The workdir holds the data that it needs to go on."""
     folder.mkdir(exist_ok=True)
-    config = tiny_config(**VECTORS, data__source=str(write_reviews(folder / "reviews.jsonl", 100)), **changes)
+    config = from_dict(settings | {"data.source": str(write_reviews(folder / "reviews.jsonl", 100))})
     fit.train(config, read_corpus(config.data.source), folder)
 
 
-def train_half(folder):
+def train_half(folder, settings):
     """A run that stopped at its first checkpoint, beside the weights that it ends with."""
-    save, changes = Run.save_checkpoint, {"train__epochs": 4, "train__checkpoint_every": 7}
+    save = Run.save_checkpoint
+    settings = settings | {"train.epochs": 4, "train.batch_size": 16, "train.checkpoint_every": 7}
 
     def save_and_stop(run, checkpoint):
         save(run, checkpoint)
         raise KeyboardInterrupt
 
     with mock.patch.object(Run, "save_checkpoint", save_and_stop), contextlib.suppress(KeyboardInterrupt):
-        train(folder, **changes)
-    train(shutil.copytree(folder, Path("resumed")), **changes)
-    shutil.copy(Path("resumed", storage.WEIGHTS), folder / "expected.safetensors")
+        train(folder, settings)
+    train(shutil.copytree(folder, Path("resumed", folder.name)), settings)
+    shutil.copy(Path("resumed", folder.name, storage.WEIGHTS), folder / "expected.safetensors")
 
 
 def tidy(folder):
     """Takes out what is large and can be made again."""
     for name in ("cache", "tensorboard"):
         shutil.rmtree(folder / name, ignore_errors=True)
-    if (folder / "report.html").exists():
-        with storage.editing(folder) as model:
-            del model.results["report.html"]
     (folder / ".hintjax.lock").unlink(missing_ok=True)
-    (folder / "expected.json").write_text(json.dumps(hintjax.load(folder).explain(TEXTS)) + "\n")
+    write_json(folder / "expected.json", hintjax.load(folder).explain(TEXTS))
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value) + "\n")
+
+
+def write_pickles(path, models):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    joblib.dump(models, path, compress=("xz", 9))
+    outputs = [
+        {"explain": one.explain(TEXTS), "topics": one.describe_topics(), "metrics": one.metrics_} for one in models
+    ]
+    write_json(path.with_suffix(".json"), outputs)
+
+
+@mock.patch.object(storage, "result_files", functools.partial(storage.result_files, with_report=False))  # it is large
+def make(made):
+    """Writes the workdirs, and returns the estimators to pickle."""
+    write_tiny_bert(Path("tiny-bert"))
+    write_tiny_encoder(Path("tiny-encoder"))
+    write_vectors(Path("vectors.txt"))
+    models = dict(estimators())
+    steps = edit_twice(models["pretrained-edited"])
+    for name, model in models.items():
+        model.save(made / name)
+    write_json(made / "pretrained-edited" / "expected_topics.json", steps)
+    train(made / "run", LSTM | VECTORS | {"train.max_steps": 10})
+    train_half(made / "half", LSTM | VECTORS)
+    train_half(made / "pretrained-half", PRETRAINED)
+    for folder in made.iterdir():
+        tidy(folder)
+    return [models[name] for name in PICKLED]
 
 
 if __name__ == "__main__":
     jax.config.update("jax_num_cpu_devices", 2)  # as the tests have
     saved = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parent / f"format-{storage.FORMAT}").resolve()
+    pickles = saved.parent / "pickles" / f"{hintjax.__version__}.joblib"
+    if kept := [path for path in (saved, pickles) if path.exists()]:
+        sys.exit(f"{kept[0]} exists. What a release stored is never made again.")
     with tempfile.TemporaryDirectory() as temporary, contextlib.chdir(temporary):
-        write_tiny_bert(Path("tiny-bert"))
-        write_vectors(Path("vectors.txt"))
-        made = Path("made")  # beside its sources, so that no path leads out of this folder
-        for name, estimator in estimators():
-            estimator.save(made / name)
-        train(made / "run", train__max_steps=10)
-        train_half(made / "half")
-        for folder in made.iterdir():
-            tidy(folder)
-        shutil.copytree(made, saved)
+        write_pickles(pickles, make(Path("made")))  # beside its sources, so that no path leads out of this folder
+        shutil.copytree("made", saved)

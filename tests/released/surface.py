@@ -21,7 +21,7 @@ from hintjax import config
 from hintjax.cli import _COMMANDS, main
 from hintjax.data.targets import Classes
 from hintjax.families import family_of
-from tests.reviews import TINY_FLAGS, read_lines, write_eraser, write_reviews
+from tests.reviews import LSTM_FLAGS, read_lines, write_eraser, write_reviews
 
 SAVED = Path(__file__).parent / "format-1"
 
@@ -102,7 +102,7 @@ def experiment_fields(folder, reviews):
 def workdir_fields(folder, reviews):
     """Of a new run: those of a saved one cannot change."""
     with contextlib.redirect_stdout(io.StringIO()):
-        main(["train", f"--data={reviews}", f"--workdir={folder / 'run'}", *TINY_FLAGS, "--config.train.epochs=1"])
+        main(["train", f"--data={reviews}", f"--workdir={folder / 'run'}", *LSTM_FLAGS, "--config.train.epochs=1"])
     yield from fields("metrics", json.loads((folder / "run" / "metrics.json").read_text()))
     yield from fields("history", read_lines(folder / "run" / "history.jsonl"))
     yield from fields("words", json.loads((folder / "set" / "linear-0" / "words.json").read_text()))

@@ -11,14 +11,22 @@ import pytest
 from safetensors.numpy import load_file
 
 import hintjax
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.config import flatten
+from hintjax.encoders.frozen.group import Encoders
+from hintjax.families.trained import TrainedModel
 from hintjax.workdir.split import own_corpus
-from hintjax.workdir.storage import load_model, save
+from hintjax.workdir.storage import save
 from tests.released.surface import surface
 from tests.reviews import write_reviews
 
 HERE = Path(__file__).parent
+FOLDERS = sorted(HERE.glob("format-*/*"))
+
+
+def times(folder):
+    return {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))}
 
 
 def assert_holds(found, expected):
@@ -39,24 +47,47 @@ def drop_label_attention(records):
         del word["label_attention"]
 
 
-@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/*")), ids=lambda path: f"{path.parent.name}/{path.name}")
+def drop_paper_words(topics):
+    """Nor has it these."""
+    for topic in topics:
+        del topic["paper_words"]
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
     expected = json.loads((folder / "expected.json").read_text())
-    if folder.name.startswith("pretrained"):
+    if folder.match("format-2/pretrained-*"):
         drop_label_attention(expected)
-    before = {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))}
+    before = times(folder)
     assert_holds(hintjax.load(folder).explain([record["text"] for record in expected]), expected)
-    assert {path: path.stat().st_mtime_ns for path in (folder, *folder.rglob("*"))} == before
+    assert times(folder) == before
+
+
+@pytest.mark.parametrize("folder", FOLDERS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_opening_a_saved_model_encodes_nothing_writes_nothing_and_keeps_its_results(folder, monkeypatch):
+    for owner, name in ((TrainedModel, "encode"), (Encoders, "_encode")):
+        monkeypatch.setattr(owner, name, lambda *arguments: pytest.fail("A text was encoded."))
+    before = times(folder)
+    analysis = open_model(folder).analysis
+    assert times(folder) == before
+    stored = {file.stem: json.loads(file.read_text(encoding="utf-8")) for file in folder.glob("*.json")}
+    if folder.match("format-2/pretrained-*") and "topics" in stored:
+        drop_paper_words(stored["topics"])
+        assert analysis.examples and "label_attention" not in json.dumps(analysis.examples)
+        assert "paper_words" not in json.dumps(analysis.edits)
+    assert (analysis.topics, analysis.words) == (stored.get("topics"), stored.get("words"))
+    assert analysis.metrics == stored.get("metrics", {})
 
 
 @pytest.mark.parametrize("name", ["hint", "paper", "hint-transformer"])
 def test_a_model_of_format_1_is_the_same_in_todays_and_names_its_recipe(name, tmp_path):
-    old = load_model(HERE / "format-1" / name)
+    old = open_model(HERE / "format-1" / name)
     save(tmp_path, old)
-    new = load_model(tmp_path)
-    chex.assert_trees_all_equal(new.variables, old.variables)
-    assert (new.config, new.target, new.topics, new.metrics) == (old.config, old.target, old.topics, old.metrics)
-    assert new.config.recipe == ("paper" if name == "paper" else "lstm")
+    new = open_model(tmp_path)
+    chex.assert_trees_all_equal(new.model.variables, old.model.variables)
+    assert (new.model.config, new.model.target) == (old.model.config, old.model.target)
+    assert (new.topics, new.analysis.metrics) == (old.topics, old.analysis.metrics)
+    assert new.model.config.recipe == ("paper" if name == "paper" else "lstm")
 
 
 def resume(run, **changes):
@@ -85,7 +116,7 @@ def test_a_killed_run_of_each_format_ends_with_the_weights_that_its_release_reac
 
 def test_the_data_of_a_run_of_format_1_is_found_and_must_not_have_changed(tmp_path):
     run = shutil.copytree(HERE / "format-1" / "half", tmp_path / "run")
-    model = load_model(run)
+    model = open_model(run).model
     model.config.data.source = str(tmp_path / "moved" / "reviews.jsonl")
     assert len(own_corpus(run, model).test) == 10
     write_reviews(run / "reviews.jsonl", 100, seed=1)
@@ -110,6 +141,7 @@ def test_the_estimators_that_the_second_release_pickled_open_whole(tmp_path):
     for model, expected in zip(models, json.loads((HERE / "pickles" / "0.2.0.json").read_text()), strict=True):
         if model.get_params()["config"].get("recipe") == "pretrained":
             drop_label_attention(expected["explain"])
+            drop_paper_words(expected["topics"])
         texts = [record["text"] for record in expected["explain"]]
         for copy in (model, pickle.loads(pickle.dumps(model))):
             assert_holds(copy.explain(texts), expected["explain"])
@@ -124,6 +156,9 @@ def test_the_estimators_that_the_second_release_pickled_open_whole(tmp_path):
 def test_the_edits_of_a_stored_workdir_are_there_and_are_undone_one_by_one(tmp_path):
     run = shutil.copytree(HERE / "format-2" / "pretrained-edited", tmp_path / "run")
     steps = json.loads((run / "expected_topics.json").read_text())
+    for topics in steps:
+        for topic in topics:
+            topic.pop("paper_words", None)  # an edited topic had none
     assert_holds(hintjax.load(run).describe_topics(), steps.pop())
     while steps:
         assert main(["edit", f"--workdir={run}", "--undo"]) == 0

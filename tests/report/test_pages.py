@@ -122,14 +122,15 @@ def test_on_a_phone_a_tap_shows_its_answer_in_view(explained, visit):
     assert first.locator(".about").count() == 4
 
 
-def test_the_report_ends_with_the_runs_figures(workdir, visit):
-    page = visit(workdir / "report.html", width=360)
+@pytest.mark.parametrize(("run", "judged", "charts"), [("workdir", 300, 1), ("lstm_workdir", 30, 8)])
+def test_the_report_ends_with_the_runs_figures(run, judged, charts, request, visit):
+    page = visit(request.getfixturevalue(run) / "report.html", width=360)
     assert page.inner_text("#quality .tile b") == "100.0%"
     assert not page.is_visible(".matrix")
     page.click("#researcher summary")
-    assert page.locator(".matrix tbody td").all_inner_texts() == ["10", "0", "0", "20"]
+    assert page.locator(".matrix tbody td").all_inner_texts() == [str(judged // 3), "0", "0", str(judged * 2 // 3)]
     page.wait_for_selector("#researcher canvas")
-    assert page.locator("#researcher canvas").count() >= 8
+    assert page.locator("#researcher canvas").count() >= charts
     assert page.inner_text("#example-number") == "1 of 4"
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 

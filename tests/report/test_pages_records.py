@@ -1,21 +1,24 @@
 """What the pages are drawn from, without a browser."""
 
+import dataclasses
 import json
 import re
 
 import numpy as np
-from hintjax.report.page.inputs import Judged, ReportInput, choose_examples
 from hypothesis import given
 from hypothesis import strategies as st
 
 import hintjax
+from hintjax.analysis.examples import choose_examples
+from hintjax.analysis.mentions import Table
+from hintjax.analysis.result import Analysis
+from hintjax.api.read import open_model
 from hintjax.data.targets import fit_target
 from hintjax.report.page import rows
 from hintjax.report.page.cards import directions, explained_card, text_card, view_of
-from hintjax.report.page.report import training_report
+from hintjax.report.page.report import report_page
 from hintjax.report.page.script_data import packed
 from hintjax.report.page.views import right_to_left
-from hintjax.workdir.storage import load_model
 from tests.made_up_mentions import RATING, YES_NO, drawn
 
 
@@ -49,9 +52,9 @@ def test_examples_are_short_and_typical_from_each_label_with_some_mistakes():
     odd = "zebra quartz xylophone jamboree kumquat " * 3
     texts = [usual * 20, odd, "ok", usual, usual + "again", usual + "too"]
     held_out = np.array([[1.0, 0], [1, 0], [0, 1], [1, 0], [0, 1], [0, 1]])
-    documents = Judged(list(range(6)), texts, np.array([0, 0, 1, 0, 1, 0]), held_out)
-    assert choose_examples(YES_NO, documents, 3) == [3, 4, 5]
-    assert choose_examples(YES_NO, documents._replace(texts=None), 3) == []
+    documents = Table(YES_NO, list(range(6)), texts, np.array([0, 0, 1, 0, 1, 0]), held_out)
+    assert choose_examples(documents, 3) == [3, 4, 5]
+    assert choose_examples(dataclasses.replace(documents, texts=None), 3) == []
 
 
 def test_many_different_ratings_are_filtered_in_bands():
@@ -72,8 +75,8 @@ def test_long_texts_are_sampled_to_fit_with_the_mistakes_first(monkeypatch):
     assert [card.get("count", 1) for card in found.cards] == found.members.sum(1).tolist()
 
 
-def test_attention_and_the_papers_words_are_shown_only_where_a_record_has_them(workdir):
-    model = hintjax.load(workdir)
+def test_attention_and_the_papers_words_are_shown_only_where_a_record_has_them(lstm_workdir):
+    model = hintjax.load(lstm_workdir)
     explanations, topics = model.explain(["The waiter was awful."]), model.describe_topics()
     assert "label attention" in explanations._repr_html_()
     assert "By the paper’s method" in topics._repr_html_()
@@ -83,7 +86,7 @@ def test_attention_and_the_papers_words_are_shown_only_where_a_record_has_them(w
         del topic["paper_words"]
     assert re.findall("<option[^>]*>([^<]*)", explanations._repr_html_()) == ["for and against", "topic attention"]
     assert ";--topic_attention_weight:" in explanations._repr_html_()
-    assert list(explained_card(load_model(workdir).target, explanations[0])["shades"]) == ["topic_attention"]
+    assert list(explained_card(open_model(lstm_workdir).model.target, explanations[0])["shades"]) == ["topic_attention"]
     assert "By the paper’s method" not in topics._repr_html_()
 
 
@@ -91,6 +94,6 @@ def test_topics_alone_give_a_plain_page_with_one_scale(workdir):
     topics = json.loads((workdir / "topics.json").read_text())[:2]
     for topic, drives in zip(topics, [(0.47, -1), (-1, 0.11)], strict=True):
         topic |= {"general": False, "drive_by_class": dict(zip(("neg", "pos"), drives, strict=True))}
-    page = training_report(ReportInput(fit_target("class", ["neg", "pos"], ["neg", "pos"]), topics=topics))
+    page = report_page(Analysis(fit_target("class", ["neg", "pos"], ["neg", "pos"]), topics=topics))
     assert '+0.47 <span class="meter"><i style="width:100.0%">' in page
     assert '+0.11 <span class="meter"><i style="width:23.4%">' in page

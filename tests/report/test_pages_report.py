@@ -6,11 +6,12 @@ import shlex
 
 import numpy as np
 import pytest
-from hintjax.report.page.inputs import Judged, ReportInput
 
 from hintjax.analysis.estimates import estimates
+from hintjax.analysis.mentions import Table
+from hintjax.analysis.result import Analysis, Origin
 from hintjax.report.page import rows
-from hintjax.report.page.report import training_report
+from hintjax.report.page.report import report_page
 from hintjax.report.units import percent
 from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
 
@@ -36,12 +37,14 @@ def made_up(target):
         mentions, topic=np.where(mentions.topic == 1, -1, mentions.topic), labels=labels, ids=ids
     )
     topics = topics_of(mentions, [NAMES[0], "hidden", *NAMES[1:]], BY, general=["verdicts"])
-    metrics = {"headline": "test", "test": target.metrics(mentions.held_out, labels)} if target.names else {}
-    return ReportInput(target, "reviews.csv", "verdict", mentions, [topics[0], *topics[2:]], metrics)
+    metrics = {"train": {"documents": DOCUMENTS}}
+    if target.names:
+        metrics |= {"headline": "test", "test": target.metrics(mentions.held_out, labels)}
+    return Analysis(target, Origin("reviews.csv", "verdict"), mentions, [topics[0], *topics[2:]], metrics=metrics)
 
 
-def written(report, folder):
-    (folder / "report.html").write_text(training_report(report), encoding="utf-8")
+def written(report, folder, quotes=None):
+    (folder / "report.html").write_text(report_page(report, quotes), encoding="utf-8")
     return folder / "report.html"
 
 
@@ -84,7 +87,7 @@ def test_the_first_screen_is_a_slide_with_general_opinion_apart(report, path, vi
     costs, _ = page.locator("#slide canvas").evaluate(CHART)
     assert costs == pytest.approx(sorted(100 * topic["cost"]["value"] for topic in report.topics[:3]), abs=1e-4)
     assert page.locator("#table .general th a").all_inner_texts() == ["verdicts"]
-    assert page.inner_text("#without-topic").startswith(f"{np.sum(report.documents.topic == -1)} of the ")
+    assert page.inner_text("#without-topic").startswith(f"{np.sum(report.table.topic == -1)} of the ")
     assert page.inner_text("main").count("associations") == 1
     assert MARKUP in page.locator("#table th a").all_inner_texts()
     assert page.evaluate("window.ran") is None
@@ -99,9 +102,9 @@ def test_filtered_figures_and_charts_are_those_of_the_chosen_documents(report, p
     assert_sums_agree(page, {topic["topic"]: topic for topic in report.topics}, 100)
     page.select_option("[name=group0]", label="economy")
     page.select_option("[name=from]", label="From 2022")
-    columns = report.documents.columns
+    columns = report.table.columns
     chosen = [str(cabin == "economy" and date > "2022") for cabin, date in zip(*columns.values(), strict=True)]
-    found = estimates(dataclasses.replace(report.documents, columns={"chosen": chosen}), [0, 2, 3], ["chosen"])
+    found = estimates(dataclasses.replace(report.table, columns={"chosen": chosen}), [0, 2, 3], ["chosen"])
     expected = {number: topic["by"]["chosen"][1] for number, topic in found.items()}
     assert page.inner_text("#selection") == "100 of 400 documents · cabin: economy · date: 2022 to 2023"
     assert_sums_agree(page, expected, 100)
@@ -213,7 +216,7 @@ def test_past_its_room_it_samples_the_text_and_still_counts_all(target, tmp_path
 
 
 def test_without_texts_no_sentence_or_id_is_in_the_page(report, tmp_path, visit):
-    path = written(dataclasses.replace(report, documents=dataclasses.replace(report.documents, texts=None)), tmp_path)
+    path = written(dataclasses.replace(report, table=dataclasses.replace(report.table, texts=None)), tmp_path)
     assert not re.search("is on topic|review-|On delays", path.read_text(encoding="utf-8"))
     page = visit(path)
     assert_sums_agree(page, {topic["topic"]: topic for topic in report.topics}, 100)
@@ -228,7 +231,8 @@ def test_without_texts_no_sentence_or_id_is_in_the_page(report, tmp_path, visit)
 
 
 def test_a_few_quotations_come_without_their_documents_and_a_fallback_is_told_first(report, tmp_path, visit):
-    path = written(dataclasses.replace(report, quotes="few", fallback="This is the lstm model."), tmp_path)
+    metrics = report.metrics | {"fallback": "This is the lstm model."}
+    path = written(dataclasses.replace(report, metrics=metrics), tmp_path, "few")
     assert not re.search("is on topic|review-", path.read_text(encoding="utf-8"))
     page = visit(path)
     assert page.locator("#quotations blockquote").all_inner_texts() == ["On delays.", "More on delays."]
@@ -236,11 +240,11 @@ def test_a_few_quotations_come_without_their_documents_and_a_fallback_is_told_fi
 
 
 def test_filters_do_not_combine_to_single_out_a_few(report, tmp_path, visit):
-    mentions = report.documents
+    mentions = report.table
     cabins = ["first" if number < 20 or number > 396 else "economy" for number in range(DOCUMENTS)]
     mentions = dataclasses.replace(mentions, columns=mentions.columns | {"cabin": cabins})
     topics = topics_of(mentions, NAMES, BY)
-    page = visit(written(dataclasses.replace(report, documents=mentions, topics=topics), tmp_path))
+    page = visit(written(dataclasses.replace(report, table=mentions, topics=topics), tmp_path))
     page.select_option("[name=group0]", label="first")
     page.click("#cuts button >> text=date")
     assert page.locator("#grid thead small").all_inner_texts() == ["23", "20"]
@@ -252,8 +256,8 @@ def test_filters_do_not_combine_to_single_out_a_few(report, tmp_path, visit):
 
 
 def test_a_model_without_topics_lists_its_mistakes(report, tmp_path, visit):
-    mentions = report.documents
-    judged = Judged(mentions.ids, mentions.texts, mentions.labels, mentions.held_out)
-    page = visit(written(dataclasses.replace(report, documents=judged, topics=None), tmp_path))
+    mentions = report.table
+    judged = Table(YES_NO, mentions.ids, mentions.texts, mentions.labels, mentions.held_out)
+    page = visit(written(dataclasses.replace(report, table=judged, topics=None), tmp_path))
     page.click("#mistakes")
     assert page.inner_text("#found") == f"{WRONG} documents."

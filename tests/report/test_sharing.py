@@ -1,5 +1,6 @@
 """Personal details, all made up, are planted in a table, and sought in the bytes of each file that is passed on."""
 
+import dataclasses
 import json
 import re
 import shutil
@@ -11,12 +12,14 @@ import pytest
 import hintjax
 from hintjax.analysis import estimates
 from hintjax.analysis.topics import quotations
-from hintjax.api.analyse import refresh
+from hintjax.analysis.topics.describe import describe
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.report.page.measures import measures_page
-from hintjax.workdir.archives import packed, unpacked
-from hintjax.workdir.storage import load_model, save
-from tests.reviews import frozen_flags, make_reviews, read_lines
+from hintjax.workdir import archives
+from hintjax.workdir.results import Fitted
+from hintjax.workdir.storage import save
+from tests.reviews import make_reviews, read_lines
 
 PLANTED = [
     "Mrs Thistlewood",
@@ -51,8 +54,8 @@ def table(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def run(table, tiny_bert):
-    assert main(["train", f"--data={table}", f"--workdir={table.parent / 'run'}", *frozen_flags(tiny_bert)]) == 0
+def run(table, tiny_flags):
+    assert main(["train", f"--data={table}", f"--workdir={table.parent / 'run'}", *tiny_flags]) == 0
     return table.parent / "run"
 
 
@@ -130,8 +133,8 @@ def test_what_goes_back_to_the_owner_is_as_typed(run, table, tmp_path):
 
 
 @pytest.mark.parametrize("flags", [["--config.report.examples=0"], ["--config.model.name=linear"]])
-def test_a_report_with_no_text_or_no_topics_holds_none_either(table, tiny_bert, tmp_path, capsys, flags):
-    recipe = ["--config=lstm"] if "linear" in flags[0] else frozen_flags(tiny_bert)
+def test_a_report_with_no_text_or_no_topics_holds_none_either(table, tiny_flags, tmp_path, capsys, flags):
+    recipe = ["--config=lstm"] if "linear" in flags[0] else tiny_flags
     assert main(["train", f"--data={table}", f"--workdir={tmp_path / 'run'}", *recipe, *flags]) == 0
     page = unpacked_text(tmp_path / "run" / "report.html")
     assert not SECRETS.findall(page)
@@ -143,17 +146,19 @@ def test_a_report_with_no_text_or_no_topics_holds_none_either(table, tiny_bert, 
 
 
 def test_what_is_drawn_from_a_workdir_that_was_stored_unmasked_is_masked(run, tmp_path, monkeypatch):
-    model, old = load_model(run), tmp_path / "old"
-    data = unpacked(model, "report_data.npz")
-    del data["private"]
-    data["headings"][0] |= {"name": "Thistlewood", "words": ["thistlewood", "soup"]}
-    model.results["report_data.npz"] = packed(data, {})
+    fitted, old, packed = open_model(run), tmp_path / "old", archives.packed
+
+    def without_private_words(lists, arrays):
+        return packed({name: lists[name] for name in lists if name != "private"}, arrays)
+
+    first, *others = fitted.topics
+    headings = [first | {"name": "Thistlewood", "words": ["thistlewood", "soup"]}, *others]
     with monkeypatch.context() as patch:
         patch.setattr(quotations, "masked", str)
         patch.setattr(estimates, "folded", lambda groups: groups)
-        patch.setattr("hintjax.api.analyse.training_report", lambda report: "As it was.")
-        refresh(model)
-    save(old, model)
+        patch.setattr(archives, "packed", without_private_words)
+        analysis = describe(fitted.analysis, headings, fitted.model.link)
+        save(old, Fitted(fitted.model, dataclasses.replace(analysis, old_report="As it was.")))
     assert {"Thistlewood", "porphyria", "Brackenby"} <= set(SECRETS.findall((old / "topics.json").read_text()))
     for ending in ENDINGS:
         assert not SECRETS.findall(written(old, tmp_path / f"t.{ending}"))

@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hintjax.analysis.result import Analysis
 from hintjax.errors import InputError
 from hintjax.report import tidy
 from hintjax.report.tables import write_table
@@ -82,7 +83,7 @@ def test_a_text_files_numbers_and_dates_are_typed_where_nothing_is_lost():
 @pytest.mark.parametrize("target", [YES_NO, RATING, SECTIONS, TAGS, NONE])
 def test_the_workbook_of_topics_agrees_with_itself(tmp_path, target):
     topics, mentions = made_up(target)
-    write_topics(tmp_path / "t.xlsx", topics, target, mentions)
+    write_topics(tmp_path / "t.xlsx", Analysis(target, table=mentions, topics=topics))
     sheets = pd.read_excel(tmp_path / "t.xlsx", sheet_name=None)
     listed = sheets["Topics"].set_index("Topic")
     assert listed.index[-1] == "verdicts"

@@ -3,6 +3,7 @@ import shlex
 import numpy as np
 import pytest
 
+from hintjax.analysis.result import Analysis
 from hintjax.report.terminal.summary import doubts
 from hintjax.report.terminal.text import explanation, table
 from hintjax.report.terminal.topics import news_text, topics_text
@@ -65,7 +66,7 @@ def test_the_table_of_topics_marks_small_and_differing_groups_and_keeps_general_
     reach[:, 1] = cabin == "Business"
     mentions = drawn(target, np.random.default_rng(0), reach, -0.2, {"cabin": cabin.tolist()})
     topics = topics_of(mentions, ["verdicts", "lounge", "food\x1b[2J"], ["cabin"], general=["verdicts"])
-    text = topics_text(topics, mentions, ["cabin"])
+    text = topics_text(Analysis(target, table=mentions, topics=topics, by=["cabin"]))
     lines = [" ".join(line.split()) for line in text.split("\n")]
     assert lines[lines.index("General opinion, not ranked:") + 1].startswith("0 verdicts")
     assert "Raised, by cabin Economy Business (First)" in lines

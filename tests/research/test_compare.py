@@ -8,7 +8,7 @@ from scipy import stats
 
 from hintjax.cli import main
 from hintjax.research.grids import grid, summary
-from tests.reviews import TINY
+from tests.reviews import LSTM
 
 ROOT = Path(__file__).parents[2]
 GRIDS = sorted((ROOT / "configs" / "grids").glob("*.py"))
@@ -52,7 +52,7 @@ def test_the_paired_test_averages_each_document_over_seeds():
 
 def test_a_grid_runs_resumes_and_writes_its_tables(reviews, tmp_path, capsys):
     settings = {
-        "data": {"made up": {"source": str(reviews), **TINY, "report.examples": 0}},
+        "data": {"made up": {"source": str(reviews), **LSTM, "report.examples": 0}},
         "variants": {"Linear": {"model.name": "linear"}, "Barely trained": {"train.max_steps": 1}},
         "seeds": [0, 1],
         "faithfulness": True,

@@ -6,21 +6,21 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.config import recipe, update
 from hintjax.model import held, losses, regularisers
 from hintjax.research.gradcheck import run
 from hintjax.research.gradcheck.objective import check_objective
 from hintjax.research.gradcheck.regularisers import REGULARISERS, Probe, check_regularisers
-from hintjax.workdir.storage import load_model
-from tests.reviews import tiny_config
+from tests.reviews import lstm_config
 
 DIFFERENCES = "the step's differences"
 TOPIC_TERMS = {"reconstruction", "orthogonality", "uniqueness"}
 
 
 def probe(variant=None):
-    rng, model = np.random.default_rng(0), run.random_model(tiny_config(variant))
+    rng, model = np.random.default_rng(0), run.random_model(lstm_config(variant))
     params = jax.tree.map(lambda leaf: rng.normal(0, 0.4, leaf.shape), model.variables["params"]["autoencoder"])
     attended = rng.normal(size=(12, params["encoder"].shape[1]))
     return Probe(model.family.settings, params, attended, rng.normal(size=(12, 16)))
@@ -37,19 +37,21 @@ def failures(checks):
 
 
 @pytest.fixture
-def frozen(frozen_workdir):
+def frozen(workdir):
     """A model of the pretrained recipe, whose step is the quickest to compile, with these terms alone."""
 
     def with_terms(**weights):
-        model = load_model(frozen_workdir)
+        model = open_model(workdir).model
         update(model.config, {f"loss.{name}": weights.get(name, 0.0) for name in [*model.config.loss, *weights]})
         return model
 
     return with_terms
 
 
-def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equation_14_is_off(workdir, reviews, capsys):
-    assert main(["gradcheck", f"--workdir={workdir}", f"--data={reviews}", "--json"]) == 0
+def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equation_14_is_off(
+    lstm_workdir, reviews, capsys
+):
+    assert main(["gradcheck", f"--workdir={lstm_workdir}", f"--data={reviews}", "--json"]) == 0
     found = json.loads(capsys.readouterr().out)
     moved = {(check["term"], check["matrix"]) for check in found["checks"] if check["against"] == DIFFERENCES}
     assert {part for term, part in moved if term == "cross_entropy"} == {"vectors", "context", "head"}
@@ -64,7 +66,7 @@ def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equatio
     ("name", "target"), [("paper", "class"), ("finetuned", "tags"), ("pretrained", "rating"), ("pretrained", "none")]
 )
 def test_each_recipe_and_target_passes_at_random_weights(name, target, tiny_bert):
-    config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else tiny_config(name)
+    config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else lstm_config(name)
     update(config, {"data.target": target, "model.pretrained": str(tiny_bert), "model.chunk_pieces": 128})
     checks = checked(run.random_model(config))
     assert not failures(checks)

@@ -1,15 +1,16 @@
 """Each measure on a case worked out by hand, and on a planted good ranking beside a bad one."""
 
+import dataclasses
 import json
 
 import numpy as np
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.research.measures import coherence, deletion, posthoc, rationales
 from hintjax.research.measures.rankings import Rankings
 from hintjax.text.ragged import owners
-from hintjax.workdir.storage import load_model
 from tests.models import documents_of, random_model
 from tests.reviews import make_reviews, write_eraser
 
@@ -98,23 +99,23 @@ def test_integrated_gradients_add_up_to_the_change_in_score():
         **model.variables,
         "params": {**model.variables["params"], "vectors": 0 * model.variables["params"]["vectors"]},
     }
-    before = type(model)(**{**model.__getstate__(), "variables": silent}).family.scores(documents)[0]
+    before = dataclasses.replace(model, variables=silent).family.scores(documents)[0]
     after = model.family.scores(documents)[0]
     change = float((after - before)[after.argmax()] - (after - before).mean())
     assert model.family.integrated_gradients(documents).sum() == pytest.approx(change, abs=0.02 * abs(change) + 1e-3)
 
 
 def test_a_trained_models_contributions_beat_chance(workdir):
-    model = load_model(workdir)
+    model = open_model(workdir).model
     documents = model.vocabulary.encode_all(map(model.reader, make_reviews(30, seed=2)[0]))
     rankings = Rankings(model, documents)
     own, chance = (deletion.faithfulness(model.predictions, documents, rankings[m]) for m in ("contribution", "random"))
     assert own["comprehensiveness"] > 2 * chance["comprehensiveness"]
 
 
-def test_eval_prints_and_draws_every_measure_beside_a_random_ranking(workdir, tmp_path, capsys):
+def test_eval_prints_and_draws_every_measure_beside_a_random_ranking(lstm_workdir, tmp_path, capsys):
     pytest.importorskip("gensim", reason="needs the research extra")
-    flags = [f"--workdir={workdir}", "--documents=30", "--samples=20", f"--out={tmp_path / 'x.html'}", "--json"]
+    flags = [f"--workdir={lstm_workdir}", "--documents=30", "--samples=20", f"--out={tmp_path / 'x.html'}", "--json"]
     assert main(["eval", *flags, "--metrics=classification,topics,faithfulness,removal,aopc,posthoc"]) == 0
     found = json.loads(capsys.readouterr().out)
     assert found["accuracy"] == 1
@@ -125,7 +126,7 @@ def test_eval_prints_and_draws_every_measure_beside_a_random_ranking(workdir, tm
     page = (tmp_path / "x.html").read_text()
     assert page.count("<figure") == 5
     assert ", ".join(found["removal"]["methods"]["topic_words"]["first_words"]) in page
-    assert main(["eval", f"--workdir={workdir}", "--metrics=rationales"]) == 2
+    assert main(["eval", f"--workdir={lstm_workdir}", "--metrics=rationales"]) == 2
     assert "eraser:PATH" in capsys.readouterr().err
 
 

@@ -14,14 +14,13 @@ import pytest
 from jax.experimental import multihost_utils
 
 from hintjax.api import fit
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.errors import InputError
-from hintjax.families.explain.document import explain
 from hintjax.model.batching.batches import TrainingBatches
 from hintjax.training import step
 from hintjax.training.compute import devices, sharing
 from hintjax.training.compute.process import join_hosts, start_jax
-from hintjax.workdir.storage import load_model
 from tests.models import NO_NOISE, documents_of, random_documents, random_model
 from tests.reviews import make_reviews, rows_of
 
@@ -54,7 +53,7 @@ def on_four_devices(out, *command):
     for shares in (3, 4):
         np.savez(Path(out, f"{shares}.npz"), **gradients(shares))
     assert main(command) == 0
-    records = [record for _, record in explain(load_model(Path(out, "run")), ROWS)]
+    records = [record for _, record in open_model(Path(out, "run")).explain(ROWS)]
     Path(out, "explained.json").write_text(json.dumps(records))
 
 
@@ -70,20 +69,20 @@ def as_a_host(out, coordinator, host, *command):
     )
     np.savez(Path(out, f"host{host}.npz"), **gradients(2, devices.own_devices()))
     share_rows(Path(out))
-    with mock.patch.object(fit, "publish", functools.partial(when_alone, Path(out), fit.publish)):
+    with mock.patch.object(fit, "analyse", functools.partial(when_alone, Path(out), fit.analyse)):
         assert main(command) == 0
 
 
-def when_alone(out, publish, *arguments):
-    """Writes the report only once the other host's process has ended."""
+def when_alone(out, analyse, *arguments):
+    """Goes on to the topics and the report only once the other host's process has ended."""
     while not (out / "other host has ended").exists():
         time.sleep(0.02)
-    publish(*arguments)
+    return analyse(*arguments)
 
 
 @mock.patch.object(sharing, "_ROUND_CHARACTERS", 400)
 def share_rows(out):
-    work, seen = functools.partial(explain, load_model(out / "run")), []
+    work, seen = open_model(out / "run").explain, []
 
     def counted(rows):
         seen.extend(rows)

@@ -8,11 +8,10 @@ import jax
 import numpy as np
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.cli import main
-from hintjax.families.explain.document import explain
 from hintjax.workdir.checkpoints import saved_steps
-from hintjax.workdir.storage import load_model
-from tests.reviews import TINY_FLAGS
+from tests.reviews import LSTM_FLAGS
 from tests.training.hosts import ROWS, gradients
 
 ON_CPU = os.environ | {"JAX_PLATFORMS": "cpu"}
@@ -43,14 +42,14 @@ def assert_gradients_are_one_devices(path):
 
 
 def assert_explained_alike(path, workdir):
-    found, expected = json.loads(path.read_text()), [record for _, record in explain(load_model(workdir), ROWS)]
+    found, expected = json.loads(path.read_text()), [record for _, record in open_model(workdir).explain(ROWS)]
     assert jax.tree.structure(found) == jax.tree.structure(expected)
     assert jax.tree.leaves(found) == pytest.approx(jax.tree.leaves(expected), abs=1e-4)
 
 
 @pytest.fixture
 def command(reviews, tmp_path):
-    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS, "--config.report.examples=0"]
+    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS, "--config.report.examples=0"]
 
 
 def test_gradients_checkpoints_and_explanations_do_not_depend_on_the_devices(command, tmp_path, spawn, capsys):
@@ -60,7 +59,7 @@ def test_gradients_checkpoints_and_explanations_do_not_depend_on_the_devices(com
     assert_explained_alike(tmp_path / "explained.json", tmp_path / "run")
     assert main(command) == 0
     assert "Resuming from step 30" in capsys.readouterr().err
-    assert load_model(tmp_path / "run").metrics["test"]["accuracy"] == 1
+    assert open_model(tmp_path / "run").analysis.metrics["test"]["accuracy"] == 1
 
 
 def test_two_hosts_train_resume_and_explain_together_and_one_reports_alone(command, tmp_path, spawn):
@@ -76,7 +75,7 @@ def test_two_hosts_train_resume_and_explain_together_and_one_reports_alone(comma
     (tmp_path / "other host has ended").touch()
     assert all("Resuming from step 30" in errors for _, errors in outputs + finish(writer))
     assert saved_steps(tmp_path / "run" / "checkpoints") == [30, 90]
-    assert load_model(tmp_path / "run").metrics["test"]["accuracy"] == 1
+    assert open_model(tmp_path / "run").analysis.metrics["test"]["accuracy"] == 1
     for host in (0, 1):
         assert_gradients_are_one_devices(tmp_path / f"host{host}.npz")
     assert_explained_alike(tmp_path / "explained.json", first)

@@ -9,19 +9,19 @@ import chex
 import numpy as np
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.training.history import History
 from hintjax.training.session import Checkpoint
 from hintjax.workdir import ownership
 from hintjax.workdir.checkpoints import load_checkpoint, save_checkpoint, saved_steps
-from hintjax.workdir.storage import load_model
 from tests.agreement import assert_same_run
-from tests.reviews import TINY_FLAGS
+from tests.reviews import LSTM_FLAGS
 
 
 @pytest.fixture
 def command(reviews, tmp_path):
-    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS]
+    return ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS]
 
 
 def wait_for(condition, process):
@@ -30,7 +30,7 @@ def wait_for(condition, process):
         time.sleep(0.001)
 
 
-def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, workdir, tmp_path, spawn):
+def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, lstm_workdir, tmp_path, spawn):
     command, folder = [*command, "--config.train.checkpoint_every=7"], tmp_path / "run" / "checkpoints"
     rng = random.Random(0)
     for mid_save in (True, False):
@@ -44,9 +44,9 @@ def test_a_run_killed_at_random_moments_ends_with_the_same_weights(command, work
         process.kill()
         assert process.wait() == -signal.SIGKILL
     assert main(command) == 0
-    ends = [load_checkpoint(path / "checkpoints").arrays for path in (tmp_path / "run", workdir)]
+    ends = [load_checkpoint(path / "checkpoints").arrays for path in (tmp_path / "run", lstm_workdir)]
     assert_same_run(*ends)
-    assert_same_run(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+    assert_same_run(open_model(tmp_path / "run").model.variables, open_model(lstm_workdir).model.variables)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -74,7 +74,7 @@ def test_a_folder_of_other_files_is_not_taken_for_a_workdir(command, tmp_path, c
     assert (tmp_path / "run" / "config.json").read_text() == "mine"
 
 
-def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(command, workdir, tmp_path, capsys):
+def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(command, lstm_workdir, tmp_path, capsys):
     command = [*command, "--config.train.checkpoint_every=20"]
     assert main([*command, "--config.train.epochs=2"]) == 0
     largest = max((tmp_path / "run" / "checkpoints" / "30").rglob("*"), key=lambda path: path.stat().st_size)
@@ -83,11 +83,11 @@ def test_a_damaged_newest_checkpoint_falls_back_to_the_one_before(command, workd
     errors = capsys.readouterr().err
     assert "30 is damaged" in errors
     assert "Resuming from step 20" in errors
-    assert_same_run(load_model(tmp_path / "run").variables, load_model(workdir).variables)
+    assert_same_run(open_model(tmp_path / "run").model.variables, open_model(lstm_workdir).model.variables)
 
 
-def test_a_full_disk_is_named_and_leaves_the_checkpoint_before(command, workdir, tmp_path, capsys, monkeypatch):
-    folder = shutil.copytree(workdir, tmp_path / "run") / "checkpoints"
+def test_a_full_disk_is_named_and_leaves_the_checkpoint_before(command, lstm_workdir, tmp_path, capsys, monkeypatch):
+    folder = shutil.copytree(lstm_workdir, tmp_path / "run") / "checkpoints"
     monkeypatch.setattr(shutil, "disk_usage", lambda path: shutil._ntuple_diskusage(10, 10, 0))
     assert main([*command, "--config.train.epochs=7"]) == 1
     assert "the disk is full. The one of step 90 is intact" in capsys.readouterr().err
@@ -119,8 +119,8 @@ for _ in range(4):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["1", "2"]
 
 
-def test_a_write_that_fails_half_way_leaves_the_checkpoint_before(command, workdir, tmp_path, spawn):
-    folder = shutil.copytree(workdir, tmp_path / "run") / "checkpoints"
+def test_a_write_that_fails_half_way_leaves_the_checkpoint_before(command, lstm_workdir, tmp_path, spawn):
+    folder = shutil.copytree(lstm_workdir, tmp_path / "run") / "checkpoints"
     flags = [*command, "--config.train.epochs=7", "--cpu_devices=2"]
     script = """
 import os, resource, sys

@@ -7,7 +7,7 @@ import pytest
 
 from hintjax.cli import main
 from hintjax.training.compute import inference
-from tests.reviews import TINY_FLAGS
+from tests.reviews import LSTM_FLAGS
 
 # In a process of its own, since the other tests want the compiled code that it drops.
 _CROWDED = """
@@ -42,7 +42,7 @@ def test_compiled_code_is_dropped_only_near_the_limit_and_the_model_still_works(
 
 
 def test_training_makes_room_even_where_it_compiles_no_new_inference(reviews, tmp_path):
-    flags = [f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS, "--config.model.name=linear"]
+    flags = [f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS, "--config.model.name=linear"]
     with (
         mock.patch.object(inference, "share_of_mappings", return_value=0.6),
         mock.patch.object(inference, "_compiled"),

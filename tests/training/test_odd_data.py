@@ -9,15 +9,15 @@ import pytest
 
 import hintjax
 from hintjax.cli import main
-from tests.reviews import TINY, TINY_FLAGS, make_reviews, write_reviews
+from tests.reviews import LSTM, LSTM_FLAGS, make_reviews, write_reviews
 
 
-def fit(texts, labels, **settings):
-    return hintjax.HintClassifier(config=TINY | {"report.examples": 0} | settings).fit(texts, labels)
+def fit_lstm(texts, labels, **settings):
+    return hintjax.HintClassifier(config=LSTM | {"report.examples": 0} | settings).fit(texts, labels)
 
 
 def test_forty_documents_train_with_the_default_number_of_steps(tmp_path):
-    flags = [flag for flag in TINY_FLAGS if "epochs" not in flag]
+    flags = [flag for flag in LSTM_FLAGS if "epochs" not in flag]
     assert (
         main(["train", f"--data={write_reviews(tmp_path / 'a.jsonl', 40)}", f"--workdir={tmp_path / 'w'}", *flags]) == 0
     )
@@ -32,15 +32,17 @@ def test_77_classes_of_one_sentence_documents_are_told_apart():
     ]
     labels = np.repeat(names, 5)
     wider = {"model.lstm_units": 32, "model.node_units": 50, "model.attention_units": 50, "train.epochs": 30}
-    model = fit(texts, labels, **wider, **{"train.vector_learning_rate": 0.03})
+    model = fit_lstm(texts, labels, **wider, **{"train.vector_learning_rate": 0.03})
     assert model.score([f"Write about my {name}" for name in names], names) > 0.8
     assert len(model.explain(["Help"])[0]["scores"]) == 77
 
 
-def test_a_class_with_one_example_is_trained_on_and_named(caplog):
+def test_a_class_with_one_example_is_trained_on_and_named(tiny, caplog):
     texts, labels = make_reviews(90)
     with caplog.at_level(logging.WARNING, "hintjax"):
-        model = fit([*texts, "The taxi was neither here nor there."], [*labels, "mixed"])
+        model = hintjax.HintClassifier(config=tiny).fit(
+            [*texts, "The taxi was neither here nor there."], [*labels, "mixed"]
+        )
     assert model.classes_.tolist() == ["mixed", "neg", "pos"]
     assert "'mixed'" in caplog.text
 
@@ -48,14 +50,15 @@ def test_a_class_with_one_example_is_trained_on_and_named(caplog):
 def test_fewer_words_than_topics_is_said_and_still_trains(caplog):
     texts = [" ".join([word] * count) for count in range(1, 31) for word in ("good soup", "awful soup")]
     with caplog.at_level(logging.WARNING, "hintjax"):
-        model = fit(texts, ["pos", "neg"] * 30, **{"model.topics": 10, "train.epochs": 20})
+        model = fit_lstm(texts, ["pos", "neg"] * 30, **{"model.topics": 10, "train.epochs": 20})
     assert "too few distinct topic words" in caplog.text
     assert model.predict(["good soup good soup", "awful soup awful soup"]).tolist() == ["pos", "neg"]
 
 
-def test_texts_without_words_are_refused():
-    with pytest.raises(hintjax.InputError, match="no words"):
-        fit(["." * count for count in range(1, 21)], ["a", "b"] * 10)
+def test_texts_without_words_are_refused(tiny):
+    for config in (tiny, LSTM):
+        with pytest.raises(hintjax.InputError, match="no words"):
+            hintjax.HintClassifier(config=config).fit(["." * count for count in range(1, 21)], ["a", "b"] * 10)
 
 
 @pytest.mark.parametrize(
@@ -74,28 +77,30 @@ def test_texts_without_words_are_refused():
 def test_other_languages_train_and_keep_function_words_out_of_topics(template, things, opinions, function_words):
     pairs = list(itertools.permutations(things.split(), 2))
     texts = [template.format(*pair, opinion) * n for n in (1, 2, 3) for pair in pairs for opinion in opinions.split()]
-    model = fit(texts, ["pos", "neg"] * 60, **{"train.epochs": 12})
+    model = fit_lstm(texts, ["pos", "neg"] * 60, **{"train.epochs": 12})
     words = {word for topic in model.describe_topics() for word in topic["words"]}
     assert model.score(texts[:40], ["pos", "neg"] * 20) == 1
     assert len(words) >= 5
     assert not words & set(function_words.split())
 
 
-def test_a_50000_word_document_is_explained_whole_in_4_gib(workdir, tmp_path, spawn):
+def test_a_50000_word_document_is_explained_whole_in_4_gib(workdir, lstm_workdir, tmp_path, spawn):
     text = " ".join(make_reviews(2200, seed=1)[0])
     (tmp_path / "long.jsonl").write_text(json.dumps({"text": text}) + "\n")
     script = """
 import resource, sys
 resource.setrlimit(resource.RLIMIT_DATA, (4 << 30, 4 << 30))
 from hintjax.cli import main
-sys.exit(main())
+folder, *runs = sys.argv[1:]
+for n, run in enumerate(runs):
+    assert main(["explain", f"--workdir={run}", f"--data={folder}/long.jsonl", f"--out={folder}/{n}.jsonl"]) == 0
 """
-    flags = [f"--workdir={workdir}", f"--data={tmp_path / 'long.jsonl'}", f"--out={tmp_path / 'out.jsonl'}"]
-    process = spawn("-c", script, "explain", *flags)
+    process = spawn("-c", script, tmp_path, workdir, lstm_workdir)
     errors = process.communicate()[1]
     assert process.returncode == 0, errors
-    record = json.loads((tmp_path / "out.jsonl").read_text())
-    words = [word for sentence in record["sentences"] for word in sentence["words"]]
-    assert len(words) == len(text.split()) > 50_000
-    total = record["base"]["pos"] + sum(word["contribution"]["pos"] for word in words)
-    assert total == pytest.approx(record["scores"]["pos"], abs=1e-3)
+    for name in ("0.jsonl", "1.jsonl"):
+        record = json.loads((tmp_path / name).read_text())
+        words = [word for sentence in record["sentences"] for word in sentence["words"]]
+        assert len(words) == len(text.split()) > 50_000
+        total = record["base"]["pos"] + sum(word["contribution"]["pos"] for word in words)
+        assert total == pytest.approx(record["scores"]["pos"], abs=1e-3)

@@ -18,14 +18,14 @@ from hintjax.research.gradcheck.made_up import made_up_corpus
 from hintjax.training import step
 from hintjax.training.compute import devices, inference
 from tests.models import NO_NOISE, documents_of, random_documents, random_model
-from tests.reviews import tiny_config
+from tests.reviews import lstm_config
 
 
 @pytest.fixture(scope="module")
 def begun(tiny_bert):
     @functools.cache
     def begin(name, **changes):
-        config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else tiny_config(name, **changes)
+        config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else lstm_config(name, **changes)
         config.model.pretrained = str(tiny_bert)
         return fit.new_model(config, made_up_corpus("class", 40, 0), None)
 

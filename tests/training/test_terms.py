@@ -10,7 +10,6 @@ from hintjax.cli import main
 from hintjax.config.files import load_config
 from hintjax.model import losses, regularisers
 from hintjax.training.terms import term_fingerprints
-from tests.reviews import frozen_flags
 
 CONFIG = """
 import jax.numpy as jnp
@@ -47,8 +46,8 @@ def config_file(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def train(reviews, tiny_bert, tmp_path):
-    flags = [f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *frozen_flags(tiny_bert)]
+def train(reviews, tiny_flags, tmp_path):
+    flags = [f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *tiny_flags]
     return lambda config: main(["train", f"--config={config}", *flags])
 
 
@@ -66,8 +65,8 @@ def test_a_terms_fingerprint_follows_its_code_its_helpers_and_their_constants(co
     assert [name for name in before if before[name] != after[name]] == ([] if same else ["loss.mine"])
 
 
-def test_a_run_is_not_taken_for_one_of_an_edited_term(frozen_workdir, train, tmp_path, monkeypatch, capsys):
-    shutil.copytree(frozen_workdir, tmp_path / "run")
+def test_a_run_is_not_taken_for_one_of_an_edited_term(workdir, train, tmp_path, monkeypatch, capsys):
+    shutil.copytree(workdir, tmp_path / "run")
     assert train("pretrained") == 0
     monkeypatch.setattr(regularisers, "EPSILON", 1e-6)
     assert train("pretrained") == 2

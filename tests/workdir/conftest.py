@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from hintjax.cli import main
-from tests.reviews import TINY_FLAGS
+from tests.reviews import LSTM_FLAGS
 
 
 @pytest.fixture
@@ -12,8 +12,15 @@ def copy(workdir, tmp_path):
 
 
 @pytest.fixture
+def lstm_copy(lstm_workdir, tmp_path):
+    return shutil.copytree(lstm_workdir, tmp_path / "run")
+
+
+@pytest.fixture
 def train(reviews, tmp_path):
+    """The command that made `lstm_workdir`, whose checkpoints a run goes on from."""
+
     def run(*flags, data=reviews, workdir=tmp_path / "run"):
-        return main(["train", f"--data={data}", f"--workdir={workdir}", *TINY_FLAGS, *flags])
+        return main(["train", f"--data={data}", f"--workdir={workdir}", *LSTM_FLAGS, *flags])
 
     return run

@@ -11,13 +11,13 @@ import numpy as np
 import pytest
 
 import hintjax
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.cli.outputs import check_output
 from hintjax.errors import InputError, Interrupted
 from hintjax.files import Blob
 from hintjax.workdir import ownership, storage
 from hintjax.workdir.checkpoints import saved_steps
-from hintjax.workdir.results import damaged_results
 from hintjax.workdir.run import Run
 from tests.workdir.folders import LINEAR, contents, put
 
@@ -60,8 +60,8 @@ def test_a_workdir_that_lacks_only_its_manifest_is_left_alone(train, copy, capsy
 
 
 @pytest.mark.parametrize("old", ["today's", "run", "half"])
-def test_overwriting_removes_the_old_run_and_nothing_else(train, workdir, tmp_path, old):
-    run = shutil.copytree(workdir if old == "today's" else RELEASED / old, tmp_path / "run")
+def test_overwriting_removes_the_old_run_and_nothing_else(train, lstm_workdir, tmp_path, old):
+    run = shutil.copytree(lstm_workdir if old == "today's" else RELEASED / old, tmp_path / "run")
     put(run, MINE | {"words.json": b"mine"})
     assert train("--overwrite", LINEAR) == 0
     after = contents(run)
@@ -69,12 +69,12 @@ def test_overwriting_removes_the_old_run_and_nothing_else(train, workdir, tmp_pa
     assert not {"topics.json", "history.jsonl"} & after.keys()
     assert {name for name in after if name.startswith(("checkpoints", "tensorboard"))} < MINE.keys()
     assert [path.name for path in run.glob(".hintjax-*")] == []
-    assert storage.load_model(run).name == "linear"
+    assert open_model(run).model.name == "linear"
 
 
 def test_a_file_that_was_changed_by_hand_is_kept_when_its_name_is_needed(workdir, copy):
     (copy / "report.html").write_text("with my notes")
-    storage.save(copy, storage.load_model(workdir), overwrite=True)
+    storage.save(copy, open_model(workdir), overwrite=True)
     assert (copy / "report.kept-1.html").read_text() == "with my notes"
     assert (copy / "report.html").read_bytes() == (workdir / "report.html").read_bytes()
 
@@ -84,7 +84,7 @@ def test_checkpoints_beside_a_saved_model_are_not_its_own(train, tmp_path, capsy
     put(run, {"checkpoints/3/model.pt": b"mine"})
     assert train("--overwrite") == 2
     assert "did not write" in capsys.readouterr().err
-    storage.save(run, storage.load_model(run), overwrite=True)
+    storage.save(run, open_model(run), overwrite=True)
     assert contents(run)["checkpoints/3/model.pt"] == b"mine"
 
 
@@ -110,7 +110,7 @@ def test_a_kill_at_any_step_of_replacing_leaves_one_whole_model(train, tmp_path,
     assert train(LINEAR, "--config.seed=1") == 0
     mine = {"notes.txt": b"mine", "checkpoints/best.pt": b"mine"}
     put(run, mine | {"checkpoints/5/state": b"the old run's"})
-    old, new = contents(run), storage.load_model(RELEASED / "linear")
+    old, new = contents(run), open_model(RELEASED / "linear")
 
     def watched(action):
         def call(*arguments, **options):
@@ -127,9 +127,9 @@ def test_a_kill_at_any_step_of_replacing_leaves_one_whole_model(train, tmp_path,
     ends, seeds = {1: old, 0: contents(run)}, []
     for number, state in enumerate(states):
         put(killed := tmp_path / str(number), state)
-        model = storage.load_model(killed)
-        assert damaged_results(model) == []
-        seeds.append(model.config.seed)
+        fitted = open_model(killed)
+        assert fitted.results.damaged == []
+        seeds.append(fitted.model.config.seed)
         with ownership.locked(killed):
             settled = {name: data for name, data in contents(killed).items() if not name.startswith((".", "cache"))}
         expected = ends[storage.load_config(killed).seed]
@@ -140,36 +140,36 @@ def test_a_kill_at_any_step_of_replacing_leaves_one_whole_model(train, tmp_path,
 
 
 @pytest.mark.usefixtures("stop_at_checkpoint")
-def test_a_stopped_overwrite_keeps_the_old_model_and_resumes(train, workdir, tmp_path, capsys):
+def test_a_stopped_overwrite_keeps_the_old_model_and_resumes(train, lstm_workdir, tmp_path, capsys):
     run = shutil.copytree(RELEASED / "linear", tmp_path / "run")
     before = contents(run)
     assert train("--overwrite", "--config.train.checkpoint_every=60") == 130
     assert "but without --overwrite" in capsys.readouterr().err
     assert contents(run).items() >= before.items()
-    assert storage.load_model(run).name == "linear"
+    assert open_model(run).model.name == "linear"
     assert train("--config.train.checkpoint_every=60") == 0
     assert "Resuming from step 60" in capsys.readouterr().err
-    chex.assert_trees_all_equal(storage.load_model(run).variables, storage.load_model(workdir).variables)
+    chex.assert_trees_all_equal(open_model(run).model.variables, open_model(lstm_workdir).model.variables)
     assert saved_steps(run / "checkpoints") == [60, 90]
 
 
 @pytest.mark.usefixtures("stop_at_checkpoint")
-def test_the_old_run_can_be_asked_for_again_after_a_stopped_overwrite(train, copy, capsys):
+def test_the_old_run_can_be_asked_for_again_after_a_stopped_overwrite(train, lstm_copy, capsys):
     assert train("--overwrite", "--config.train.checkpoint_every=2") == 130
     assert train() == 0
-    assert f"The run in {copy} has finished" in capsys.readouterr().err
+    assert f"The run in {lstm_copy} has finished" in capsys.readouterr().err
 
 
 @pytest.mark.usefixtures("stop_at_checkpoint")
-def test_a_finished_run_stays_whole_while_it_is_trained_further(train, workdir, copy, capsys):
+def test_a_finished_run_stays_whole_while_it_is_trained_further(train, lstm_workdir, lstm_copy, capsys):
     assert train("--config.train.epochs=8") == 130
-    model = storage.load_model(copy)
-    chex.assert_trees_all_equal(model.variables, storage.load_model(workdir).variables)
-    assert model.metrics["train"]["steps"] == 90
+    fitted = open_model(lstm_copy)
+    chex.assert_trees_all_equal(fitted.model.variables, open_model(lstm_workdir).model.variables)
+    assert fitted.analysis.metrics["train"]["steps"] == 90
     assert train("--config.train.epochs=7") == 2
     assert "train.epochs was 8 and is now 7" in capsys.readouterr().err
     assert train("--config.train.epochs=8") == 0
-    assert storage.load_model(copy).metrics["train"]["steps"] == 120
+    assert open_model(lstm_copy).analysis.metrics["train"]["steps"] == 120
 
 
 def test_the_cache_of_a_run_killed_while_encoding_is_kept_for_every_later_one(train, tmp_path):
@@ -180,15 +180,15 @@ def test_the_cache_of_a_run_killed_while_encoding_is_kept_for_every_later_one(tr
 
 
 def test_a_file_is_linked_to_its_origin_and_never_written_through(tmp_path):
-    model, origin = storage.load_model(RELEASED / "linear"), tmp_path / "blob"
+    fitted, origin = open_model(RELEASED / "linear"), tmp_path / "blob"
     origin.write_bytes(b"encoder")
-    model.files["encoders/main/model"] = Blob.open(origin)
-    storage.save(tmp_path / "a", model)
+    fitted.model.files["encoders/main/model"] = Blob.open(origin)
+    storage.save(tmp_path / "a", fitted)
     assert (tmp_path / "a" / "encoders/main/model").samefile(origin)
 
-    loaded = storage.load_model(tmp_path / "a")
-    model.files["encoders/main/model"] = Blob(b"another")
-    storage.save(tmp_path / "a", model, overwrite=True)
+    loaded = open_model(tmp_path / "a")
+    fitted.model.files["encoders/main/model"] = Blob(b"another")
+    storage.save(tmp_path / "a", fitted, overwrite=True)
     assert origin.read_bytes() == b"encoder"
     storage.save(tmp_path / "a", loaded, overwrite=True)  # its origin is now another file
     assert (tmp_path / "a" / "encoders/main/model").read_bytes() == b"encoder"

@@ -8,6 +8,7 @@ import shutil
 import numpy as np
 import pytest
 
+from hintjax.api.read import open_model
 from hintjax.config import recipe
 from hintjax.data import read_corpus
 from hintjax.encoders import hub
@@ -19,19 +20,20 @@ from tests.workdir.folders import LINEAR, contents
 
 
 def rows_of_test(run):
-    return [(row.text, row.label) for row in own_corpus(run, storage.load_model(run)).test]
+    return [(row.text, row.label) for row in own_corpus(run, open_model(run).model).test]
 
 
 def write_lines(path, records):
     path.write_text("".join(json.dumps(record) + "\n" for record in records))
 
 
-def test_no_file_holds_an_absolute_path(workdir, reviews, tiny_bert, tmp_path):
-    model = storage.load_model(workdir)
+def test_no_file_holds_an_absolute_path(lstm_workdir, reviews, tiny_bert, tmp_path):
+    fitted = open_model(lstm_workdir)
+    model = fitted.model
     assert model.config.data.source == str(reviews)
     model.config.data.vectors, model.config.model.pretrained = f"hf:{tiny_bert}", str(tiny_bert)
-    storage.save(tmp_path, model)
-    for name, content in [*contents(workdir).items(), *contents(tmp_path).items()]:
+    storage.save(tmp_path, fitted)
+    for name, content in [*contents(lstm_workdir).items(), *contents(tmp_path).items()]:
         assert name.startswith("tensorboard") or str(tmp_path.parent).encode() not in content, name
     assert storage.load_config(tmp_path).to_dict() == model.config.to_dict()
 
@@ -68,8 +70,8 @@ def test_the_encoding_is_remembered(train, tmp_path):
     assert {text[:4] for text, _ in rows_of_test(tmp_path / "run")} == {"Суп:"}
 
 
-def test_a_vector_file_is_known_by_its_content_or_else_by_its_name(workdir, tmp_path):
-    model, vectors = storage.load_model(workdir), tmp_path / "glove.txt"
+def test_a_vector_file_is_known_by_its_content_or_else_by_its_name(lstm_workdir, tmp_path):
+    model, vectors = open_model(lstm_workdir).model, tmp_path / "glove.txt"
     vectors.write_text("soup 1 2\n")
     model.config.data.vectors = str(vectors)
     source = sources.resolve(model)["sources.json"].json()["data.vectors"]
@@ -85,8 +87,8 @@ def test_a_vector_file_is_known_by_its_content_or_else_by_its_name(workdir, tmp_
 
 
 @pytest.mark.usefixtures("minilm")
-def test_vectors_from_the_hub_are_stored_with_their_revision(workdir):
-    model = storage.load_model(workdir)
+def test_vectors_from_the_hub_are_stored_with_their_revision(lstm_workdir):
+    model = open_model(lstm_workdir).model
     model.config.data.vectors = recipe().data.vectors
     source = sources.resolve(model)["sources.json"].json()["data.vectors"]
     assert source == {"name": hub.MINILM, "revision": hub.PINNED[hub.MINILM]}
@@ -114,15 +116,14 @@ for table in word_vectors(sys.argv[1], sys.argv[1], training_text(vocabulary, do
     assert one[0] == other[0]
 
 
-def test_a_pretrained_model_needs_nothing_outside_its_workdir(frozen_workdir, tiny_bert, tmp_path):
-    model = storage.load_model(frozen_workdir)
-    storage.save(tmp_path, model)
-    for name, content in contents(frozen_workdir).items():
+def test_a_pretrained_model_needs_nothing_outside_its_workdir(workdir, tiny_encoder, tmp_path):
+    storage.save(tmp_path, open_model(workdir))
+    for name, content in contents(workdir).items():
         assert name.startswith("tensorboard") or str(tmp_path.parent).encode() not in content, name
     weights = "encoders/main/model.safetensors"
-    assert (tmp_path / weights).read_bytes() == (tiny_bert / "model.safetensors").read_bytes()
-    assert (tmp_path / weights).samefile(frozen_workdir / weights)
+    assert (tmp_path / weights).read_bytes() == (tiny_encoder / "model.safetensors").read_bytes()
+    assert (tmp_path / weights).samefile(workdir / weights)
     (tmp_path / weights).unlink()
     (tmp_path / weights).write_bytes(b"another encoder")
     with pytest.raises(InputError, match=r"model\.safetensors is missing or damaged"):
-        storage.load_model(tmp_path)
+        open_model(tmp_path)

@@ -15,9 +15,10 @@ from hypothesis import strategies as st
 
 import hintjax
 from hintjax import files
+from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.errors import InputError
-from hintjax.report import terminal_topics
+from hintjax.report.terminal import topics as terminal_topics
 from hintjax.workdir import sources, storage
 from tests.workdir.folders import change_json
 
@@ -50,18 +51,18 @@ def windows(monkeypatch):
 
 
 @pytest.fixture
-def run(frozen_workdir, tmp_path, windows):
-    return shutil.copytree(frozen_workdir, tmp_path / "run")
+def run(workdir, tmp_path, windows):
+    return shutil.copytree(workdir, tmp_path / "run")
 
 
-def test_a_model_that_is_open_can_be_edited_and_replaced(run, workdir):
+def test_a_model_that_is_open_can_be_edited_and_replaced(run, lstm_workdir):
     model = hintjax.load(run)
     assert main(["edit", f"--workdir={run}", "--rename=0=Soup"]) == 0
-    assert "Soup" in [topic["name"] for topic in storage.load_model(run).topics]
-    storage.save(run, storage.load_model(workdir), overwrite=True)
+    assert "Soup" in [topic["name"] for topic in open_model(run).topics]
+    storage.save(run, open_model(lstm_workdir), overwrite=True)
     assert not (run / "encoders").exists()
     model.save(run, overwrite=True)
-    assert storage.load_model(run).config.recipe == "pretrained"
+    assert open_model(run).model.config.recipe == "pretrained"
 
 
 def test_an_output_that_excel_has_open_is_named_and_kept(run, tmp_path, capsys):
@@ -96,7 +97,7 @@ def test_the_steps_lead_to_data_on_any_drive(start, end, drive):
 def test_a_manifest_cannot_claim_a_file_by_a_path_of_windows(copy, name):
     change_json(copy / "hintjax.json", lambda manifest: manifest | {"results": {name: None}})
     with pytest.raises(InputError, match="outside the workdir"):
-        storage.load_model(copy)
+        open_model(copy)
 
 
 def test_a_command_to_copy_has_nothing_that_cmd_or_powershell_would_act_on(monkeypatch):

@@ -55,15 +55,15 @@ def test_a_loaded_baseline_is_fitted_again_with_the_arguments_that_it_came_with(
     assert clone(hintjax.load(RELEASED / "linear")).fit(TEXTS, LABELS).score(TEXTS, LABELS) == 1
 
 
-def test_topics_are_found_in_a_pipeline_that_passes_labels(tiny_bert):
-    steps = make_pipeline(HintTopics(3, config={"model.pretrained": str(tiny_bert), "report.examples": 0}))
+def test_topics_are_found_in_a_pipeline_that_passes_labels(tiny):
+    steps = make_pipeline(HintTopics(3, config=tiny | {"report.examples": 0}))
     assert steps.fit_transform(TEXTS, LABELS).shape == (60, 3)
     with pytest.raises(hintjax.InputError, match="no use for y"):
         steps[0].describe_topics(TEXTS, LABELS)
 
 
-def test_labels_and_columns_describe_the_texts_beside_them(frozen_workdir):
-    model = hintjax.load(frozen_workdir)
+def test_labels_and_columns_describe_the_texts_beside_them(workdir):
+    model = hintjax.load(workdir)
     groups = model.describe_topics(TEXTS, columns=SHOPS)[0]["by"]["shop"]
     assert {group["value"]: group["documents"] for group in groups} == {"south": 40, "north": 20}
     for alone in ({"y": LABELS}, {"columns": SHOPS}):

@@ -11,16 +11,16 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import hintjax
-from tests.reviews import TINY, make_reviews
+from tests.reviews import make_reviews
 
 TEXTS, LABELS = make_reviews(150)
 NEW = ["The waiter and the manager were awful.", "There was a sofa. The pizza and the soup were lovely."]
 
 
 @pytest.fixture(scope="module")
-def fitted():
+def fitted(tiny):
     stars = pd.Series([2 if label == "neg" else 10 for label in LABELS], index=range(150, 0, -1))
-    return hintjax.HintClassifier(config=TINY).fit(pd.Series(TEXTS, index=stars.index), stars)
+    return hintjax.HintClassifier(config=tiny).fit(pd.Series(TEXTS, index=stars.index), stars)
 
 
 def test_labels_come_back_in_the_type_and_order_given(fitted):
@@ -55,17 +55,17 @@ def test_joblib_keeps_the_model_and_its_explanations(fitted, tmp_path):
     assert model.explain(NEW) == kept == explanations
 
 
-def test_it_works_in_a_pipeline_under_cross_validation_and_writes_nothing(tmp_path, monkeypatch):
+def test_it_works_in_a_pipeline_under_cross_validation_and_writes_nothing(tiny, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    steps = make_pipeline(FunctionTransformer(np.char.upper), hintjax.HintClassifier(epochs=8, config=TINY))
+    steps = make_pipeline(FunctionTransformer(np.char.upper), hintjax.HintClassifier(config=tiny))
     scores = cross_val_score(steps, np.array(TEXTS), np.array(LABELS) == "pos", cv=2, scoring="roc_auc")
     assert scores.min() > 0.95
     assert not list(tmp_path.iterdir())
 
 
-def test_a_clone_has_the_settings_and_not_the_weights(workdir):
+def test_a_clone_has_the_settings_and_not_the_weights(workdir, tiny):
     copy = clone(hintjax.load(workdir)).set_params(topics=3)
-    assert (copy.get_params()["topics"], copy.vectors) == (3, "corpus")
+    assert (copy.get_params()["topics"], copy.config["model"]["pretrained"]) == (3, tiny["model.pretrained"])
     with pytest.raises(NotFittedError):
         copy.predict(NEW)
 
@@ -82,9 +82,9 @@ def test_a_clone_has_the_settings_and_not_the_weights(workdir):
         (TEXTS, ["same"] * 150, "one class"),
     ],
 )
-def test_bad_input_is_named(texts, labels, message):
+def test_bad_input_is_named(tiny, texts, labels, message):
     with pytest.raises(hintjax.InputError, match=message):
-        hintjax.HintClassifier(config=TINY).fit(texts, labels)
+        hintjax.HintClassifier(config=tiny).fit(texts, labels)
 
 
 def test_results_draw_themselves_in_a_notebook(fitted):

@@ -12,7 +12,8 @@ from sklearn.utils import estimator_checks
 
 import hintjax
 from hintjax.cli import main
-from tests.reviews import TINY, assert_adds_up, make_reviews, read_lines
+from tests.api.estimators.keeping import assert_kept_whole
+from tests.reviews import LSTM, assert_adds_up, make_reviews, read_lines
 
 TEXTS, CLASSES = make_reviews(240)
 STARS = [
@@ -24,14 +25,13 @@ SHOPS = pd.DataFrame({"shop": ["north" if label == "neg" else "south" for label 
 
 
 @pytest.fixture(scope="module", params=["pretrained", "lstm"])
-def config(request, tiny_bert):
-    frozen = {"model.pretrained": str(tiny_bert), "model.topics": 4, "train.epochs": 1, "report.examples": 2}
-    return frozen if request.param == "pretrained" else TINY | {"train.epochs": 12, "report.examples": 2}
+def config(request, tiny):
+    return tiny if request.param == "pretrained" else LSTM | {"train.epochs": 12, "report.examples": 2}
 
 
 def through_every_command(model, folder, labels, capsys):
     """The saved model's JSON predictions and measures. The other commands must write something."""
-    model.save(folder / "run")
+    assert_kept_whole(model, folder / "run")
     table = pd.DataFrame({"text": TEXTS[:20], **({} if labels is None else {"label": labels[:20]})})
     table.to_csv(folder / "new.csv", index=False)
     flags = [f"--workdir={folder / 'run'}", f"--data={folder / 'new.csv'}"]
@@ -95,7 +95,7 @@ def test_audit_puts_flipped_labels_first_and_unlabelled_rows_last_in_the_type_gi
     assert sorted((row["id"], row["label"], row["suggested"]) for row in found[:2]) == [(5, 0, 1), (99, 1, 0)]
     assert found[0]["text"] == TEXTS[found[0]["id"]] and found[1]["doubt"] > 0.5 > found[2]["doubt"]
     assert sorted((row["id"], row["label"]) for row in found[-3:]) == [(237, None), (238, None), (239, None)]
-    model.save(tmp_path / "run")
+    assert_kept_whole(model, tmp_path / "run")
     for name in ("audit.csv", "audit.xlsx"):
         assert main(["audit", f"--workdir={tmp_path / 'run'}", f"--out={tmp_path / name}"]) == 0
     rows = list(csv.DictReader((tmp_path / "audit.csv").open(encoding="utf-8-sig")))

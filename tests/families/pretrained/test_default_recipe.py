@@ -19,7 +19,7 @@ def model(default_encoders):
 
 
 def test_sixty_rows_teach_it_words_that_it_never_saw_and_negation(model):
-    assert model._model.config.recipe == "pretrained"
+    assert model._fitted.model.config.recipe == "pretrained"
     texts = ["I loved it, superb.", "Horrible, I hated it.", "I didn't like it and I wouldn't recommend it."]
     assert model.predict(texts).tolist() == ["positive", "negative", "negative"]
 

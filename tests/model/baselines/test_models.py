@@ -13,7 +13,7 @@ import hintjax
 from hintjax.cli import main
 from hintjax.config.keys import from_dict, unused_keys
 from hintjax.workdir.checkpoints import saved_steps
-from tests.reviews import OPINIONS, THEMES, TINY, TINY_FLAGS, make_reviews, read_lines
+from tests.reviews import LSTM, LSTM_FLAGS, OPINIONS, THEMES, make_reviews, read_lines
 
 SMALL = {"model.filters": 8, "model.mask_words": 4, "train.pretrained_learning_rate": 0.005, "train.epochs": 8}
 REPORTED = ("han", "bert-vmask", "linear")  # with examples in the report, which compile another shape of explanation
@@ -34,7 +34,7 @@ TEXTS, LABELS = make_reviews(24, seed=4)
 
 
 def fit(tiny_bert, settings):
-    config = TINY | SMALL | {"model.pretrained": str(tiny_bert)} | settings
+    config = LSTM | SMALL | {"model.pretrained": str(tiny_bert)} | settings
     for key in unused_keys(from_dict(config)):
         del config[key]
     return hintjax.HintClassifier(config=config).fit(*make_reviews(200))
@@ -100,7 +100,7 @@ def test_scholar_lists_its_topics_and_others_say_that_they_have_none(tiny_bert):
 
 def test_bert_resumes_without_its_pretrained_folder_and_warns_of_words_past_its_limit(reviews, tiny_bert, tmp_path):
     (tmp_path / "bert").symlink_to(tiny_bert)
-    flags = ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *TINY_FLAGS, "--config.model.name=bert"]
+    flags = ["train", f"--data={reviews}", f"--workdir={tmp_path / 'run'}", *LSTM_FLAGS, "--config.model.name=bert"]
     flags += [f"--config.model.pretrained={tmp_path / 'bert'}", "--config.model.mask=l2x"]
     assert main([*flags, "--config.train.max_steps=2"]) == 0
     (tmp_path / "bert").unlink()
