@@ -26,7 +26,8 @@ import sentence_transformers
 import torch
 import transformers
 
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.data import read_corpus
 from hintjax.encoders import hub
 from hintjax.encoders.frozen.choice import fastest_precision

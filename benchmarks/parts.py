@@ -21,7 +21,8 @@ from ml_collections import ConfigDict
 from sklearn.metrics import adjusted_mutual_info_score
 
 from hintjax.api import fit
-from hintjax.config import flatten, recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import flatten, update
 from hintjax.data import Corpus, Row
 from hintjax.families.features import Features
 from hintjax.research.grids.summary import markdown_table

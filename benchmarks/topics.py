@@ -23,7 +23,8 @@ from sklearn.metrics.cluster import contingency_matrix
 from benchmarks.small_data import shuffled, trained
 from hintjax.api import fit
 from hintjax.api.edit import Changes, edit
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.data import Row, split_rows
 from hintjax.files import write_json
 from hintjax.training.compute.process import start_jax

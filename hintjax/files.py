@@ -4,9 +4,12 @@ import contextlib
 import json
 import mmap
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
+
+import orjson
 
 WINDOWS = os.name == "nt"
 MANIFEST = "hintjax.json"
@@ -37,6 +40,26 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_json(path: Path, value: Any) -> None:
     with replacing(path) as temporary:
         temporary.write_bytes(Blob.of_json(value).data)
+
+
+def write_json_lines(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:
+    """Writes a record to a line. Prints them if there is no `path`."""
+    if path is None:
+        sys.stdout.writelines(json.dumps(record, default=str) + "\n" for record in records)  # ASCII suits any terminal
+        return
+    with replacing(path) as temporary, temporary.open("wb") as file:
+        file.writelines(map(json_line, records))
+
+
+def json_line(record: Mapping[str, Any]) -> bytes:
+    try:
+        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
+    except TypeError:  # a lone surrogate, or an id too large for 64 bits
+        return json.dumps(record, default=str).encode() + b"\n"
+    if not line.isascii():  # JSON allows these three raw, but many readers of lines break at them
+        for separator in "\x85\u2028\u2029":
+            line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
+    return line
 
 
 class Blob:

@@ -1,6 +1,7 @@
 """Frozen encoders of a checkpoint, and texts as they read them."""
 
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.encoders.frozen.group import Encoders
 from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import Vocabulary

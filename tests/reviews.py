@@ -4,7 +4,8 @@ import json
 
 import numpy as np
 
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.data import Row
 
 THEMES = {

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from hintjax.data import Corpus, Label, Row, text_key
+from hintjax.data import Corpus, Label, Row
+from hintjax.data.splits import text_key
 from hintjax.data.targets.metrics import Metrics
 from hintjax.errors import InputError
 from hintjax.families.trained import TrainedModel

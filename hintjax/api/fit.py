@@ -9,12 +9,12 @@ from ml_collections import ConfigDict
 
 from hintjax.api.analyse import analyse
 from hintjax.api.scoring import score_run
-from hintjax.config import check_values
 from hintjax.config.files import is_stand_in
-from hintjax.config.keys import moved_to
+from hintjax.config.keys import check_values, moved_to
 from hintjax.config.recipes import DEFAULT_VECTORS
-from hintjax.data import Corpus, text_key
-from hintjax.data.targets import fit_target
+from hintjax.data import Corpus
+from hintjax.data.splits import text_key
+from hintjax.data.targets import fit_target, target_of
 from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
 from hintjax.errors import TrainingError
 from hintjax.families import family_of
@@ -44,6 +44,7 @@ _OTHER_VECTORS = (
 def check(config: ConfigDict, path: Path | None = None, overwrite: bool = False) -> None:
     """Everything that can be refused before any data is read."""
     check_values(config)
+    target_of(config.data.target)
     family_of(config).check(config, resuming=bool(not overwrite and path and has_run(path)))
 
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from hintjax.config import apply_overrides
-from hintjax.data import ReadOptions, Row, RowStream, stream_rows, with_limits
+from hintjax.config.keys import apply_overrides
+from hintjax.data import ReadOptions, Row, RowStream, stream_rows
+from hintjax.data.limits import with_limits
 from hintjax.families.trained import TrainedModel
 from hintjax.workdir import storage
 from hintjax.workdir.results import Fitted

@@ -7,6 +7,7 @@ from pathlib import Path
 from hintjax.cli.flags.model import add_device_flags, add_workdir_flag, open_model
 from hintjax.cli.outputs import add_overwrite_flag, check_output, check_replaceable, wrote
 from hintjax.data import Row
+from hintjax.files import write_json_lines
 
 _log = logging.getLogger(__name__)
 _FIELDS = ("id", "text", "label", "suggested", "doubt")
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         print(summary.doubts(found, model.target.tolerance))
         return
     if out.suffix.lower() == ".jsonl":
-        tables.write_json_lines(out, found)
+        write_json_lines(out, found)
     else:
         tables.write_table(out, _FIELDS, ([summary.as_cell(value) for value in row.values()] for row in found), "Audit")
     wrote(out)

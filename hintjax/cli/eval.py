@@ -12,7 +12,8 @@ from hintjax.cli.flags.model import add_model_flags, names, open_model, open_row
 from hintjax.cli.flags.parser import given, refuse
 from hintjax.cli.flags.source import SOURCE_FLAGS, check_obeyed, read_options
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
-from hintjax.data import Corpus, Row, read_corpus, with_limits
+from hintjax.data import Corpus, Row, read_corpus
+from hintjax.data.limits import with_limits
 
 if TYPE_CHECKING:
     from hintjax.workdir.results import Fitted

@@ -11,6 +11,7 @@ from hintjax.cli.flags.hosts import add_host_flags
 from hintjax.cli.flags.model import add_model_flags, open_model, open_rows
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.data import Row
+from hintjax.files import write_json_lines
 
 if TYPE_CHECKING:
     from hintjax.analysis.explanations import Explained
@@ -29,7 +30,6 @@ def run(args: argparse.Namespace) -> None:
     out = check_output(args, (".html", ".jsonl"))
     fitted = open_model(args)
     model = fitted.model
-    from hintjax.report import tables
     from hintjax.report.page import explanations, render
     from hintjax.training.compute.sharing import shared_among_hosts
 
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
             source = Path(args.data or "").name
             render.write_page(out, explanations.explanations_page(model.target, explained, fitted.topics, source))
         else:
-            tables.write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
+            write_json_lines(out, _with_labels(model, explained) if labelled else (one for _, one in explained))
     wrote(out)
 
 

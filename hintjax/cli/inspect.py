@@ -8,16 +8,16 @@ from pathlib import Path
 from hintjax.cli.flags.parser import refuse_other_keys, set_from_flags
 from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
-from hintjax.config import LIMITS, apply_overrides, recipe
-from hintjax.data import TARGETS, with_limits
+from hintjax.config import recipe
+from hintjax.config.keys import LIMITS, apply_overrides
 from hintjax.data.inspection import Inspection, inspect_source
+from hintjax.data.limits import with_limits
 from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
+from hintjax.data.targets import TARGETS
 from hintjax.data.wording import counted, quoted
-from hintjax.files import replacing
+from hintjax.files import write_json_lines
 
 _HEADINGS = {"class": "classes", "rating": "ratings", "tags": "tags"}
-# JSON allows these in a string, but some programs end a line at them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -42,7 +42,8 @@ def run(args: argparse.Namespace) -> None:
     inspection = inspect_source(args.data, with_limits(read_options(args), config))
     check_obeyed(args, args.data, next(iter(inspection.splits.values())).stream.chosen)
     if out:
-        _write_rows(inspection, out)
+        write_json_lines(out, _records(inspection))
+        wrote(out)
     if args.json:
         print(json.dumps(inspection.summary(), indent=1))
     else:
@@ -67,12 +68,8 @@ def _describe(inspection: Inspection) -> Iterator[str]:
             yield f"  first      {quoted(rows[0].text)}"
 
 
-def _write_rows(inspection: Inspection, path: Path) -> None:
-    # A lone surrogate has no UTF-8 form, and `backslashreplace` writes just the escape that JSON has for it.
-    with replacing(path) as temporary, temporary.open("w", encoding="utf-8", errors="backslashreplace") as file:
-        for name in inspection.splits:
-            split = {} if name == "all" else {"split": name}
-            for row in inspection.rows(name):
-                record = {"id": row.id, "text": row.text, "label": row.label, **split}
-                file.write(json.dumps(record, ensure_ascii=False).translate(_LINE_BREAKS) + "\n")
-    wrote(path)
+def _records(inspection: Inspection) -> Iterator[dict[str, object]]:
+    for name in inspection.splits:
+        split = {} if name == "all" else {"split": name}
+        for row in inspection.rows(name):
+            yield {"id": row.id, "text": row.text, "label": row.label, **split}

@@ -9,6 +9,7 @@ from hintjax.cli.flags.hosts import add_host_flags
 from hintjax.cli.flags.model import add_model_flags, open_model, open_rows
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.data import Row, RowStream
+from hintjax.files import write_json_lines
 
 if TYPE_CHECKING:
     from hintjax.workdir.results import Fitted
@@ -27,7 +28,6 @@ def run(args: argparse.Namespace) -> None:
     args.out = check_output(args, (".jsonl", ".csv", ".xlsx"))
     fitted = open_model(args)
     model = fitted.model
-    from hintjax.report.tables import write_json_lines
     from hintjax.training.compute.sharing import shared_among_hosts
 
     stream = open_rows(args, model, "ignored")

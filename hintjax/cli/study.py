@@ -7,8 +7,10 @@ from pathlib import Path
 from hintjax.cli.flags.model import add_device_flags, check_only_limits, positive
 from hintjax.cli.flags.parser import refuse_other_keys
 from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
-from hintjax.config import apply_overrides, recipe
-from hintjax.data import stream_rows, with_limits
+from hintjax.config import recipe
+from hintjax.config.keys import apply_overrides
+from hintjax.data import stream_rows
+from hintjax.data.limits import with_limits
 from hintjax.training.compute.process import start_jax
 
 

@@ -12,11 +12,12 @@ from hintjax.cli.flags.model import add_device_flags
 from hintjax.cli.flags.parser import refuse, set_from_flags
 from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.cli.outputs import protect_training_data
-from hintjax.config import check_values
 from hintjax.config.files import config_of, split_spec
-from hintjax.config.keys import check_used, flag_settings
+from hintjax.config.keys import check_used, check_values, flag_settings
 from hintjax.config.recipes import RECIPES
-from hintjax.data import TARGETS, corpus_of, resolve_source, source_stem
+from hintjax.data import corpus_of
+from hintjax.data.sources import resolve_source, source_stem
+from hintjax.data.targets import TARGETS
 from hintjax.errors import InputError
 
 if TYPE_CHECKING:

@@ -1,5 +1,5 @@
 """The settings of a run. `recipe` is public."""
 
-from hintjax.config.keys import LIMITS, apply_overrides, check_values, flatten, from_dict, from_saved, recipe, update
+from hintjax.config.keys import recipe
 
 __all__ = ["recipe"]

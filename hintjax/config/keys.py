@@ -15,7 +15,6 @@ LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_
 """Keys that only refuse input. They change no result, so a trained model's may be changed."""
 
 CHOICES: dict[str, tuple[str | int, ...]] = {
-    "data.target": ("class", "rating", "tags", "none"),
     "data.text_rules": (1, 2),
     "data.dates": ("dmy", "mdy"),
     "model.precision": ("auto", "float32", "bfloat16", "int8"),
@@ -124,7 +123,7 @@ def _locate(config: ConfigDict, key: str) -> tuple[ConfigDict, str]:
 
 def _parse(key: str, text: str, kind: type) -> Any:
     if text == "None":
-        return "none" if "none" in CHOICES.get(key, ()) else None
+        return "none" if key == "data.target" or "none" in CHOICES.get(key, ()) else None
     try:
         return {"true": True, "false": False, "1": True, "0": False}[text.lower()] if kind is bool else kind(text)
     except (KeyError, ValueError):
@@ -162,7 +161,7 @@ def check_used(config: ConfigDict, keys: Collection[str] = OWNERS) -> None:
 
 
 def check_values(config: ConfigDict) -> None:
-    """Refuses values that no run could use. A family checks what only it knows."""
+    """Refuses values that no run could use. The target and the family check their own names."""
     for key, value in flatten(config.to_dict()):
         if value is None:
             wanted = "" if key in UNSET_TYPES else "set"

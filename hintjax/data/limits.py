@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ml_collections import ConfigDict
 
 from hintjax.data.records import ReadOptions
+from hintjax.data.targets import target_of
 from hintjax.errors import InputError
 
 _SMALL_FILE = 4096  # a tiny file's ratio says nothing, so every file counts as at least this many bytes
@@ -15,7 +16,7 @@ _SMALL_FILE = 4096  # a tiny file's ratio says nothing, so every file counts as 
 def with_limits(options: ReadOptions, config: ConfigDict) -> ReadOptions:
     """`options` with the config's limits and target."""
     limits = {key: config.data[key] for key in ("max_classes", "max_cell_characters", "max_expansion")}
-    return dataclasses.replace(options, target=config.data.target, **limits)
+    return dataclasses.replace(options, target=target_of(config.data.target).read_as, **limits)
 
 
 def cell_too_long(place: str, options: ReadOptions) -> InputError:

@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Callable, Iterator
 from typing import Any, Literal
 
-TARGETS = ("class", "rating", "tags", "none")
-
 Cell = Any
 """A value as its file holds it: text, a number, a date, a list, or None."""
 
@@ -18,7 +16,7 @@ class ReadOptions:
     """How to read a source. Whatever is left empty is worked out from the source itself.
 
     Attributes:
-        target: What a label is: one of `TARGETS`.
+        target: What a label is: "class", "rating", "tags" or "none".
         label_separator: What stands between the tags in a cell, if not a semicolon.
         tag_columns: One column of 0 and 1 for each tag, in place of `label_column`.
     """

@@ -30,6 +30,7 @@ from hintjax.text.reader import TextReader
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices, inference
 from hintjax.training.compute.inference import Levels
+from hintjax.training.labels import for_batches
 from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings
@@ -160,7 +161,7 @@ class NetworkFamily(Family):
     def task(self, features: Features, shares: int | None = None) -> Task:
         """A batch is cut into `shares`, or else into as many as the devices and `train.step_words` ask for."""
         config, train, dev = self.config, self._training_examples(features), features.examples("dev")
-        labels, targets = self.target.for_training(train.labels)
+        labels, targets = for_batches(self.target, train.labels)
         parts = 1 if shares else _parts(config, train.documents)
         batches = TrainingBatches(
             self.as_read(train.documents),

@@ -14,7 +14,8 @@ from hintjax.analysis.mentions import SentenceTopics
 from hintjax.analysis.records import Heading
 from hintjax.analysis.topics.coder import Coder
 from hintjax.analysis.topics.rules import Edits, TopicMap
-from hintjax.data import Label, ReadOptions, Row, match_labels
+from hintjax.data import Label, ReadOptions, Row
+from hintjax.data.columns.labels import match_labels
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
 from hintjax.families import family_of

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hintjax.errors import InputError
-from hintjax.model.batching.packing import Batch, Shape, distinct_ids, fill, lay_out, needed_shape, power_of_two
+from hintjax.model.batching.packing import Batch, pack
 from hintjax.text.documents import Documents
 from hintjax.text.vocabulary import UNKNOWN
 
@@ -24,10 +24,4 @@ def make_batch(documents: Sequence[Sequence[Sequence[int]]], labels: Sequence[in
     for number, document in enumerate(documents):
         if any(min(sentence, default=0) < UNKNOWN for sentence in document):
             raise InputError(f"Document {number} has an empty sentence or an id below 1. Leave padding out.")
-    layouts = lay_out([Documents.of_ids(documents)])
-    distinct = distinct_ids(layouts)
-    need = needed_shape(layouts, distinct)
-    shape = Shape(*map(power_of_two, need))._replace(documents=need.documents)
-    return fill(
-        layouts[0], distinct, np.zeros(len(documents), np.int32) if labels is None else np.asarray(labels), shape
-    )
+    return pack(Documents.of_ids(documents), None if labels is None else np.asarray(labels, np.int32), round_up=True)

@@ -1,17 +1,14 @@
-"""Results as JSON lines, verbatim, and as CSV or a workbook that is safe to open in a spreadsheet."""
+"""Results as CSV or a workbook that is safe to open in a spreadsheet."""
 
 import csv
 import itertools
 import json
 import re
-import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import orjson
-
-from hintjax.files import replacing
+from hintjax.files import replacing, write_json_lines
 
 _FORMULA = re.compile(r"[\t\r\n]|[\s\"]*[=+\-@＝＋－＠]")
 _FORMULA_WITHIN = re.compile(r"(?<=[;\t\r\n])(?=(?:[^\S\t\r\n]|\")*[=+\-@＝＋－＠])")
@@ -29,26 +26,6 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Any]]
         write_csv(path, itertools.chain([header], rows))
     else:
         write_json_lines(path, (dict(zip(header, row, strict=True)) for row in rows))
-
-
-def write_json_lines(path: Path | None, records: Iterable[Mapping[str, Any]]) -> None:
-    """Prints them if there is no `path`."""
-    if path is None:
-        sys.stdout.writelines(json.dumps(record, default=str) + "\n" for record in records)  # ASCII suits any terminal
-        return
-    with replacing(path) as temporary, temporary.open("wb") as file:
-        file.writelines(map(_json_line, records))
-
-
-def _json_line(record: Mapping[str, Any]) -> bytes:
-    try:
-        line = orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE)
-    except TypeError:  # a lone surrogate, or an id too large for 64 bits
-        return json.dumps(record, default=str).encode() + b"\n"
-    if not line.isascii():  # JSON allows these three raw, but many readers of lines break at them
-        for separator in "\x85\u2028\u2029":
-            line = line.replace(separator.encode(), b"\\u%04x" % ord(separator))
-    return line
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:

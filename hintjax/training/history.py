@@ -1,12 +1,11 @@
 """Shows a run's progress: a bar on a terminal, history.jsonl, and TensorBoard events."""
 
-import json
 import logging
 from pathlib import Path
 from types import TracebackType
 from typing import Any, NotRequired, TypedDict
 
-from hintjax.files import replacing
+from hintjax.files import json_line, write_json_lines
 from hintjax.progress import Bar
 
 _log = logging.getLogger(__name__)
@@ -30,8 +29,7 @@ class History:
             from tensorboardX import SummaryWriter
 
             # Both forget whatever a killed run logged after its last checkpoint.
-            with replacing(folder / "history.jsonl") as temporary:
-                temporary.write_text("".join(json.dumps(record) + "\n" for record in records))
+            write_json_lines(folder / "history.jsonl", records)
             self._events = SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1, flush_secs=10)
 
     def advance(self) -> None:
@@ -41,8 +39,8 @@ class History:
         record: Any = {"step": step, "epoch": round(epoch, 4), kind: values}
         self.records.append(record)
         if self._folder and self._events:
-            with (self._folder / "history.jsonl").open("a") as file:
-                file.write(json.dumps(record) + "\n")
+            with (self._folder / "history.jsonl").open("ab") as file:
+                file.write(json_line(record))
             for name, value in values.items():
                 self._events.add_scalar(f"{kind}/{name}", value, step)
         figures = ", ".join(f"{name} {value:.4g}" for name, value in values.items())

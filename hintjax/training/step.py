@@ -23,6 +23,7 @@ from hintjax.model.losses import (
     total_loss,
 )
 from hintjax.training.compute.devices import AXIS
+from hintjax.training.labels import LOSSES
 
 _WARM_UP = 30  # steps over which a pretrained encoder's rate rises, while the new layers find their feet
 _ANNEALED = 0.1
@@ -89,7 +90,7 @@ def step_settings(
     return StepSettings(
         network=network,
         terms=tuple((name, _AS_LOGGED.get(TERMS.get(name), TERMS.get(name)), weight) for name, weight in weights),
-        label_loss=target.training_loss,
+        label_loss=LOSSES[target.loss].of,
         table_rate=train.pretrained_learning_rate if pretrained_table else train.vector_learning_rate,
         # IBA's cost is least with the mask shut, so its weight must wait until the classifier has a use for words.
         first_mask_weight=0.0 if config.model.mask == "iba" else 1.0,

@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 
 from hintjax.data.targets import Calibration, Labels, Target
 from hintjax.training.compute.devices import sum_over_hosts
+from hintjax.training.labels import LOSSES, class_weights, document_weights
 
 _OtherLabels = Shaped[np.ndarray, "others ..."]
 DevLogits = Callable[[Any, Int[np.ndarray, " chosen"]], Float[np.ndarray, "chosen outputs"]]
@@ -28,9 +29,9 @@ class Validation(NamedTuple):
     def of(
         cls, config: ConfigDict, target: Target, train: _OtherLabels, dev: Labels, logits: DevLogits
     ) -> "Validation":
-        balanced = config.train.class_weights == "balanced"
-        weights = target.balance(train) if balanced else np.ones(len(target.names), np.float32)
-        return cls(target, dev, logits, weights, config.train.calibrate)
+        return cls(
+            target, dev, logits, class_weights(target, train, config.train.class_weights), config.train.calibrate
+        )
 
     def score(self, variables: Any) -> tuple[dict[str, float], Calibration]:
         """The target's own figure and "log_loss", and the calibration at which they are taken. Hosts share the work.
@@ -43,8 +44,12 @@ class Validation(NamedTuple):
         logits = np.zeros((len(labels), len(target.names)), np.float32)
         logits[own] = self.logits(variables, own)
         logits = sum_over_hosts(logits)
-        if self.calibrate and np.isfinite(logits).all():
+        if not np.isfinite(logits).all():
+            return {"log_loss": np.nan}, target.calibration
+        if self.calibrate:
             target = target.calibrated(target.fit_calibration(logits, labels))
-        scores = target.calibrate(logits)
-        loss = np.average(target.losses(scores, labels), weights=target.document_weights(labels, self.class_weights))
-        return target.progress(target.link(scores), labels) | {"log_loss": float(loss)}, target.calibration
+        scores, weights = target.calibrate(logits), document_weights(target, labels, self.class_weights)
+        loss = np.average(LOSSES[target.loss].nats(target, scores, labels), weights=weights)
+        headline = target.metrics(target.link(scores), labels).get("intervals", {})
+        figures = {name: estimate["value"] for name, estimate in headline.items()}
+        return figures | {"log_loss": float(loss)}, target.calibration

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ml_collections import ConfigDict
 
-from hintjax.config import LIMITS, flatten
+from hintjax.config.keys import LIMITS, flatten
 from hintjax.errors import InputError
 from hintjax.workdir import sources, storage
 from hintjax.workdir.manifest import read_manifest

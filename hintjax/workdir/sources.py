@@ -9,7 +9,7 @@ from typing import NamedTuple, TypedDict
 
 from ml_collections import ConfigDict
 
-from hintjax.config import update
+from hintjax.config.keys import update
 from hintjax.encoders import hub
 from hintjax.families.protocol import DrawsWeights
 from hintjax.families.trained import TrainedModel

@@ -11,7 +11,8 @@ import numpy as np
 import safetensors.numpy
 from jaxtyping import UInt64
 
-from hintjax.data import Corpus, ReadOptions, Row, read_corpus, with_limits
+from hintjax.data import Corpus, ReadOptions, Row, read_corpus
+from hintjax.data.limits import with_limits
 from hintjax.errors import InputError
 from hintjax.families.features import PARTS, fingerprints
 from hintjax.families.trained import TrainedModel

@@ -16,8 +16,8 @@ from ml_collections import ConfigDict
 
 from hintjax import __version__
 from hintjax.analysis.result import Analysis
-from hintjax.config import from_saved
-from hintjax.data.targets import load_target
+from hintjax.config.keys import from_saved
+from hintjax.data.targets import load_target, saved_target
 from hintjax.errors import InputError
 from hintjax.families.trained import TrainedModel
 from hintjax.files import MANIFEST, Blob
@@ -119,7 +119,7 @@ def _contents(
         format=FORMAT,
         hintjax=__version__,
         finished=results is not None,
-        target=model.target.saved(),
+        target=saved_target(model.target),
         class_values=model.class_values,
         columns={key: getattr(model.columns, key) for key in COLUMN_KEYS},
         data=None,

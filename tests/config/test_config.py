@@ -7,9 +7,9 @@ import pytest
 from hintjax.api.estimators.settings import config_for
 from hintjax.api.fit import check
 from hintjax.cli.train import default_workdir
-from hintjax.config import apply_overrides, check_values, flatten, recipe, update
+from hintjax.config import recipe
 from hintjax.config.files import config_of, load_config
-from hintjax.config.keys import CHOICES, check_used, unused_keys
+from hintjax.config.keys import CHOICES, apply_overrides, check_used, check_values, flatten, unused_keys, update
 from hintjax.config.recipes import OWNERS, RECIPES, UNSET_TYPES
 from hintjax.errors import InputError
 

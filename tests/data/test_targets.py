@@ -6,7 +6,8 @@ import json
 import openpyxl
 import pytest
 
-from hintjax.data import ReadOptions, match_labels, read_corpus, stream_rows
+from hintjax.data import ReadOptions, read_corpus, stream_rows
+from hintjax.data.columns.labels import match_labels
 from hintjax.errors import InputError
 
 

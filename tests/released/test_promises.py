@@ -13,7 +13,7 @@ from safetensors.numpy import load_file
 import hintjax
 from hintjax.api.read import open_model
 from hintjax.cli import main
-from hintjax.config import flatten
+from hintjax.config.keys import flatten
 from hintjax.encoders.frozen.group import Encoders
 from hintjax.families.trained import TrainedModel
 from hintjax.workdir.split import own_corpus

@@ -8,7 +8,8 @@ import pytest
 
 from hintjax.api.read import open_model
 from hintjax.cli import main
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.model import held, losses, regularisers
 from hintjax.research.gradcheck import run
 from hintjax.research.gradcheck.objective import check_objective

@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 
 from hintjax.api import fit
-from hintjax.config import recipe, update
+from hintjax.config import recipe
+from hintjax.config.keys import update
 from hintjax.config.recipes import RECIPES
 from hintjax.families.hint import family
 from hintjax.model import Hint, Transformer

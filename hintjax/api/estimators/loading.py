@@ -29,4 +29,4 @@ def load(path: str | os.PathLike) -> Any:
     [1]
     """
     fitted = open_model(Path(path))
-    return _BY_TARGET[fitted.model.target.kind]._around(fitted)
+    return _BY_TARGET[fitted.model.target.read_as]._around(fitted)

@@ -7,9 +7,8 @@ from typing import Any
 from ml_collections import ConfigDict
 
 from hintjax.api.estimators.inputs import native
-from hintjax.config import check_values, flatten, from_dict, update
 from hintjax.config.files import load_config
-from hintjax.config.keys import check_used
+from hintjax.config.keys import check_used, check_values, flatten, from_dict, update
 from hintjax.config.recipes import implied_recipe
 from hintjax.errors import InputError
 from hintjax.families import family_of

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 from hintjax.cli.flags.hosts import start_devices
 from hintjax.cli.flags.parser import refuse, refuse_other_keys
 from hintjax.cli.flags.source import SOURCE_FLAGS, add_source_flags, check_obeyed, read_options
-from hintjax.config import LIMITS
+from hintjax.config.keys import LIMITS
 from hintjax.data import RowStream
 
 if TYPE_CHECKING:

@@ -1,25 +1,60 @@
-"""What a model predicts: a class, a rating, tags, or nothing. No code outside this package assumes which."""
+"""What a model predicts: a class, a rating, tags, or nothing. No code outside this package assumes which.
+
+To add a target, write a file with a subclass of `Target`, and list it in `TARGETS`.
+"""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.classes import Classes
-from hintjax.data.targets.protocol import Calibration, Labels, Outcome, SavedTarget, Target
+from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Target
 from hintjax.data.targets.rating import Rating
 from hintjax.data.targets.tags import Tags
 from hintjax.data.targets.unlabelled import NoTarget
+from hintjax.errors import InputError
 
-_TARGETS: dict[str, type[Target]] = {target.kind: target for target in (Classes, Rating, Tags, NoTarget)}
+TARGETS: dict[str, type[Target]] = {target.kind: target for target in (Classes, Rating, Tags, NoTarget)}
+
+
+class SavedTarget(TypedDict):
+    kind: str
+    names: list[str]
+    prior: list[float]
+    calibration: list[list[float]]
+    better: list[float] | None
+    values: list[float]
+    spread: float
+
+
+def target_of(kind: str) -> type[Target]:
+    """The target that `data.target` names."""
+    if kind not in TARGETS:
+        raise InputError(f"data.target must be {' or '.join(TARGETS)}, not {kind!r}.")
+    return TARGETS[kind]
 
 
 def fit_target(kind: str, names: Sequence[str], labels: Sequence[Label], order: str | None = None) -> Target:
     """The uncalibrated target of these training labels. `order` names classes from worst to best, with commas."""
-    return _TARGETS[kind].fit(tuple(names), labels, order)
+    return target_of(kind).fit(tuple(names), labels, order)
+
+
+def saved_target(target: Target) -> SavedTarget:
+    """The target as a manifest holds it."""
+    return {
+        "kind": target.kind,
+        "names": list(target.names),
+        "prior": list(target.prior),
+        "calibration": [list(values) for values in target.calibration],
+        "better": None if target.better is None else list(target.better),
+        "values": list(target.values),
+        "spread": target.spread,
+    }
 
 
 def load_target(saved: SavedTarget) -> Target:
-    """The inverse of `Target.saved`."""
+    """The inverse of `saved_target`."""
     calibration = Calibration(*map(tuple, saved["calibration"]))
     better = None if saved["better"] is None else tuple(saved["better"])
     names, prior, values = tuple(saved["names"]), tuple(saved["prior"]), tuple(saved["values"])
-    return _TARGETS[saved["kind"]](names, prior, calibration, better, values, saved["spread"])
+    return TARGETS[saved["kind"]](names, prior, calibration, better, values, saved["spread"])

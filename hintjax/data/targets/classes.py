@@ -1,15 +1,13 @@
 """One class for each document."""
 
 import dataclasses
-import warnings
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
-import jax
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Bool, Float
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics, calibration_error, per_output, share
 from hintjax.data.targets.order import better_classes
 from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Target
@@ -22,19 +20,12 @@ def log_softmax(logits: Float[np.ndarray, "*documents classes"]) -> Float[np.nda
     return shifted - np.log(np.exp(shifted).sum(-1, keepdims=True))
 
 
-def support_vectors(tfidf: Any, labels: np.ndarray, balanced: bool, seed: int) -> Any:
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.svm import LinearSVC
-
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return LinearSVC(class_weight="balanced" if balanced else None, dual=True, random_state=seed).fit(tfidf, labels)
-
-
 @dataclasses.dataclass(frozen=True)
 class Classes(Target):
     """Labels are the classes' numbers. Scores are centred across classes, and their softmax is the prediction."""
 
-    kind = "class"
+    kind = read_as = "class"
+    loss = "softmax"
     has_one_class = True
 
     @classmethod
@@ -56,40 +47,9 @@ class Classes(Target):
     def matrix(self, labels: Labels) -> Scores:
         return (labels[:, None] == np.arange(len(self.names))).astype(np.float32)
 
-    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
-        return np.log(np.maximum(mean, 1e-6))
-
-    def for_training(self, labels: Labels) -> tuple[Int[np.ndarray, " documents"], Scores | None]:
-        return labels, None
-
-    def balance(self, labels: Labels) -> Float[np.ndarray, " outputs"]:
-        counts = np.maximum(np.bincount(labels[labels != NO_CLASS], minlength=len(self.names)), 1)
-        return (counts.mean() / counts).astype(np.float32)
-
-    def document_weights(
-        self, labels: Labels, weights: Float[np.ndarray, " outputs"]
-    ) -> Float[np.ndarray, " documents"]:
-        return weights[labels]
-
     def centre(self, raw: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, "n outputs"]:
         raw = raw.astype(np.float64)
         return raw - raw.mean(-1, keepdims=True)
-
-    @staticmethod
-    def training_loss(
-        logits: Float[Array, "documents outputs"], targets: Float[Array, "documents outputs"]
-    ) -> Float[Array, " documents"]:
-        return -(targets * jax.nn.log_softmax(logits)).sum(-1)
-
-    def fit_linear(
-        self, tfidf: Any, labels: Labels, balanced: bool, seed: int
-    ) -> tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]:
-        weights, bias = np.zeros((tfidf.shape[1], len(self.names))), np.full(len(self.names), -1.0)
-        if len(np.unique(labels)) > 1:
-            machine = support_vectors(tfidf, labels, balanced, seed)
-            sides = np.array([-0.5, 0.5]) if len(machine.classes_) == 2 else 1
-            weights[:, machine.classes_], bias[machine.classes_] = machine.coef_.T * sides, machine.intercept_ * sides
-        return weights, bias
 
     def link(self, scores: Scores) -> Scores:
         return np.exp(log_softmax(scores))
@@ -115,9 +75,6 @@ class Classes(Target):
 
         found = minimize_scalar(loss, bounds=(np.log(least_temperature), np.log(20)), method="bounded")
         return Calibration((float(np.exp(found.x)),))
-
-    def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
-        return -log_softmax(scores)[np.arange(len(scores)), labels]
 
     def decide(self, predictions: Scores) -> Labels:
         return predictions.argmax(-1)
@@ -153,6 +110,3 @@ class Classes(Target):
             "per_class": per_class,
             "confusion_matrix": confusion_matrix(labels, predicted, labels=np.arange(len(self.names))).tolist(),
         }
-
-    def progress(self, predictions: Scores, labels: Labels) -> dict[str, float]:
-        return {"accuracy": float(np.mean(predictions.argmax(-1) == labels))}

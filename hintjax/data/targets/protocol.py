@@ -3,12 +3,12 @@
 import abc
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple, Self, TypedDict
+from typing import ClassVar, Literal, NamedTuple, Self, TypedDict
 
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int, Shaped
+from jaxtyping import Bool, Float, Shaped
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics
 
 Labels = Shaped[np.ndarray, "documents ..."]
@@ -28,14 +28,6 @@ class Calibration(NamedTuple):
 _UNCALIBRATED = Calibration()
 
 
-class Shares(NamedTuple):
-    """A raw part of a document's scores, centred and times `gain`, is its contribution. With `base` they add up."""
-
-    scores: Scores
-    base: Scores
-    gain: Scores
-
-
 class Outcome(TypedDict, total=False):
     """The fields of a prediction that depend on the target."""
 
@@ -45,19 +37,11 @@ class Outcome(TypedDict, total=False):
     probabilities: dict[str, float]
 
 
-class SavedTarget(TypedDict):
-    kind: str
-    names: list[str]
-    prior: list[float]
-    calibration: list[list[float]]
-    better: list[float] | None
-    values: list[float]
-    spread: float
-
-
 @dataclasses.dataclass(frozen=True)
 class Target(abc.ABC):
     """Raw scores are the network's. `calibrate` makes them scores, and `link` makes those predictions.
+
+    A target writes the abstract members. The others have defaults that suit labels which are rows of numbers.
 
     Attributes:
         names: The outputs, which are the keys of every `{class: x}` field.
@@ -76,6 +60,11 @@ class Target(abc.ABC):
     spread: float = 1.0
 
     kind: ClassVar[str]
+    """Its name in `--target`, and in a manifest."""
+    read_as: ClassVar[Literal["class", "rating", "tags", "none"]]
+    """How a table's label cells are read."""
+    loss: ClassVar[Literal["softmax", "sigmoid", "squared"]]
+    """What training minimises. It chooses the linear model too."""
     in_shares: ClassVar[bool] = True
     """Whether a mean of predictions is a share of documents. If not, it is in the label's own units."""
     tolerance: ClassVar[float] = 0.0
@@ -86,97 +75,32 @@ class Target(abc.ABC):
 
     @classmethod
     @abc.abstractmethod
-    def fit(cls, names: tuple[str, ...], labels: Sequence[Label], order: str | None) -> Self: ...
-
-    def refitted(self, labels: Labels) -> Self:
-        """The target that these labels alone would give."""
-        return self.fit(self.names, self.decode(labels), "none")
+    def fit(cls, names: tuple[str, ...], labels: Sequence[Label], order: str | None) -> Self:
+        """The uncalibrated target of these training labels."""
 
     @abc.abstractmethod
     def encode(self, labels: Sequence[Label]) -> Labels:
-        """Every label must be one that this target knows, or None."""
+        """The labels as an array. Each must be one that this target knows, or None."""
 
     @abc.abstractmethod
-    def decode(self, labels: Labels) -> list[Label]: ...
-
-    def labelled(self, labels: Labels) -> Bool[np.ndarray, " documents"]:
-        return ~np.isnan(labels).any(-1)
-
-    def matrix(self, labels: Labels) -> Scores:
-        """The predictions that would be exactly right. Only for labelled documents."""
-        return labels
-
-    def raw_matrix(self, labels: Labels) -> Scores:
-        """What raw scores are fitted to by least squares."""
-        return self.matrix(labels)
-
-    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
-        """The constant logits with the least `training_loss`, given the mean of `raw_matrix`."""
-        return mean
-
-    def for_training(self, labels: Labels) -> tuple[Int[np.ndarray, " documents"], Scores | None]:
-        """A batch's `labels` and `targets`."""
-        return np.zeros(len(labels), np.int32), self.raw_matrix(labels).astype(np.float32)
-
-    @staticmethod
-    @abc.abstractmethod
-    def training_loss(
-        logits: Float[Array, "documents outputs"], targets: Float[Array, "documents outputs"]
-    ) -> Float[Array, " documents"]:
-        """In JAX. It takes the place of Eq. 20 in a batch that has `targets`."""
-
-    @abc.abstractmethod
-    def fit_linear(
-        self, tfidf: Any, labels: Labels, balanced: bool, seed: int
-    ) -> tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]:
-        """The weights and biases of the usual linear model for this target, from a sparse matrix."""
-
-    def balance(self, labels: Labels) -> Float[np.ndarray, " outputs"]:
-        """The weights that make rare classes count as much as common ones."""
-        return np.ones(len(self.names), np.float32)
-
-    def document_weights(
-        self, labels: Labels, weights: Float[np.ndarray, " outputs"]
-    ) -> Float[np.ndarray, " documents"]:
-        return np.ones(len(labels), np.float32)
-
-    def centre(self, raw: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, "n outputs"]:
-        """Takes out what cannot change a prediction. It is linear, so parts still add up."""
-        return raw.astype(np.float64)
-
-    def calibrate(self, raw: Scores) -> Scores:
-        return self.centre(raw) / np.array(self.calibration.temperature) + np.array(self.calibration.shift)
-
-    def share_out(self, raw: Scores, raw_base: Scores) -> Shares:
-        gain = np.broadcast_to(1 / np.array(self.calibration.temperature), raw.shape)
-        return Shares(self.calibrate(raw), self.calibrate(raw_base), gain)
-
-    @abc.abstractmethod
-    def link(self, scores: Scores) -> Scores:
-        """Probabilities, or the rating."""
-
-    @property
-    @abc.abstractmethod
-    def prior_scores(self) -> Float[np.ndarray, " outputs"]:
-        """The scores whose link is the prior."""
+    def decode(self, labels: Labels) -> list[Label]:
+        """The inverse of `encode`."""
 
     @abc.abstractmethod
     def fit_calibration(self, raw: Scores, labels: Labels, least_temperature: float = 0.2) -> Calibration:
-        """From held-out raw scores."""
-
-    def calibrated(self, calibration: Calibration) -> Self:
-        return dataclasses.replace(self, calibration=calibration)
+        """The calibration under which these held-out raw scores best predict their labels."""
 
     @abc.abstractmethod
-    def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
-        """In nats, up to a constant, so that one rule can choose among models for every target."""
+    def link(self, scores: Scores) -> Scores:
+        """The predictions that calibrated scores give: probabilities, or the rating."""
 
     @abc.abstractmethod
     def decide(self, predictions: Scores) -> Labels:
         """The predicted labels."""
 
-    def right(self, predictions: Scores, labels: Labels) -> Bool[np.ndarray, " documents"]:
-        return (self.decide(predictions) == labels).reshape(len(labels), -1).all(-1)
+    @abc.abstractmethod
+    def outcomes(self, predictions: Scores) -> list[Outcome]:
+        """Each prediction as the fields of a record."""
 
     @abc.abstractmethod
     def doubt(self, predictions: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
@@ -187,29 +111,37 @@ class Target(abc.ABC):
         """From 0 to 1: how near each prediction is to another label."""
 
     @abc.abstractmethod
-    def outcomes(self, predictions: Scores) -> list[Outcome]: ...
+    def metrics(self, predictions: Scores, labels: Labels) -> Metrics:
+        """How well the predictions match. Training follows the figure that has an interval."""
 
-    def focus(self, predictions: Scores) -> Int[np.ndarray, " documents"]:
-        """The output that each document's explanation is told by: the likeliest."""
-        return predictions.argmax(-1)
+    @property
+    def prior_scores(self) -> Float[np.ndarray, " outputs"]:
+        """The scores whose link is the prior."""
+        return np.array(self.prior)
 
-    @abc.abstractmethod
-    def metrics(self, predictions: Scores, labels: Labels) -> Metrics: ...
+    def labelled(self, labels: Labels) -> Bool[np.ndarray, " documents"]:
+        return ~np.isnan(labels).any(-1)
 
-    @abc.abstractmethod
-    def progress(self, predictions: Scores, labels: Labels) -> dict[str, float]:
-        """The figure to follow between epochs, under its name."""
+    def matrix(self, labels: Labels) -> Scores:
+        """The predictions that would be exactly right. Only for labelled documents."""
+        return labels
+
+    def raw_matrix(self, labels: Labels) -> Scores:
+        """What raw scores are fitted to."""
+        return self.matrix(labels)
+
+    def centre(self, raw: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, "n outputs"]:
+        """Takes out what cannot change a prediction. It is linear, so parts still add up."""
+        return raw.astype(np.float64)
+
+    def calibrate(self, raw: Scores) -> Scores:
+        return self.centre(raw) / np.array(self.calibration.temperature) + np.array(self.calibration.shift)
+
+    def calibrated(self, calibration: Calibration) -> Self:
+        return dataclasses.replace(self, calibration=calibration)
+
+    def right(self, predictions: Scores, labels: Labels) -> Bool[np.ndarray, " documents"]:
+        return (self.decide(predictions) == labels).reshape(len(labels), -1).all(-1)
 
     def by_output(self, values: Float[np.ndarray, "n outputs"]) -> list[dict[str, float]]:
         return [dict(zip(self.names, line, strict=True)) for line in values.tolist()]
-
-    def saved(self) -> SavedTarget:
-        return {
-            "kind": self.kind,
-            "names": list(self.names),
-            "prior": list(self.prior),
-            "calibration": [list(values) for values in self.calibration],
-            "better": None if self.better is None else list(self.better),
-            "values": list(self.values),
-            "spread": self.spread,
-        }

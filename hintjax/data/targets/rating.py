@@ -2,27 +2,25 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from jaxtyping import Array, Bool, Float
+from jaxtyping import Bool, Float
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics, ratio_estimate
-from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Shares, Target
-
-_TYPICAL_ERROR = 0.5  # of the ratings' spread; it turns a squared error into nats
+from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Target
 
 
 @dataclasses.dataclass(frozen=True)
 class Rating(Target):
     """Labels are a column of numbers. Raw scores are in standard deviations; scores are in the label's own units.
 
-    A score is held within the ratings that training saw. The contributions of a document that would pass an end of
-    the scale shrink alike, so that they still add up to it.
+    A score is held within the ratings that training saw.
     """
 
-    kind = "rating"
+    kind = read_as = "rating"
+    loss = "squared"
     in_shares = False
     tolerance = 0.25  # of the scale: one star of five
     prior_in_words = "it gets the mean rating of training"
@@ -50,31 +48,8 @@ class Rating(Target):
     def calibrate(self, raw: Scores) -> Scores:
         return np.clip(super().calibrate(raw), self.values[0], self.values[-1])
 
-    def share_out(self, raw: Scores, raw_base: Scores) -> Shares:
-        scores, base, gain = super().share_out(raw, raw_base)
-        moved = self.centre(raw) - self.centre(raw_base)
-        return Shares(scores, base, np.divide(scores - base, moved, out=gain.copy(), where=moved != 0))
-
-    @staticmethod
-    def training_loss(
-        logits: Float[Array, "documents outputs"], targets: Float[Array, "documents outputs"]
-    ) -> Float[Array, " documents"]:
-        return ((logits - targets) ** 2).sum(-1)
-
-    def fit_linear(
-        self, tfidf: Any, labels: Labels, balanced: bool, seed: int
-    ) -> tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]:
-        from sklearn.linear_model import Ridge
-
-        ridge = Ridge().fit(tfidf, self.raw_matrix(labels)[:, 0])
-        return ridge.coef_[:, None], np.array([ridge.intercept_])
-
     def link(self, scores: Scores) -> Scores:
         return scores
-
-    @property
-    def prior_scores(self) -> Float[np.ndarray, " outputs"]:
-        return np.array(self.prior)
 
     def fit_calibration(self, raw: Scores, labels: Labels, least_temperature: float = 0.2) -> Calibration:
         """The stretch and shift with about the least absolute error. A line undershoots the ends of a scale."""
@@ -89,9 +64,6 @@ class Rating(Target):
 
         bounds = (0.05, -2), (1 / least_temperature, 2)
         return of(*least_squares(errors, (1, 0), bounds=bounds, loss="soft_l1", f_scale=0.1).x)
-
-    def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
-        return ((scores - labels)[:, 0] / (_TYPICAL_ERROR * self.spread)) ** 2 / 2
 
     def decide(self, predictions: Scores) -> Labels:
         seen = np.array(self.values)
@@ -125,9 +97,6 @@ class Rating(Target):
             "r2": float(r2_score(labels, predictions)) if len(labels) > 1 else 0.0,
             "constant_error": float(np.abs(labels - np.median(labels)).mean()),
         }
-
-    def progress(self, predictions: Scores, labels: Labels) -> dict[str, float]:
-        return {"mean_absolute_error": float(np.abs(predictions - labels).mean())}
 
 
 def _plain(value: float) -> float:

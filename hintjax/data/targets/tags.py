@@ -2,14 +2,12 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
-import jax
 import numpy as np
-from jaxtyping import Array, Float
+from jaxtyping import Float
 
-from hintjax.data import Label
-from hintjax.data.targets.classes import support_vectors
+from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics, calibration_error, per_output, ratio_estimate
 from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Target
 
@@ -20,7 +18,8 @@ _THRESHOLDS = np.linspace(0.05, 0.95, 91)
 class Tags(Target):
     """Labels are an indicator matrix. Each tag's score is its own log odds, so nothing is centred."""
 
-    kind = "tags"
+    kind = read_as = "tags"
+    loss = "sigmoid"
     prior_in_words = "the probabilities are the tags' shares in training"
 
     @classmethod
@@ -40,28 +39,8 @@ class Tags(Target):
     def decode(self, labels: Labels) -> list[Label]:
         return [None if np.isnan(line).any() else tuple(self._named(line)) for line in labels]
 
-    def raw_prior(self, mean: Float[np.ndarray, " outputs"]) -> Float[np.ndarray, " outputs"]:
-        mean = np.clip(mean, 1e-4, 1 - 1e-4)
-        return np.log(mean / (1 - mean))
-
     def _named(self, line: Float[np.ndarray, " outputs"]) -> list[str]:
         return [self.names[tag] for tag in np.flatnonzero(line)]
-
-    @staticmethod
-    def training_loss(
-        logits: Float[Array, "documents outputs"], targets: Float[Array, "documents outputs"]
-    ) -> Float[Array, " documents"]:
-        return (jax.nn.softplus(logits) - targets * logits).sum(-1)
-
-    def fit_linear(
-        self, tfidf: Any, labels: Labels, balanced: bool, seed: int
-    ) -> tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]:
-        """Each tag against the rest."""
-        weights, bias = np.zeros((tfidf.shape[1], len(self.names))), 2.0 * labels[0] - 1
-        for tag in np.flatnonzero(labels.min(0) < labels.max(0)):
-            machine = support_vectors(tfidf, labels[:, tag], balanced, seed)
-            weights[:, tag], bias[tag] = machine.coef_[0], machine.intercept_[0]
-        return weights, bias
 
     def link(self, scores: Scores) -> Scores:
         return np.exp(-np.logaddexp(0, -scores))
@@ -77,9 +56,6 @@ class Tags(Target):
         )
         probabilities = self.link(raw / np.array(temperature) + np.array(shift))
         return Calibration(temperature, shift, tuple(map(_threshold, probabilities.T)))
-
-    def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
-        return (np.logaddexp(0, scores) - labels * scores).sum(-1)
 
     def decide(self, predictions: Scores) -> Labels:
         return (predictions >= np.array(self.calibration.thresholds)).astype(np.float32)
@@ -116,10 +92,6 @@ class Tags(Target):
             "classes": list(self.names),
             "per_class": per_tag,
         }
-
-    def progress(self, predictions: Scores, labels: Labels) -> dict[str, float]:
-        predicted = self.decide(predictions)
-        return {"micro_f1": float(2 * (predicted * labels).sum() / max((predicted + labels).sum(), 1))}
 
 
 def _platt(raw: Float[np.ndarray, " n"], has: Float[np.ndarray, " n"], least_temperature: float) -> tuple[float, float]:

@@ -2,12 +2,12 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from jaxtyping import Array, Bool, Float, Int
+from jaxtyping import Bool, Float
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics
 from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Target
 
@@ -16,7 +16,8 @@ from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, 
 class NoTarget(Target):
     """It has no outputs, so every array of scores has no columns, and every `{class: x}` field is empty."""
 
-    kind = "none"
+    kind = read_as = "none"
+    loss = "squared"
     prior_in_words = "it has no topic"
 
     @classmethod
@@ -32,29 +33,11 @@ class NoTarget(Target):
     def labelled(self, labels: Labels) -> Bool[np.ndarray, " documents"]:
         return np.zeros(len(labels), bool)
 
-    @staticmethod
-    def training_loss(
-        logits: Float[Array, "documents outputs"], targets: Float[Array, "documents outputs"]
-    ) -> Float[Array, " documents"]:
-        return logits.sum(-1)
-
-    def fit_linear(
-        self, tfidf: Any, labels: Labels, balanced: bool, seed: int
-    ) -> tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]:
-        return np.zeros((tfidf.shape[1], 0)), np.zeros(0)
-
     def link(self, scores: Scores) -> Scores:
         return scores
 
-    @property
-    def prior_scores(self) -> Float[np.ndarray, " outputs"]:
-        return np.zeros(0)
-
     def fit_calibration(self, raw: Scores, labels: Labels, least_temperature: float = 0.2) -> Calibration:
         return Calibration()
-
-    def losses(self, scores: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
-        return np.zeros(len(scores))
 
     def decide(self, predictions: Scores) -> Labels:
         return predictions
@@ -68,11 +51,5 @@ class NoTarget(Target):
     def outcomes(self, predictions: Scores) -> list[Outcome]:
         return [{} for _ in predictions]
 
-    def focus(self, predictions: Scores) -> Int[np.ndarray, " documents"]:
-        return np.zeros(len(predictions), int)
-
     def metrics(self, predictions: Scores, labels: Labels) -> Metrics:
         return {"documents": len(labels)}
-
-    def progress(self, predictions: Scores, labels: Labels) -> dict[str, float]:
-        return {}

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.data.targets.protocol import Scores, Target
 from hintjax.families.protocol import Parts
 from hintjax.families.trained import TrainedModel
 from hintjax.text.documents import Documents
@@ -21,9 +22,9 @@ class Account(NamedTuple):
 
 
 def account_for(model: TrainedModel, documents: Documents, words: bool = True) -> Account:
-    """Without `words` a family may leave out everything about single words, which is faster."""
+    """The documents' predictions and parts. Without `words` a family may leave single words out, which is faster."""
     target, parts = model.target, model.explainer.parts(documents, words)
-    scores, base, gain = target.share_out(parts.scores, parts.scores if parts.base is None else parts.base)
+    scores, base, gain = share_out(target, parts.scores, parts.scores if parts.base is None else parts.base)
     empty = documents.sentence_counts[:, None] == 0
 
     def calibrated(raw: np.ndarray | None, counts: np.ndarray) -> np.ndarray | None:
@@ -38,3 +39,16 @@ def account_for(model: TrainedModel, documents: Documents, words: bool = True) -
         words=by_word,
     )
     return Account(model.predictions(documents, parts.scores), found)
+
+
+def share_out(target: Target, raw: Scores, raw_base: Scores) -> tuple[Scores, Scores, Scores]:
+    """The calibrated scores and base, and the gain that turns a centred raw part into its contribution.
+
+    Where a score is held at an end of the scale, its contributions shrink alike, so that they still add up to it.
+    """
+    scores, base = target.calibrate(raw), target.calibrate(raw_base)
+    gain = np.broadcast_to(1 / np.array(target.calibration.temperature), raw.shape)
+    if not target.values:
+        return scores, base, gain
+    moved = target.centre(raw) - target.centre(raw_base)
+    return scores, base, np.divide(scores - base, moved, out=gain.copy(), where=moved != 0)

@@ -9,6 +9,7 @@ from jaxtyping import Float
 from ml_collections import ConfigDict
 
 from hintjax.analysis.mentions import NO_TOPIC, SentenceTopics
+from hintjax.data.targets import target_of
 from hintjax.encoders.words.tables import training_text, word_vectors
 from hintjax.errors import InputError
 from hintjax.families.network import NetworkFamily
@@ -38,7 +39,7 @@ class HintFamily(NetworkFamily):
     def check(cls, config: ConfigDict, resuming: bool = False) -> None:
         if cls.has_transformer(config) and config.model.topic_vectors == "encoder":
             raise InputError("A transformer has no word vectors to share. Set model.topic_vectors to corpus or a file.")
-        if config.model.head == "printed" and config.data.target in ("rating", "tags"):
+        if config.model.head == "printed" and target_of(config.data.target).read_as in ("rating", "tags"):
             raise InputError(
                 f"The printed head predicts classes. For --target={config.data.target}, use another recipe."
             )

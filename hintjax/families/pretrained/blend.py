@@ -10,6 +10,7 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 from hintjax.data.targets import Target
+from hintjax.training.labels import LOSSES
 
 _FOLDS = 5
 _MIXED_OUTPUTS = range(3, 13)  # each output's score may draw on the others'; of two, that could only flip the sign
@@ -34,8 +35,9 @@ class Blend:
     def __init__(
         self, target: Target, wanted: Float[np.ndarray, "rows outputs"], importance: Float[np.ndarray, " rows"]
     ) -> None:
-        self._loss, self._wanted, self._importance = target.training_loss, wanted.astype(np.float32), importance
-        self._start = target.raw_prior(np.average(wanted, axis=0, weights=importance))
+        loss = LOSSES[target.loss]
+        self._loss, self._wanted, self._importance = loss.of, wanted.astype(np.float32), importance
+        self._start = loss.constant(np.average(wanted, axis=0, weights=importance))
 
     def loss_alone(self, scores: Float[np.ndarray, "inside outputs"]) -> float:
         """The loss of one path's scores for the rows that take part, at the scale that suits them best."""

@@ -17,6 +17,7 @@ from hintjax.families.pretrained.ngrams import Terms
 from hintjax.families.pretrained.ridge import dense_ridge, sparse_ridge
 from hintjax.progress import Bar
 from hintjax.training.folds import Folds, deal
+from hintjax.training.labels import class_weights, document_weights
 
 
 class Head(NamedTuple):
@@ -66,7 +67,7 @@ class ClosedForm:
         self._by_ngrams = Folds(self._fold, len(target.names), self._ngram_scores)
 
     def head(self) -> Head:
-        """Fitted to every row."""
+        """The head that is fitted to every row."""
         dense, (maps, bias, scores) = self._fit(self._target, None)
         weights = np.sum([path.weights @ own for path, own in zip(dense, maps, strict=False)], 0)
         bias = bias + np.sum([path.bias @ own for path, own in zip(dense, maps, strict=False)], 0)
@@ -82,7 +83,7 @@ class ClosedForm:
         with Bar("Checking", len(np.unique(fold)), "folds") as bar:
             for number in np.unique(fold).tolist() if fold.any() else ():
                 inside = fold != number
-                target = self._target.refitted(labels[inside])
+                target = self._target.fit(self._target.names, self._target.decode(labels[inside]), "none")
                 scores = self._fit(target, number)[1].scores[self._text]
                 if self._config.train.calibrate:
                     target = target.calibrated(target.fit_calibration(scores[inside], labels[inside]))
@@ -107,7 +108,7 @@ class ClosedForm:
         labels, text = self._rows.labels[rows], self._text[rows]
         weights = np.ones(len(labels))
         if self._config.train.class_weights == "balanced":
-            weights = target.document_weights(labels, target.balance(labels))
+            weights = document_weights(target, labels, class_weights(target, labels, "balanced"))
         importance = np.bincount(text, weights, len(inside))
         wanted = np.zeros((len(inside), len(target.names)))
         np.add.at(wanted, text, target.raw_matrix(labels) * (weights / importance[text])[:, None])

@@ -29,6 +29,7 @@ from hintjax.text.ragged import owners
 from hintjax.text.reader import TextReader
 from hintjax.text.vectors import unit
 from hintjax.training.compute import devices
+from hintjax.training.labels import for_batches
 from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
 from hintjax.training.step import StepSettings, step_settings
@@ -137,7 +138,7 @@ class FrozenHintFamily(Family):
     def _for_training(self, features: Features, start: Float[np.ndarray, "documents outputs"]) -> ReadDocuments:
         target, labelled = self.target, self.target.labelled(features.labels)
         targets = np.where(labelled[:, None], target.raw_matrix(features.labels), np.nan).astype(np.float32)
-        labels = np.maximum(target.for_training(features.labels)[0], 0)
+        labels = np.maximum(for_batches(target, features.labels)[0], 0)
         read, _ = self._read(features.documents, self.vectors.of(features.documents))
         return read._replace(start=start, labels=labels, targets=targets)
 

@@ -1,5 +1,6 @@
-"""TF-IDF of words and word pairs, with the target's linear model. Its variables are plain arrays."""
+"""TF-IDF of words and word pairs, with the usual linear model for the target's loss. Its variables are plain arrays."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -12,17 +13,53 @@ from hintjax.text.ragged import owners
 from hintjax.text.vocabulary import UNKNOWN
 
 _PAIR = 2**31  # a word's key is its id; a pair's is the first id times this, plus the second
+_Weights = tuple[Float[np.ndarray, "features outputs"], Float[np.ndarray, " outputs"]]
 
 
 def fit(documents: Documents, labels: Labels, target: Target, balanced: bool, seed: int) -> Any:
-    """Keeps every known word, and the pairs that occur more than once."""
+    """The fitted variables. The features are every known word, and the pairs that occur more than once."""
     keys, counts = np.unique(_occurrences(documents)[0], return_counts=True)
     keys = keys[(counts > 1) | (keys < _PAIR)] if len(keys) else np.zeros(1, np.int64)
     counted = _counts(documents, keys)[0]
     holding = np.bincount(counted.indices, minlength=len(keys))
     constants = {"keys": keys, "idf": (np.log((1 + len(documents)) / (1 + holding)) + 1).astype(np.float32)}
-    weights, bias = target.fit_linear(_tfidf(counted, constants["idf"]), labels, balanced, seed)
+    weights, bias = _FITS[target.loss](_tfidf(counted, constants["idf"]), labels, target, balanced, seed)
     return {"params": {"weights": weights.astype(np.float32), "bias": bias.astype(np.float32)}, "constants": constants}
+
+
+def _among_classes(tfidf: Any, labels: Labels, target: Target, balanced: bool, seed: int) -> _Weights:
+    weights, bias = np.zeros((tfidf.shape[1], len(target.names))), np.full(len(target.names), -1.0)
+    if len(np.unique(labels)) > 1:
+        machine = _support_vectors(tfidf, labels, balanced, seed)
+        sides = np.array([-0.5, 0.5]) if len(machine.classes_) == 2 else 1
+        weights[:, machine.classes_], bias[machine.classes_] = machine.coef_.T * sides, machine.intercept_ * sides
+    return weights, bias
+
+
+def _each_against_the_rest(tfidf: Any, labels: Labels, target: Target, balanced: bool, seed: int) -> _Weights:
+    weights, bias = np.zeros((tfidf.shape[1], len(target.names))), 2.0 * labels[0] - 1
+    for tag in np.flatnonzero(labels.min(0) < labels.max(0)):
+        machine = _support_vectors(tfidf, labels[:, tag], balanced, seed)
+        weights[:, tag], bias[tag] = machine.coef_[0], machine.intercept_[0]
+    return weights, bias
+
+
+def _ridge(tfidf: Any, labels: Labels, target: Target, balanced: bool, seed: int) -> _Weights:
+    from sklearn.linear_model import Ridge  # slow to import
+
+    ridge = Ridge().fit(tfidf, target.raw_matrix(labels)[:, 0])
+    return ridge.coef_[:, None], np.array([ridge.intercept_])
+
+
+_FITS = {"softmax": _among_classes, "sigmoid": _each_against_the_rest, "squared": _ridge}
+
+
+def _support_vectors(tfidf: Any, labels: np.ndarray, balanced: bool, seed: int) -> Any:
+    from sklearn.exceptions import ConvergenceWarning  # slow to import
+    from sklearn.svm import LinearSVC
+
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return LinearSVC(class_weight="balanced" if balanced else None, dual=True, random_state=seed).fit(tfidf, labels)
 
 
 def scores(variables: Any, documents: Documents) -> Float[np.ndarray, "documents classes"]:

@@ -16,6 +16,7 @@ from hintjax.model.batching.packing import (
     fill,
     lay_out,
     needed_shape,
+    pad,
     power_of_two,
     stack,
 )
@@ -67,7 +68,7 @@ class TrainingBatches:
         batch = fill(layout, distinct, self._labels[share], shape)
         if self._targets is None:
             return batch
-        return batch._replace(targets=np.pad(self._targets[share], ((0, shape.documents - len(share)), (0, 0))))
+        return batch._replace(targets=pad(self._targets[share], shape.documents))
 
     def _deal_epoch(self, epoch: int) -> Int[np.ndarray, " documents"]:
         order = np.random.default_rng([self._seed, epoch]).permutation(len(self._lengths))

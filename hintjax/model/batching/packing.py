@@ -153,6 +153,7 @@ def needed_shape(layouts: Sequence[Layout], distinct: Distinct) -> Shape:
 
 
 def fill(layout: Layout, distinct: Distinct, labels: Int[np.ndarray, " real"], shape: Shape) -> Batch:
+    """One device's batch: the layout's documents, padded to `shape`. Every `Batch` is made here."""
     documents, placement = layout.documents, layout.words
     slot_word = _spread(np.searchsorted(distinct.words, documents.tokens), placement, shape.slots, 0)
     pieces = None
@@ -160,11 +161,11 @@ def fill(layout: Layout, distinct: Distinct, labels: Int[np.ndarray, " real"], s
         word_slots = placement.position * slot_word.shape[1] + placement.row
         pieces = _fill_pieces(documents.pieces, documents.sentence_starts, word_slots, layout.pieces, distinct, shape)
     return Batch(
-        words=_pad(distinct.words, shape.words, PADDING),
+        words=pad(distinct.words, shape.words, PADDING),
         slot_word=slot_word,
         slot_sentence=_spread(owners(documents.sentence_lengths), placement, shape.slots, shape.sentences),
-        sentence_document=_pad(owners(documents.sentence_counts), shape.sentences, shape.documents),
-        labels=_pad(labels, shape.documents, -1),
+        sentence_document=pad(owners(documents.sentence_counts), shape.sentences, shape.documents),
+        labels=pad(labels, shape.documents, -1),
         pieces=pieces,
     )
 
@@ -191,15 +192,26 @@ def _fill_pieces(
         (word, NOWHERE),
     )
     slots = (_spread(values, placement, shape.piece_slots, padding).T for values, padding in columns)
-    return PieceBatch(_pad(distinct.pieces, shape.piece_ids, NOWHERE), *slots)
+    return PieceBatch(pad(distinct.pieces, shape.piece_ids, NOWHERE), *slots)
 
 
-def pack(documents: Documents, labels: Int[np.ndarray, " real"] | None = None, shape: Shape | None = None) -> Batch:
-    """One batch of all `documents`, in the smallest shape that holds them unless `shape` is given."""
+def pack(
+    documents: Documents,
+    labels: Int[np.ndarray, " real"] | None = None,
+    shape: Shape | None = None,
+    round_up: bool = False,
+) -> Batch:
+    """One batch of all `documents`, in the smallest shape that holds them unless `shape` is given.
+
+    With `round_up`, sizes other than the number of documents are powers of two, so that few shapes are compiled.
+    """
     layouts = lay_out([documents])
     distinct = distinct_ids(layouts)
     labels = np.zeros(len(documents), np.int32) if labels is None else labels
-    return fill(layouts[0], distinct, labels, shape or needed_shape(layouts, distinct))
+    shape = shape or needed_shape(layouts, distinct)
+    if round_up:
+        shape = Shape(*map(power_of_two, shape))._replace(documents=shape.documents)
+    return fill(layouts[0], distinct, labels, shape)
 
 
 def stack(batches: Sequence[_Batch]) -> _Batch:
@@ -217,5 +229,8 @@ def _spread(values: np.ndarray, placement: Placement, slots: int, padding: int) 
     return spread
 
 
-def _pad(values: np.ndarray, size: int, padding: int) -> Int[np.ndarray, " size"]:
-    return np.concatenate([values, np.full(size - len(values), padding)]).astype(np.int32)
+def pad(values: np.ndarray, size: int, padding: int = 0) -> np.ndarray:
+    """The values, followed by `padding` until there are `size` of them. Integers become int32."""
+    padded = np.full((size, *values.shape[1:]), padding, np.int32 if values.dtype.kind in "iu" else values.dtype)
+    padded[: len(values)] = values
+    return padded

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from hintjax.model.batching.packing import power_of_two, stack
+from hintjax.model.batching.packing import pad, power_of_two, stack
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 
@@ -55,14 +55,14 @@ class ReadDocuments(NamedTuple):
     def batch(self, chosen: Int[np.ndarray, " chosen"], sentences: int, documents: int) -> SentenceBatch:
         own, starts = self.documents.sentences_of(chosen), self.documents.document_starts
         return SentenceBatch(
-            _pad(self.states[own], sentences),
-            _pad(self.attended[own], sentences),
-            _pad(self.has_topic[own], sentences),
-            _pad(self.weights[own], sentences),
-            _pad(owners(starts[chosen + 1] - starts[chosen]).astype(np.int32), sentences, documents),
-            _pad(self.start[chosen].astype(np.float32), documents),
-            _pad(self.labels[chosen], documents, -1),
-            _pad(self.targets[chosen], documents),
+            pad(self.states[own], sentences),
+            pad(self.attended[own], sentences),
+            pad(self.has_topic[own], sentences),
+            pad(self.weights[own], sentences),
+            pad(owners(starts[chosen + 1] - starts[chosen]), sentences, documents),
+            pad(self.start[chosen].astype(np.float32), documents),
+            pad(self.labels[chosen], documents, -1),
+            pad(self.targets[chosen], documents),
         )
 
     def in_order(self, chosen: Int[np.ndarray, " chosen"]) -> Iterator[tuple[SentenceBatch, int, int]]:
@@ -101,9 +101,3 @@ class SentenceBatches:
         room = self._usual * power_of_two(max(math.ceil(need / self._usual), 1))
         own = range(self._devices) if devices is None else devices
         return stack([self._read.batch(shares[device], room, self._seats) for device in own])
-
-
-def _pad(values: np.ndarray, size: int, padding: int = 0) -> np.ndarray:
-    padded = np.full((size, *values.shape[1:]), padding, values.dtype)
-    padded[: len(values)] = values
-    return padded

@@ -7,7 +7,8 @@ import numpy as np
 
 from hintjax.analysis.explanations import Explained
 from hintjax.analysis.records import Topic
-from hintjax.data import Label, Row, match_labels
+from hintjax.data import Label, Row
+from hintjax.data.columns.labels import match_labels
 from hintjax.data.targets import Target
 from hintjax.report.page import cards
 from hintjax.report.page.cards import Card, Mark

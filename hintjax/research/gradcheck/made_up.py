@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hintjax.data import Corpus, Label, Row
+from hintjax.data.targets import target_of
 
 WORDS = [
     "pizza",
@@ -69,7 +70,7 @@ def rows_of_sentences(labels: Sequence[Any], sentences: Sequence[str], seed: int
 
 
 def made_up_corpus(target: str, documents: int, seed: int) -> Corpus:
-    names, labels = _LABELS[target]
+    names, labels = _LABELS[target_of(target).read_as]
     return Corpus(
         made_up_rows([labels[number % len(labels)] for number in range(documents)], WORDS, seed), [], [], names
     )

@@ -14,13 +14,13 @@ import jax
 import numpy as np
 from ml_collections import ConfigDict
 
-from hintjax import config as configuration
 from hintjax.api import fit
 from hintjax.api.evaluate import label_of
 from hintjax.config.files import load_config, run_config_file, split_spec
-from hintjax.config.keys import check_used, flag_settings, unused_keys
+from hintjax.config.keys import apply_overrides, check_used, check_values, flag_settings, flatten, unused_keys, update
 from hintjax.config.recipes import RECIPES, Value
-from hintjax.data import corpus_of, resolve_source, source_stem
+from hintjax.data import corpus_of
+from hintjax.data.sources import resolve_source, source_stem
 from hintjax.data.targets.metrics import Metrics
 from hintjax.errors import InputError
 from hintjax.families import family_of
@@ -86,20 +86,20 @@ def cell_config(grid: Grid, cell: Cell, folder: Path | None, overrides: Sequence
                 raise InputError(f"{key} of {cell.name} is {value}. Name that folder with --data.")
             value = value.replace("{data}", str(folder))
         if key not in _NOT_SETTINGS:
-            configuration.update(config, {key: value})
+            update(config, {key: value})
     subfolder = settings.get("folder", cell.data)
     source = str(folder / subfolder) if folder and (folder / subfolder).exists() else settings.get("source")
     if not (source := source or config.data.source):
         raise InputError(
             f"{cell.data} cannot be downloaded. Put its splits in FOLDER/{subfolder}, and give --data=FOLDER."
         )
-    configuration.apply_overrides(config, overrides)
+    apply_overrides(config, overrides)
     if "seed" in settings:
         raise InputError(f"{cell.name} sets a seed, and the grid's seeds say which to run. Set those.")
     config.data.source, config.seed = resolve_source(source), cell.seed
     if config.data.target != "class":
         raise InputError(f"compare tests accuracy on classes, and data.target of {cell.name} is {config.data.target}.")
-    configuration.check_values(config)
+    check_values(config)
     family_of(config).check(config, resuming=True)  # a cell that has run no longer needs its vectors
     check_used(config, grid.variants[cell.variant])  # a set's own keys, like the command's, are for all variants
     return config
@@ -124,7 +124,7 @@ def check_overrides(configs: Sequence[ConfigDict], overrides: Sequence[str]) -> 
 
 def _portable(config: ConfigDict) -> dict[str, Value]:
     """Every key, with paths cut to their last part, so that a result can travel."""
-    values = dict(configuration.flatten(config.to_dict()))
+    values = dict(flatten(config.to_dict()))
     for key, value in values.items():
         if isinstance(value, str) and Path(value).is_absolute():
             values[key] = Path(value).name

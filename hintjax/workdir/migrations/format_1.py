@@ -11,9 +11,9 @@ import numpy as np
 from flax import traverse_util
 from ml_collections import ConfigDict
 
-from hintjax.config import flatten, from_saved
+from hintjax.config.keys import flatten, from_saved
 from hintjax.config.recipes import RECIPES
-from hintjax.data.targets import Calibration, Classes
+from hintjax.data.targets import Calibration, Classes, saved_target
 from hintjax.data.targets.order import better_classes
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
@@ -40,7 +40,7 @@ def later_fields(path: Path, manifest: Mapping[str, Any]) -> dict[str, Any]:
     else:
         results = []
     return {
-        "target": target_of(manifest).saved(),
+        "target": saved_target(target_of(manifest)),
         "paths": {},
         "files": dict.fromkeys(files),
         "results": {name: None for name in results if (path / name).exists()},

@@ -4,7 +4,7 @@ import dataclasses
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hintjax.config import from_saved
+from hintjax.config.keys import from_saved
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
 from hintjax.model.settings import TransformerSettings

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hintjax.data.targets import Calibration, fit_target, load_target
+from hintjax.data.targets import Calibration, fit_target, load_target, saved_target
 from hintjax.errors import InputError
+from hintjax.families.explain.parts import share_out
 
 STARS = fit_target("rating", ["rating"], [1.0, 2.0, 4.5, 5.0, None])
 TAGS = fit_target("tags", ["price", "staff"], [("price",), (), ("price", "staff"), None])
@@ -14,7 +15,7 @@ TAGS = fit_target("tags", ["price", "staff"], [("price",), (), ("price", "staff"
 
 @given(st.lists(st.floats(-9, 9), min_size=1, max_size=5), st.floats(-1, 1))
 def test_a_ratings_parts_add_up_to_a_prediction_within_the_scale(parts, base):
-    scores, found, gain = STARS.share_out(np.array([[sum(parts) + base]]), np.array([[base]]))
+    scores, found, gain = share_out(STARS, np.array([[sum(parts) + base]]), np.array([[base]]))
     assert 1 <= scores.item() <= 5
     assert found.item() + gain.item() * sum(parts) == pytest.approx(scores.item(), abs=1e-6)
 
@@ -69,4 +70,4 @@ def test_an_order_that_misses_a_class_is_refused():
 
 @pytest.mark.parametrize("target", [STARS, TAGS.calibrated(Calibration((1.0, 2.0))), fit_target("none", [], [None])])
 def test_a_target_comes_back_from_json(target):
-    assert load_target(json.loads(json.dumps(target.saved()))) == target
+    assert load_target(json.loads(json.dumps(saved_target(target)))) == target
