@@ -156,6 +156,8 @@ def populations(mentions: Mentions) -> list[Population]:
     if target.in_shares:
         worse = [f"“{name}”" for name, place in zip(target.names, target.better, strict=True) if place < 0.5]
         name = f"the {' or '.join(worse)} documents"
+    elif target.kind == "nps":
+        name = "the detractors"
     else:
         name = f"ratings of {outcomes[unhappy].max():g} or less"
     return [Population(name, unhappy), everyone]

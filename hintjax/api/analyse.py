@@ -19,8 +19,9 @@ from hintjax.analysis.topics.describe import describe, health
 from hintjax.analysis.topics.headings import Worded, head_topics
 from hintjax.analysis.topics.news import whats_new
 from hintjax.analysis.topics.rules import TopicMap, coarse
-from hintjax.data import ReadOptions, Row, RowStream
-from hintjax.data.targets import Labels
+from hintjax.data import Corpus, ReadOptions, Row, RowStream
+from hintjax.data.people import one_row_each
+from hintjax.data.targets import Labels, nps
 from hintjax.errors import InputError
 from hintjax.families.explain.document import explain
 from hintjax.families.explain.parts import account_for
@@ -50,13 +51,16 @@ def analyse(
     history: Sequence[Record],
 ) -> Analysis:
     """Of the table that the model was just fitted to. `held_out` is NaN for the rows whose label it saw."""
-    order = np.argsort([row.number for row in features.rows], kind="stable")
-    rows, documents = [features.rows[number] for number in order], features.documents.select(order)
-    spans = features.spans[features.documents.sentences_of(order)]
-    table = Table(
-        model.target, [row.id for row in rows], [row.text for row in rows], features.labels[order], held_out[order]
-    )
-    columns = _grouping_columns(rows, features.columns, model.columns, (), model.config.data.dates)
+    everyone, silent = [*features.rows, *features.silent], (0, len(features.silent))
+    starts = np.pad(features.documents.document_starts, silent, "edge")  # a silent row is a document of no sentences
+    unordered = dataclasses.replace(features.documents, document_starts=starts)
+    order = np.argsort([row.number for row in everyone], kind="stable")
+    rows, documents = [everyone[number] for number in order], unordered.select(order)
+    spans = features.spans[unordered.sentences_of(order)]
+    labels = model.target.encode([row.label for row in rows])
+    held_out = np.pad(held_out, (silent, (0, 0)), constant_values=np.nan)[order]
+    table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, held_out)
+    columns = _grouping_columns(model, rows, features.columns, model.columns, (), model.config.data.dates)
     analysis = _with_topics(
         model, _blank(model, model.config.data.source, model.columns), table, documents, spans, columns
     )
@@ -80,12 +84,18 @@ def analyse(
     )
 
 
+def check_dates(corpus: Corpus, order: str | None) -> None:
+    """Refuses, before any training, the dates that `analyse` would refuse after it."""
+    rows = [*corpus.train, *corpus.dev, *corpus.test, *corpus.unlabelled, *corpus.silent]
+    groups.check_dates({name: [row.cells[place] for row in rows] for place, name in enumerate(corpus.columns)}, order)
+
+
 def topics_of(
     fitted: Fitted, stream: RowStream | None = None, by: Sequence[str] = (), dates: str | None = None
 ) -> Analysis:
     """The model's topics, measured on the training table or on `stream`, and in the groups of each `by`.
 
-    Without `by`, the groups are the usual ones. `dates` is "dmy" or "mdy", where the cells do not show which.
+    Without `by`, the groups are the usual ones. `dates` is an order such as "dmy", where the cells show none.
     """
     model, by = fitted.model, list(dict.fromkeys(by))
     model.check_topics()
@@ -105,6 +115,8 @@ def topics_of(
     if (mentions := analysis.mentions) is None or not (by or dates):
         return analysis
     labels = {model.columns.label_column or "label": model.target.decode(mentions.labels)} if model.target.names else {}
+    if dates and not model.config.data.dates and groups.with_dates(mentions.columns, dates) == mentions.columns:
+        _log.warning("--dates changes nothing: the training table's cells showed their order, and were read in it.")
     asked = groups.asked_columns(mentions.columns | labels, by, dates)
     table = dataclasses.replace(mentions, columns=groups.with_dates(mentions.columns, dates) | asked)
     return describe(dataclasses.replace(analysis, table=table), analysis.topics, model.link, by)
@@ -119,10 +131,10 @@ def with_news(fitted: Fitted, analysis: Analysis) -> Analysis:
 
 def _of_rows(fitted: Fitted, stream: RowStream, by: Sequence[str], dates: str | None) -> Analysis:
     """A label that the model does not know counts as none."""
-    model, rows = fitted.model, list(stream.rows)
+    model, rows = fitted.model, list(one_row_each(stream).rows)
     if not rows:
         raise InputError("There are no documents to find the topics of.")
-    columns = _grouping_columns(rows, stream.columns, stream.chosen, by, dates)  # a typo fails before the model runs
+    columns = _grouping_columns(model, rows, stream.columns, stream.chosen, by, dates)  # a typo fails early
     labels = model.target.encode([model.known_label(row.label) for row in rows])
     if model.target.names and (unlabelled := int(np.sum(~model.target.labelled(labels)))):
         message = "%d of %d rows have no label that the model knows. Where one is needed, its prediction stands in."
@@ -147,13 +159,21 @@ def _blank(model: TrainedModel, source: str | None, chosen: ReadOptions) -> Anal
 
 
 def _grouping_columns(
-    rows: Sequence[Row], names: Sequence[str], chosen: ReadOptions, by: Sequence[str], dates: str | None
+    model: TrainedModel,
+    rows: Sequence[Row],
+    names: Sequence[str],
+    chosen: ReadOptions,
+    by: Sequence[str],
+    dates: str | None,
 ) -> dict[str, list[Any]]:
     """The columns that `by` names, and those others that look like groups or dates."""
     cells = {name: [row.cells[place] for row in rows] for place, name in enumerate(names)}
-    asked = groups.asked_columns(cells, by, dates)
+    made: dict[str, list[Any]] = {}
+    if model.target.kind == "nps" and nps.COLUMN not in cells and any(row.label is not None for row in rows):
+        made[nps.COLUMN] = [nps.group_of(row.label) for row in rows]
+    asked = groups.asked_columns(made | cells, by, dates)
     others = {name: column for name, column in cells.items() if name not in (*chosen.columns, *asked)}
-    return groups.kept_columns(others, dates) | asked
+    return made | groups.kept_columns(others, dates) | asked
 
 
 def _with_topics(
@@ -172,7 +192,9 @@ def _with_topics(
         topic_map = model.topic_map(analysis.topics, analysis.edits)
         assert topic_map is not None
         table = _mentions(model, topic_map, table, documents, spans, columns)
-        table = table if is_training else dataclasses.replace(table, held_out=table.predictions)
+        if not is_training:
+            wrote = documents.sentence_counts[:, None] > 0
+            table = dataclasses.replace(table, held_out=np.where(wrote, table.predictions, np.nan))
         headings = _trained_headings(model, table, documents) if headings is None else headings
         analysis = dataclasses.replace(analysis, metrics={"topics": health(table, len(model.coder.centres))})
     elif isinstance(model.family, HasDocumentTopics):

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from hintjax.analysis.mentions import NO_TOPIC, Mentions, Table
 from hintjax.analysis.records import Doubt
@@ -30,11 +30,11 @@ def audit(fitted: Fitted, own_rows: Callable[[], Sequence[Row]] | None = None) -
     model = fitted.model
     check_predicts(model)
     target, table = model.target, _table(fitted, own_rows)
-    labelled, predictions = target.labelled(table.labels), _judged(model, table)
+    labelled, predictions = target.labelled(table.labels) & ~_silent(table), _judged(model, table)
     doubt = target.uncertainty(predictions)
     doubt[labelled] = target.doubt(predictions[labelled], table.labels[labelled])
 
-    checked, waiting = np.flatnonzero(labelled), np.flatnonzero(~labelled)
+    checked, waiting = np.flatnonzero(labelled), np.flatnonzero(~target.labelled(table.labels))
     checked = checked[np.argsort(-doubt[checked], kind="stable")]
     waiting = waiting[_in_turn(doubt[waiting], _largest_topic(table)[waiting])]
     given, suggested = target.decode(table.labels), target.decode(target.decide(predictions))
@@ -52,11 +52,13 @@ def audit(fitted: Fitted, own_rows: Callable[[], Sequence[Row]] | None = None) -
 
 def _table(fitted: Fitted, own_rows: Callable[[], Sequence[Row]] | None) -> Table:
     model, table = fitted.model, fitted.analysis.table
-    if table is not None and (table.texts is not None or not np.isnan(table.held_out).any() or own_rows is None):
+    if table is not None and (table.texts is not None or own_rows is None or not _unjudged(table).any()):
         return table
     if own_rows is None:
         raise InputError("This model does not hold its training table. Train it again to audit its labels.")
     rows = own_rows()
+    if table is None or len(table) != len(rows):  # a table of an earlier release has no silent rows
+        rows = [row for row in rows if row.has_text]
     texts = [row.text for row in rows]
     if table is not None:
         return dataclasses.replace(table, texts=texts)
@@ -65,10 +67,25 @@ def _table(fitted: Fitted, own_rows: Callable[[], Sequence[Row]] | None) -> Tabl
     return Table(model.target, [row.id for row in rows], texts, labels, unknown)
 
 
+def _silent(table: Table) -> Bool[np.ndarray, " documents"]:
+    """The rows that have no text. No model is judged on them."""
+    if table.texts is not None:
+        return np.array([not text.strip() for text in table.texts], bool)
+    if isinstance(table, Mentions):
+        return np.isnan(table.held_out).any(-1) & ~np.isin(np.arange(len(table)), table.document)
+    return np.zeros(len(table), bool)
+
+
+def _unjudged(table: Table) -> Bool[np.ndarray, " documents"]:
+    return np.isnan(table.held_out).any(-1) & ~_silent(table)
+
+
 def _judged(model: TrainedModel, table: Table) -> Float[np.ndarray, "documents outputs"]:
     """Where the model saw a row's label and cannot leave it out, a cross-validated linear model judges every label."""
-    predictions, labelled = table.held_out.astype(np.float64), model.target.labelled(table.labels)
-    if not np.isnan(predictions).any():
+    predictions = table.held_out.astype(np.float64)
+    predictions[_silent(table)] = model.target.prior
+    labelled = model.target.labelled(table.labels) & ~_silent(table)
+    if not _unjudged(table).any():
         return predictions
     if table.texts is None:
         raise InputError("This model was trained with report.examples=0, so it holds no text to audit.")

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 from ml_collections import ConfigDict
 
-from hintjax.api.analyse import analyse
+from hintjax.api.analyse import analyse, check_dates
 from hintjax.api.scoring import score_run
 from hintjax.config.files import is_stand_in
 from hintjax.config.keys import check_values, moved_to
 from hintjax.config.recipes import DEFAULT_VECTORS
-from hintjax.data import Corpus
+from hintjax.data import Corpus, ReadOptions
 from hintjax.data.splits import text_key
 from hintjax.data.targets import fit_target, target_of
 from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
@@ -25,6 +25,7 @@ from hintjax.files import Blob
 from hintjax.training.compute import devices
 from hintjax.training.compute.inference import make_room_for_code
 from hintjax.training.terms import term_fingerprints
+from hintjax.workdir.manifest import columns_of, read_manifest
 from hintjax.workdir.ownership import has_run
 from hintjax.workdir.results import Fitted
 from hintjax.workdir.run import Run, open_run
@@ -54,6 +55,14 @@ def begun_with(path: Path, overwrite: bool) -> ConfigDict | None:
     return run.stored_config() if run.resuming else None
 
 
+def read_before(path: Path) -> ReadOptions:
+    """What a run that `train` goes on with needs to find the rows that it began with."""
+    folder = Run(path, False).folder
+    assert folder
+    stored = columns_of(read_manifest(folder))
+    return ReadOptions(stored.text_columns, as_written=True) if stored.as_written else ReadOptions()
+
+
 def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False) -> Fitted | None:
     """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
     check(config, path, overwrite)
@@ -68,6 +77,7 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
                 _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
                 devices.leave_hosts()
                 return run.finished() if devices.is_writer() else None
+        check_dates(corpus, config.data.dates)
         try:
             model, features = _resumed(config, corpus, run) if run.resuming else _begun(config, corpus, run.cache)
             model = run.begin(model, data)

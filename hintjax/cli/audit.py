@@ -35,7 +35,8 @@ def run(args: argparse.Namespace) -> None:
         corpus = own_corpus(args.workdir.expanduser(), model, model.columns)
         if out:  # the table is an input here, also where the workdir has moved away from it
             check_replaceable(out, [found_source(model.config.data.source, args.workdir.expanduser())], args.overwrite)
-        return sorted(corpus.train + corpus.dev + corpus.test + corpus.unlabelled, key=lambda row: row.number)
+        rows = corpus.train + corpus.dev + corpus.test + corpus.unlabelled + corpus.silent
+        return sorted(rows, key=lambda row: row.number)
 
     found = audit(fitted, own_rows)
     if out is None:

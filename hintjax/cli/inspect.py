@@ -2,17 +2,20 @@
 
 import argparse
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 
+from hintjax.api.inspect import inspect
 from hintjax.cli.flags.parser import refuse_other_keys, set_from_flags
 from hintjax.cli.flags.source import add_source_flags, check_obeyed, read_options
 from hintjax.cli.outputs import add_overwrite_flag, check_output, wrote
 from hintjax.config import recipe
 from hintjax.config.keys import LIMITS, apply_overrides
-from hintjax.data.inspection import Inspection, inspect_source
+from hintjax.data import wording
+from hintjax.data.inspection import Inspection
 from hintjax.data.limits import with_limits
-from hintjax.data.loading import NO_LABEL, describe_columns, describe_labels
+from hintjax.data.loading import describe_columns, describe_labels
 from hintjax.data.targets import TARGETS
 from hintjax.data.wording import counted, quoted
 from hintjax.files import write_json_lines
@@ -28,6 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a table, a folder, demo, tfds:NAME, yelp:DIR, guardian:PATH or eraser:PATH",
     )
     parser.add_argument("--target", choices=TARGETS, help="what the labels are, as for train (class)")
+    parser.add_argument("--dates", choices=("dmy", "mdy", "ymd"), help="the order of day, month and year, as for train")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.add_argument("--out", type=Path, metavar="FILE.jsonl", help="write the rows {id, text, label} as read")
     add_overwrite_flag(parser)
@@ -39,15 +43,20 @@ def run(args: argparse.Namespace) -> None:
     refuse_other_keys(args, (*LIMITS, "data.target"), "inspect takes no settings")
     config = apply_overrides(recipe(), args.overrides)
     set_from_flags(config, args, {"target": "data.target"})
-    inspection = inspect_source(args.data, with_limits(read_options(args), config))
+    notices = logging.getLogger(wording.__name__)
+    notices.setLevel(logging.WARNING)  # the summary has them all
+    try:
+        inspection, decisions = inspect(args.data, with_limits(read_options(args), config), args.dates)
+    finally:
+        notices.setLevel(logging.NOTSET)
     check_obeyed(args, args.data, next(iter(inspection.splits.values())).stream.chosen)
     if out:
         write_json_lines(out, _records(inspection))
         wrote(out)
     if args.json:
-        print(json.dumps(inspection.summary(), indent=1))
+        print(json.dumps(inspection.summary() | {"decisions": decisions}, indent=1))
     else:
-        print("\n".join(_describe(inspection)))
+        print("\n".join([*_describe(inspection), *(f"  decided    {sentence}" for sentence in decisions)]))
 
 
 def _describe(inspection: Inspection) -> Iterator[str]:
@@ -59,13 +68,10 @@ def _describe(inspection: Inspection) -> Iterator[str]:
         yield f"  rows       {len(rows):,}"
         if labels := describe_labels(rows, shown=100):
             yield f"  {_HEADINGS[stream.chosen.target]:<10} {labels}"
-        for reason, tally in split.lacking.items():
-            heading = "also kept" if reason == NO_LABEL else "set aside"
-            yield f"  {heading}  {counted(tally.count, 'row')} with {reason}: {tally.where()}"
         if shared := inspection.also_in_train.get(name):
             yield f"  overlap    {counted(shared, 'text')} also in train"
-        if rows:
-            yield f"  first      {quoted(rows[0].text)}"
+        if first := next((row for row in rows if row.has_text), None):
+            yield f"  first      {quoted(first.text)}"
 
 
 def _records(inspection: Inspection) -> Iterator[dict[str, object]]:

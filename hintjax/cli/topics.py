@@ -20,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--quotes", choices=("all", "few", "none"), help="how much of people's text goes into --out, masked (all)"
     )
-    parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 03/04/2024 has the day or the month first")
+    parser.add_argument(
+        "--dates", choices=("dmy", "mdy", "ymd"), help="whether 03/04/24 has the day, month or year first"
+    )
     parser.add_argument(
         "--out", type=Path, metavar="FILE", help=".html, .xlsx, .csv or .json (default: a table, printed)"
     )

@@ -15,7 +15,7 @@ from hintjax.cli.outputs import protect_training_data
 from hintjax.config.files import config_of, split_spec
 from hintjax.config.keys import check_used, check_values, flag_settings
 from hintjax.config.recipes import RECIPES
-from hintjax.data import corpus_of
+from hintjax.data import ReadOptions, corpus_of
 from hintjax.data.sources import resolve_source, source_stem
 from hintjax.data.targets import TARGETS
 from hintjax.errors import InputError
@@ -42,10 +42,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--overwrite", action="store_true", help="start afresh; the workdir's model goes once the new one has finished"
     )
     parser.add_argument(
-        "--target", choices=TARGETS, help="what the labels are: a class (the default), a rating, tags, or none"
+        "--target",
+        choices=TARGETS,
+        help="what the labels are: a class (the default), a rating, nps (0 to 10), tags, or none",
     )
     parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes from worst to best, or none")
-    parser.add_argument("--dates", choices=("dmy", "mdy"), help="whether 01/02/2024 has the day first, or the month")
+    parser.add_argument(
+        "--dates", choices=("dmy", "mdy", "ymd"), help="whether 03/04/24 has the day, month or year first"
+    )
     parser.add_argument("--codebook", type=Path, metavar="FILE", help="your own topics: a table of name and examples")
     parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
     add_device_flags(parser)
@@ -81,7 +85,7 @@ def run(args: argparse.Namespace) -> None:
             "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
             "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
         )
-    corpus = corpus_of(config, read_options(args))
+    corpus = corpus_of(config, read_options(args, fit.read_before(workdir) if begun else ReadOptions()))
     check_obeyed(args, config.data.source, corpus.chosen)
     protect_training_data(config.data.source)
     if (fitted := fit.train(config, corpus, workdir, args.overwrite)) is None:  # another host writes

@@ -16,7 +16,7 @@ LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_
 
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "data.text_rules": (1, 2),
-    "data.dates": ("dmy", "mdy"),
+    "data.dates": ("dmy", "mdy", "ymd"),
     "model.precision": ("auto", "float32", "bfloat16", "int8"),
     "model.mask": ("none", "vmask", "l2x", "iba"),
     "model.encoder": ("lstm", "transformer", "frozen"),

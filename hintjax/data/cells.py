@@ -7,13 +7,14 @@ import json
 import math
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from hintjax.data.records import Cell, Record
 from hintjax.text.cleaning import stream_safe
 
 _HEAD_RECORDS = 1_000
 _HEAD_CHARACTERS = 2_000_000
+_MOST_CHOICES = 40
 _NUMBER = re.compile(r"[-+]?(\d[\d,.]*|\.\d+)([eE][-+]?\d+)?%?")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}([ T,]+\d{1,2}:\d\d.{0,20})?|\d{1,2}:\d\d(:\d\d)?")
 _WORD = re.compile(r"[\u0e00-\u0eff]{4}|[\u3040-\u9fff]{1,2}|\b[^\W\d_]+\b")
@@ -66,6 +67,22 @@ def label_key(label: str) -> str:
 
 def is_number_or_date(value: str) -> bool:
     return len(value) < 50 and bool(_NUMBER.fullmatch(value) or _DATE.fullmatch(value))
+
+
+def choices_of(texts: Sequence[str]) -> list[list[str]] | None:
+    """Each cell's choices, where people tick several, as in "Pool;Gym". Otherwise None.
+
+    A choice stands first in one cell and last in another, which the parts of "Leeds, UK" or of "Yes, often" do not.
+    """
+    distinct = set(texts) - {""}
+    for mark in "\n;|,":
+        split = {text: [part.strip() for part in text.split(mark) if part.strip()] for text in distinct}
+        joined = {part for parts in split.values() if len(parts) > 1 for part in parts}
+        free = joined.intersection(*({parts[end] for parts in split.values() if parts} for end in (0, -1)))
+        are_decimals = mark == "," and all(re.fullmatch(r"\d+(,\d+)?", text) for text in distinct)
+        if len(free) > max(1, len(joined) / 2) and len(joined) <= _MOST_CHOICES and not are_decimals:
+            return [split.get(text, []) for text in texts]
+    return None
 
 
 def peek(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:

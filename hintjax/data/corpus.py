@@ -13,6 +13,7 @@ from hintjax.data.columns.labels import class_counts, merge_spellings, names_in
 from hintjax.data.folders import read_in_turn
 from hintjax.data.limits import with_limits
 from hintjax.data.loading import LoadedRows, describe_columns, describe_labels, load_source, overlap, usable_rows
+from hintjax.data.people import one_row_each
 from hintjax.data.records import Corpus, Label, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import hold_out, stratified_sample, text_key
@@ -53,10 +54,13 @@ def read_corpus(
     columns = tuple(dict.fromkeys(name for split in splits.values() for name in split.columns))
     rows: dict[str, list[Row]] = {"train": [], "dev": [], "test": []}
     unlabelled: list[Row] = []
+    silent: list[Row] = []
     for name, split in splits.items():
         _announce(name, split)
         for row in _with_columns(split, columns):
-            if row.label is not None or (options.target == "none" and split is first):
+            if not row.has_text:
+                silent.append(row)
+            elif row.label is not None or (options.target == "none" and split is first):
                 rows["train" if split is first else name].append(row)
             else:
                 unlabelled.append(row)
@@ -69,6 +73,8 @@ def read_corpus(
     train, dev = _sample(rows["train"], max_documents, seed, "data.max_documents"), rows["dev"]
     test = _sample(rows["test"], max_test_documents, seed, "data.max_test_documents")
     unlabelled = _sample(unlabelled, max_documents, seed, "those without a label; data.max_documents")
+    sampled = (len(train) + len(dev) + len(test)) / sum(map(len, rows.values()))
+    silent = _sample(_known(silent, classes), round(sampled * len(silent)), seed, "those without a text")
     own_splits = tuple(name for name in ("dev", "test") if rows[name])
     if options.target != "none":
         train, dev, test = _cut(train, dev, test, seed, cut_test="all" in splits)
@@ -76,7 +82,7 @@ def read_corpus(
     chosen = _remembered(first, splits)
     if source.startswith("guardian:"):  # naming its label column would read every section next time
         chosen = dataclasses.replace(chosen, label_column=options.label_column)
-    return Corpus(train, dev, test, classes, chosen, unlabelled, columns, own_splits)
+    return Corpus(train, dev, test, classes, chosen, unlabelled, columns, own_splits, silent)
 
 
 def _announce(name: str, split: LoadedRows) -> None:
@@ -89,7 +95,7 @@ def _announce(name: str, split: LoadedRows) -> None:
 
 
 def _with_columns(split: LoadedRows, columns: tuple[str, ...]) -> list[Row]:
-    """A split's rows that have a text, with a cell for each of all splits' columns."""
+    """A split's rows that have a text or a label, with a cell for each of all splits' columns."""
     rows = split.rows if split.stream.chosen.label_columns else list(usable_rows(split.rows, {}, "none"))
     if split.columns == columns:
         return rows
@@ -139,11 +145,12 @@ def split_rows(
     tidy = [dataclasses.replace(row, label=_tidy(row.label, target), number=at) for at, row in enumerate(rows, 1)]
     rows = list(usable_rows(tidy, {}, target))
     merge_spellings([rows])
+    rows, silent = [row for row in rows if row.has_text], [row for row in rows if not row.has_text]
     train = [row for row in rows if row.label is not None or target == "none"]
     unlabelled = [row for row in rows if row.label is None and target != "none"]
     classes = _classes(train, "Cannot train", options)
     train, dev, _ = (train, [], []) if target == "none" else _cut(train, [], [], seed, cut_test=False)
-    return Corpus(train, dev, [], classes, options, unlabelled, tuple(columns))
+    return Corpus(train, dev, [], classes, options, unlabelled, tuple(columns), silent=_known(silent, classes))
 
 
 def _tidy(label: Label, target: str) -> Label:
@@ -179,7 +186,7 @@ def stream_rows(
     _log.info("Reading %s (%s): %s.", stream.name, stream.format, describe_columns(stream))
     if labels != "required":
         return stream
-    return dataclasses.replace(stream, rows=usable_rows(stream.rows, {}, options.target, need_label=True))
+    return dataclasses.replace(stream, rows=usable_rows(one_row_each(stream).rows, {}, options.target, need_label=True))
 
 
 def _classes(rows: list[Row], name: str, options: ReadOptions) -> tuple[str, ...]:
@@ -190,7 +197,19 @@ def _classes(rows: list[Row], name: str, options: ReadOptions) -> tuple[str, ...
     if problem := why_unlearnable(rows, options):
         raise InputError(f"{name}: {problem}")
     check_classes(rows, options)
-    return ("rating",) if options.target == "rating" else tuple(class_counts(rows))
+    return ("rating",) if options.is_rated else tuple(class_counts(rows))
+
+
+def _known(silent: list[Row], classes: tuple[str, ...]) -> list[Row]:
+    """The rows without a text, but for those of a class that no text shows, for which a model has no output."""
+    kept, known, lost = [], set(classes), Tally()
+    for row in silent:
+        if known.issuperset(names_in(row.label)):
+            kept.append(row)
+        else:
+            lost.add(row.place)
+    lost.announce("Set aside {count} with no text and a label that no row with a text has: {where}.")
+    return kept
 
 
 def _check_known(rows: list[Row], classes: tuple[str, ...], name: str) -> None:

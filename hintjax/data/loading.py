@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from hintjax.data.cells import Profile
 from hintjax.data.columns.labels import class_counts, merge_spellings
 from hintjax.data.columns.names import is_positional
+from hintjax.data.people import one_row_each
 from hintjax.data.records import Cell, ReadOptions, Request, Row, RowStream
 from hintjax.data.sources import open_source
 from hintjax.data.splits import text_key
@@ -17,7 +18,7 @@ from hintjax.data.wording import Tally, abridged, listed, quoted
 
 _log = logging.getLogger(__name__)
 
-NO_TEXT, NO_LABEL = "no text", "no label"
+NO_TEXT, NO_LABEL, SILENT = "no text", "no label", "a label and no text"
 _LONGEST_GROUP = 80  # a column whose cells are longer, on average, is free text
 
 
@@ -38,7 +39,7 @@ class LoadedRows:
 def load_source(source: str, request: Request) -> dict[str, LoadedRows]:
     """The splits by name, "all" for a source without any, with each class under one spelling.
 
-    A split without labels, such as a competition's test file, keeps all its rows. Any other keeps those with a text.
+    A split without labels, such as a competition's test file, keeps all its rows. Any other keeps those with either.
     """
     splits: dict[str, LoadedRows] = {}
     numbers = itertools.count(1)
@@ -46,7 +47,7 @@ def load_source(source: str, request: Request) -> dict[str, LoadedRows]:
         stream = reader(request)
         if not splits:
             request = _like_the_first(request, stream.chosen)
-        splits[name] = _load(stream, numbers)
+        splits[name] = _load(one_row_each(stream), numbers)
     merge_spellings([split.rows for split in splits.values()])
     return splits
 
@@ -70,7 +71,7 @@ def _load(stream: RowStream, numbers: Iterator[int]) -> LoadedRows:
 
     def slimmed(row: Row) -> Row:
         cells = tuple(_stored(row.cells[at]) for at in kept.values())
-        return Row(row.id, row.text, row.label, row.place, cells, row.rationales, next(numbers))
+        return Row(row.id, row.text, row.label, row.place, cells, row.rationales, next(numbers), row.answers)
 
     lacking: dict[str, Tally] = {}
     rows = map(slimmed, itertools.chain(head, stream.rows))
@@ -85,17 +86,21 @@ def _stored(cell: Cell) -> Cell:
 
 
 def usable_rows(rows: Iterable[Row], lacking: dict[str, Tally], target: str, need_label: bool = False) -> Iterator[Row]:
-    """The rows that have a text. Those that lack it or a label are counted in `lacking`, and announced at the end."""
+    """The rows that have a text or a label, or with `need_label` both. What they lack is counted and announced."""
     for row in rows:
-        if not row.text or row.text.isspace():
-            lacking.setdefault(NO_TEXT, Tally()).add(row.place)
+        if not row.has_text:
+            counts = row.label is not None and not need_label
+            lacking.setdefault(SILENT if counts else NO_TEXT, Tally()).add(row.place)
+            yield from [row] if counts else []
             continue
         if row.label is None and target != "none":
             lacking.setdefault(NO_LABEL, Tally()).add(row.place)
         if row.label is not None or not need_label:
             yield row
     for reason, tally in lacking.items():
-        if reason == NO_TEXT or need_label:
+        if reason == SILENT:
+            tally.announce("Kept {count} with no text for the scores and the groups: {where}.", level=logging.INFO)
+        elif reason == NO_TEXT or need_label:
             tally.announce(f"Set aside {{count}} with {reason}: {{where}}.")
         else:
             tally.announce("Kept {count} with no label for the topics, but not for learning labels: {where}.")

@@ -10,6 +10,9 @@ Cell = Any
 Label = str | float | tuple[str, ...] | None
 """A class, a rating, sorted tags, or None for a row that is not labelled."""
 
+Answer = tuple[str, int, int]
+"""A question's heading, and where its answer starts and ends in a row's text."""
+
 
 @dataclasses.dataclass(frozen=True)
 class ReadOptions:
@@ -19,6 +22,10 @@ class ReadOptions:
         target: What a label is: "class", "rating", "tags" or "none".
         label_separator: What stands between the tags in a cell, if not a semicolon.
         tag_columns: One column of 0 and 1 for each tag, in place of `label_column`.
+        out_of: The denominator or the currency of the ratings.
+        scale_ranks: For each point of a scale in words, from 0, the `rank_of` its words.
+        missing_codes: The numbers that stand for no rating.
+        as_written: Whether totals, repeated rows and codes are rows and ratings, as they were to a stored 0.2.0 run.
     """
 
     text_columns: tuple[str, ...] = ()
@@ -32,6 +39,14 @@ class ReadOptions:
     target: str = "class"
     label_separator: str | None = None
     tag_columns: tuple[str, ...] = ()
+    out_of: str | None = None
+    scale_ranks: tuple[float | None, ...] = ()
+    missing_codes: tuple[float, ...] = ()
+    as_written: bool = False
+
+    @property
+    def is_rated(self) -> bool:
+        return self.target in ("rating", "nps")
 
     @property
     def label_columns(self) -> tuple[str, ...]:
@@ -55,6 +70,7 @@ class Row:
         cells: The row's values, one for each of the stream's or the corpus's columns.
         rationales: Character spans that people marked as evidence, where the source has them.
         number: The row's position in its source, from 1, through train, dev and test in turn.
+        answers: The parts of the text, where it joins the answers to several questions.
     """
 
     id: Any
@@ -64,6 +80,11 @@ class Row:
     cells: tuple[Cell, ...] = ()
     rationales: tuple[tuple[int, int], ...] = ()
     number: int = 0
+    answers: tuple[Answer, ...] = ()
+
+    @property
+    def has_text(self) -> bool:
+        return bool(self.text) and not self.text.isspace()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -96,6 +117,7 @@ class Corpus:
         unlabelled: Rows that have a text and no label.
         columns: The table's columns that have no role and are not free text, whose values are each row's `cells`.
         own_splits: Which of "dev" and "test" the source itself supplied.
+        silent: Rows that have a label and no text. They count in every figure, and no model sees them.
     """
 
     train: list[Row]
@@ -106,6 +128,7 @@ class Corpus:
     unlabelled: list[Row] = dataclasses.field(default_factory=list)
     columns: tuple[str, ...] = ()
     own_splits: tuple[str, ...] = ()
+    silent: list[Row] = dataclasses.field(default_factory=list)
 
 
 @dataclasses.dataclass(frozen=True)

@@ -8,14 +8,16 @@ from pathlib import Path
 
 from hintjax.data.cells import as_text, is_blank, peek
 from hintjax.data.columns.choice import choose_columns, spill_columns
-from hintjax.data.columns.labels import LabelReader
+from hintjax.data.columns.labels import LabelReader, with_scale
 from hintjax.data.formats import open_table
 from hintjax.data.limits import cell_too_long
-from hintjax.data.records import ReadOptions, Record, Request, Row, RowStream, Table
+from hintjax.data.records import Answer, ReadOptions, Record, Request, Row, RowStream, Table
 from hintjax.data.wording import Tally, listed
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
+
+_BETWEEN = "\n\n"  # no sentence runs across an empty line
 
 
 def read_table(path: Path, request: Request) -> RowStream:
@@ -38,7 +40,10 @@ def table_stream(table: Table, request: Request) -> RowStream:
             raise InputError(fault)
         _log.warning("%s", fault)
     chosen = dataclasses.replace(chosen, sheet=table.sheet, encoding=table.encoding)
-    documents = _rows(table, head, _watched(table, records, spills, chosen), chosen)
+    ratings = [cells[table.columns.index(chosen.label_column)] for cells in rows] if chosen.label_column else []
+    chosen = with_scale(table.name, chosen, request.prefer, ratings)
+    several = len(chosen.text_columns) > 1 or set(chosen.text_columns) < set(request.prefer.text_columns)
+    documents = _rows(table, head, _watched(table, records, spills, chosen), chosen, several)
     return RowStream(table.columns, documents, table.name, table.format, chosen)
 
 
@@ -55,7 +60,9 @@ def _watched(table: Table, records: Iterator[Record], spills: list[str], chosen:
     )
 
 
-def _rows(table: Table, head: list[Record], records: Iterator[Record], chosen: ReadOptions) -> Iterator[Row]:
+def _rows(
+    table: Table, head: list[Record], records: Iterator[Record], chosen: ReadOptions, several: bool
+) -> Iterator[Row]:
     texts = [table.columns.index(name) for name in chosen.text_columns]
     labels = [table.columns.index(name) for name in chosen.label_columns]
     id_at = table.columns.index(chosen.id_column) if chosen.id_column else None
@@ -68,8 +75,17 @@ def _rows(table: Table, head: list[Record], records: Iterator[Record], chosen: R
         label = read_label([cells[at] for at in labels], place)
         row_id = position if id_at is None else cells[id_at]
         row_id = str(row_id) if isinstance(row_id, datetime.date) else row_id
-        yield Row(row_id, "\n\n".join(filter(None, parts)), label, place, cells, number=position)
+        answers = tuple(_answers(chosen.text_columns, parts)) if several else ()
+        yield Row(row_id, _BETWEEN.join(filter(None, parts)), label, place, cells, number=position, answers=answers)
     read_label.announce()
+
+
+def _answers(questions: tuple[str, ...], parts: list[str]) -> Iterator[Answer]:
+    start = 0
+    for question, part in zip(questions, parts, strict=True):
+        if part:
+            yield question, start, start + len(part)
+            start += len(part) + len(_BETWEEN)
 
 
 def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, labelled: bool = True) -> RowStream:

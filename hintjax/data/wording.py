@@ -1,12 +1,31 @@
-"""Short phrases for messages about many rows or long values."""
+"""What the readers tell the user, and short phrases for many rows or long values."""
 
+import contextlib
+import contextvars
 import dataclasses
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 _log = logging.getLogger(__name__)
 
 _SHOWN = 10
+_decisions = contextvars.ContextVar[list[str]]("decisions")
+
+
+@contextlib.contextmanager
+def decisions() -> Iterator[list[str]]:
+    """Gives a list that collects every sentence that `say` is given meanwhile."""
+    token = _decisions.set([])
+    try:
+        yield _decisions.get()
+    finally:
+        _decisions.reset(token)
+
+
+def say(sentence: str, level: int = logging.INFO) -> None:
+    """Tells the user how their data was read."""
+    _decisions.get([]).append(sentence)
+    _log.log(level, "%s", sentence)
 
 
 def counted(number: int, noun: str) -> str:
@@ -53,4 +72,4 @@ class Tally:
     def announce(self, message: str, noun: str = "row", level: int = logging.WARNING) -> None:
         """Logs `message` if anything was counted, with "3 rows" for its {count} and the places for its {where}."""
         if self.count:
-            _log.log(level, "%s", message.format(count=counted(self.count, noun), where=self.where()))
+            say(message.format(count=counted(self.count, noun), where=self.where()), level)

@@ -47,6 +47,7 @@ class Features:
         parts: The numbers of the documents of "train", "dev", "test" and "unlabelled".
         learned: How many documents the model learns from.
         columns: The names of each row's cells.
+        silent: The corpus's rows that have no text. They are not among `rows`.
     """
 
     vocabulary: Vocabulary
@@ -57,6 +58,7 @@ class Features:
     parts: dict[str, Int[np.ndarray, " part"]]
     learned: int
     columns: tuple[str, ...] = ()
+    silent: Sequence[Row] = ()
 
     def examples(self, part: str) -> Examples:
         return self.chosen(self.parts[part])
@@ -75,7 +77,7 @@ class _Read(NamedTuple):
 def fingerprints(corpus: Corpus) -> dict[str, str]:
     """For each part, its size and a digest of its texts and labels."""
     found = {}
-    for name in PARTS:
+    for name in (*PARTS, "silent"):
         digest, rows = hashlib.sha256(), getattr(corpus, name)
         for row in rows:
             digest.update(f"{len(row.text)} {row.text}{row.label}\n".encode(errors="surrogatepass"))
@@ -111,7 +113,9 @@ def encode_corpus(
         share = 100 * read.unread / (len(read.documents.tokens) + read.unread)
         _log.warning("%.2g%% of the words are not read (%s).", share, reader.unread_cause)
     labels = target.encode([row.label for row in rows])
-    return Features(read.vocabulary, rows, read.documents, read.spans, labels, parts, learned, corpus.columns)
+    return Features(
+        read.vocabulary, rows, read.documents, read.spans, labels, parts, learned, corpus.columns, corpus.silent
+    )
 
 
 def without_unknown_sentences(documents: Documents, max_unknown_share: float) -> Documents:

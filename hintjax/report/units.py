@@ -36,7 +36,7 @@ class Units:
 
     Attributes:
         scale: What the figure is multiplied by: 100 where it is a share of documents.
-        name: "stars" or "points".
+        name: "stars", "points" or "NPS points".
         outcome: What a gain or a cost moves, as in 'the share of “yes”'. Empty where outcomes have no order.
     """
 
@@ -47,6 +47,8 @@ class Units:
 
     @classmethod
     def of(cls, target: Target) -> "Units":
+        if target.kind == "nps":
+            return cls(1, "NPS points", 1, "the NPS")
         if not target.in_shares:
             lowest, highest = target.values[0], target.values[-1]
             decimals = max(2 - int(np.floor(np.log10((highest - lowest) / 2 or 1))), 0)

@@ -20,6 +20,7 @@ WHOLE = ".hintjax-whole"
 COLUMN_KEYS = (
     *("text_columns", "label_column", "id_column", "sheet", "encoding"),
     *("target", "label_separator", "tag_columns"),
+    *("out_of", "scale_ranks", "missing_codes", "as_written"),
 )
 MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 _SLICE = 1 << 23
@@ -106,7 +107,7 @@ def parse_manifest(file: Blob, path: Path) -> Manifest:
 
 
 def columns_of(manifest: Manifest) -> ReadOptions:
-    columns: dict[str, Any] = {}
+    columns: dict[str, Any] = {"as_written": True}  # unless the manifest is new enough to say
     for key, value in manifest["columns"].items():
         columns[key] = tuple(value) if isinstance(value, list) else value
     return ReadOptions(**columns)

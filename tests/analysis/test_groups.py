@@ -60,8 +60,8 @@ def test_one_date_settles_the_order_of_day_and_month_for_its_column():
     assert groups_of({"date": ["03/04/2024", "03/25/2024", "2024-03-04"]}, "date:month") == ["2024-03"] * 3
 
 
-@pytest.mark.parametrize("cells", [["03/04/2024", "05/04/2023"], ["03/04/2024", "13/04/2023", "04/13/2023"]])
-def test_where_day_and_month_could_be_either_the_flag_is_named(cells, caplog):
+def test_where_day_and_month_could_be_either_the_flag_is_named(caplog):
+    cells = ["03/04/2024", "05/04/2023"]
     with pytest.raises(InputError, match=r"'03/04/2024' could have .* --dates=dmy or --dates=mdy"):
         grouping({"date": cells}, "date:month")
     assert groups_of({"date": cells}, "date:year")[:2] == ["2024", "2023"]

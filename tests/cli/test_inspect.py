@@ -46,15 +46,25 @@ def test_merged_spellings_are_announced(capsys):
 
 
 def test_the_summary_has_splits_rows_set_aside_and_overlap(tmp_path, capsys):
-    (tmp_path / "train.csv").write_text("text,label\nfine,a\n,a\nawful,b\nso so,\n")
+    (tmp_path / "train.csv").write_text("text,label,note\nfine,a\n,a\nawful,b\nso so,\n ,,x\n")
     (tmp_path / "test.csv").write_text("text,label\nFINE,a\ndull,b\n")
     assert main(["inspect", f"--data={tmp_path}", "--json"]) == 0
     splits = json.loads(capsys.readouterr().out)["splits"]
     assert splits["train"]["set_aside"] == {
-        "no text": {"rows": 1, "first": ["train.csv, row 3"]},
+        "no text": {"rows": 1, "first": ["train.csv, row 6"]},
         "no label": {"rows": 1, "first": ["train.csv, row 5"]},
     }
+    assert splits["train"]["silent"] == 1
     assert (splits["test"]["rows"], splits["test"]["also_in_train"]) == (2, 1)
+
+
+def test_each_decision_is_a_sentence_in_the_summary_and_in_its_json(capsys):
+    flags = [f"--data={INPUTS.parent / 'surveys' / 'filtered-rows.xlsx'}", "--target=rating"]
+    assert main(["inspect", *flags, "--json"]) == 0
+    [decision] = json.loads(capsys.readouterr().out)["decisions"]
+    assert "20 hidden rows" in decision
+    assert main(["inspect", *flags]) == 0
+    assert f"  decided    {decision}" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize("setting", ["max_classes=1", "max_cell_characters=20"])

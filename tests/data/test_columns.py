@@ -60,7 +60,7 @@ def test_columns_are_found_by_name_and_then_by_content(columns, expected, table)
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        (["pros:long", "cons:long", "label:two"], r"'pros', 'cons'\. Choose with --text_column"),
+        (["before:long", "after:long", "label:two"], r"'before', 'after'\. Choose with --text_column"),
         (["text:long", "text:long", "label:two"], r"'text', 'text \(2\)'"),
         (["text:long", "sentiment:two", "stars:three"], r"'sentiment', 'stars'\. Choose with --label_column"),
         (["id:serial", "text:long"], "no column of labels"),

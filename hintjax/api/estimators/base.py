@@ -161,7 +161,7 @@ class HintEstimator(BaseEstimator):
             raise InputError(f"data.max_documents is {most:,}, and fit takes no sample. Unset it, or give fewer texts.")
         rows = rows if labels is None else with_labels(rows, labels)
         return config, split_rows(
-            rows, seed=config.seed, target=target, columns=names, max_classes=config.data.max_classes
+            rows, seed=config.seed, target=config.data.target, columns=names, max_classes=config.data.max_classes
         )
 
     def _train(self, config: ConfigDict, corpus: Corpus, values: list[Any] | None = None) -> Self:

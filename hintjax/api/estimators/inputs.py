@@ -43,15 +43,15 @@ def cells_of(columns: Columns) -> dict[str, list[Any]]:
 
 
 def rows_of(texts: Iterable[str], columns: Columns = None) -> tuple[list[Row], tuple[str, ...]]:
-    """The rows, and the names of their cells."""
+    """The rows, and the names of their cells. A missing text is an empty one: that person wrote nothing."""
     texts, cells = column(texts, "texts"), cells_of(columns)
     for name, values in cells.items():
         _check_count(len(texts), len(values), f"values of {name!r}")
     rows = []
     for index, text in enumerate(texts):
+        text = "" if is_missing(text) else text
         if not isinstance(text, str):
-            advice = "Fill it with '' or leave it out." if is_missing(text) else "Texts must be strings."
-            raise InputError(f"Text {index} is {text!r:.40}. {advice}")
+            raise InputError(f"Text {index} is {text!r:.40}. Texts must be strings.")
         own = tuple(values[index] for values in cells.values())
         rows.append(Row(index, text, None, f"text {index}", own))
     return rows, tuple(cells)

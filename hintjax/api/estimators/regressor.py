@@ -23,7 +23,7 @@ class HintRegressor(RegressorMixin, HintPredictor):
     >>> abs(sum(parts) + why["base"]["rating"] - why["rating"]) < 1e-4
     True
 
-    Its arguments are `HintClassifier`'s.
+    Its arguments are `HintClassifier`'s. With `config={"data.target": "nps"}`, `y` runs from 0 to 10.
     """
 
     def fit(self, X: Iterable[str], y: Any, *, columns: Columns = None) -> Self:
@@ -33,8 +33,13 @@ class HintRegressor(RegressorMixin, HintPredictor):
         return self._train(*self._corpus(X, rating_labels(y), columns, "rating"))
 
     def predict(self, X: Iterable[str]) -> Float[np.ndarray, " documents"]:
-        """Ratings, between the lowest and the highest that `fit` saw."""
+        """Ratings, between the lowest and the highest that `fit` saw. For NPS, points from -100 to 100."""
         return self._predictions(X)[:, 0]
+
+    def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
+        """R², in the units of `predict`."""
+        target = self._opened().model.target
+        return super().score(X, target.outcome(target.encode(rating_labels(y))), sample_weight)
 
     def _labels(self, y: Any) -> Sequence[Label]:
         return rating_labels(y)

@@ -46,6 +46,7 @@ def config_for(spec: Any, arguments: Mapping[str, Any], target: str) -> ConfigDi
 
 def _set_data(config: ConfigDict, named: Mapping[str, Any], target: str) -> None:
     """What `fit` is given replaces a whole config's source and default target, but not those `named` on purpose."""
+    target = "nps" if (config.data.target, target) == ("nps", "rating") else target
     if config.data.target != target and (config.data.target != "class" or "data.target" in named):
         raise InputError(
             f"data.target is {config.data.target}, but this estimator and its y make it {target}. Leave it out: "

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from hintjax.data.cells import label_key
 from hintjax.data.columns.labels import name_counts, names_in
 from hintjax.data.columns.ratings import RatingStyle
-from hintjax.data.records import ReadOptions, Row
-from hintjax.data.wording import abridged, listed, quoted
+from hintjax.data.records import Label, ReadOptions, Row
+from hintjax.data.wording import abridged, listed, quoted, say
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -24,7 +24,13 @@ def why_unlearnable(rows: Sequence[Row], options: ReadOptions) -> str | None:
     columns = options.label_columns
     where = f"the column {listed(columns)}" if columns else "the labels"
     if not rows:
-        return f"no row has both a text and a {'rating' if options.target == 'rating' else 'label'} in {where}."
+        return f"no row has both a text and a {'rating' if options.is_rated else 'label'} in {where}."
+    if options.target == "nps" and not _could_be_nps({row.label for row in rows}):
+        found = sorted({row.label for row in rows if isinstance(row.label, float)})
+        return (
+            f"NPS needs whole numbers from 0 to 10, and {where} runs from {found[0]:g} to {found[-1]:g} in "
+            f"{len(found)} steps. Correct it, or give --target=rating."
+        )
     if options.target != "class" and len({row.label for row in rows}) == 1:
         return f"every row has the same {options.target} in {where}. Training needs rows that differ."
     counts = name_counts(rows)
@@ -41,9 +47,16 @@ def why_unlearnable(rows: Sequence[Row], options: ReadOptions) -> str | None:
     return None
 
 
+def _could_be_nps(labels: set[Label]) -> bool:
+    return labels <= set(range(11)) and not labels <= set(range(8))
+
+
 def check_classes(rows: Sequence[Row], options: ReadOptions) -> None:
     """Refuses too many classes or tags, and warns of those that may not be meant."""
     counts = name_counts(rows)
+    numbers: set[Label] = {RatingStyle().read(name) for name in list(counts)[:12]} or {row.label for row in rows}
+    if options.target != "nps" and _could_be_nps(numbers) and {0, 10} <= numbers:
+        say("The scores run from 0 to 10. If they say how likely people are to recommend you, give --target=nps.")
     tags = _tags_advice(counts, options)
     advice = _rating_advice(counts, options) or tags
     places = {name: row.place for row in reversed(rows) for name in names_in(row.label)}

@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from hintjax.data.cells import Profile, is_blank
 from hintjax.data.columns.labels import is_tick_box
 from hintjax.data.columns.names import TAGS, is_positional, name_key
+from hintjax.data.columns.questions import open_questions
 from hintjax.data.columns.roles import Profiles, find_id, find_label, find_text, named
 from hintjax.data.records import Cell, ReadOptions, Request
-from hintjax.data.wording import listed
+from hintjax.data.wording import listed, say
 from hintjax.errors import InputError
 
 _log = logging.getLogger(__name__)
@@ -63,8 +64,10 @@ def choose_columns(
     id_column = id_column or next(iter(preferred([prefer.id_column])), None)
     if not labels and options.target == "tags" and len(found := named(free(), TAGS)) == 1:
         labels = found  # before the text, for which a long list of tags could pass
+    if not texts and len(texts := open_questions(free(), cells)) > 1:
+        say(f"Each of {listed(texts)} is an open question, and all are read. --text_column chooses others.")
     texts = texts or [find_text(table, free())]
-    id_column = id_column or find_id(free(), len(head))
+    id_column = id_column or find_id(free(), len(set(map(repr, head))))  # an export may repeat rows whole
     if request.labels == "ignored":
         labels = []
     elif not labels:

@@ -11,12 +11,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from hintjax.data.cells import as_text, is_blank, label_key
+from hintjax.data.columns import scales
 from hintjax.data.columns.ratings import RatingStyle
 from hintjax.data.records import Cell, Label, ReadOptions, Row
-from hintjax.data.wording import Tally, abridged, counted, listed, quoted
+from hintjax.data.wording import Tally, abridged, counted, listed, quoted, say
 from hintjax.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 _TICKED = {"1", "true", "yes", "y", "x", "✓"}
 _UNTICKED = {"0", "false", "no", "n", ""}
@@ -28,15 +27,44 @@ def is_tick_box(cells: Sequence[Cell]) -> bool:
     return keys <= _TICKED | _UNTICKED and bool(keys & _TICKED)
 
 
+def with_scale(table: str, options: ReadOptions, trained: ReadOptions, cells: Sequence[Cell]) -> ReadOptions:
+    """The options with the scale of the ratings: that of training, or else the one that these first cells show."""
+    if options.as_written or not (options.is_rated and options.label_column):
+        return options
+    known = trained if trained.label_column and not trained.as_written else options
+    texts = [text for cell in cells if (text := as_text(cell).strip())]
+    style = RatingStyle.of(texts)
+    read = {text: style.read(text) for text in set(texts)}
+    off = {text for text in read if scales.is_off_the_scale(text)}
+    numbers = [number for text in texts if text not in off and (number := read[text]) is not None]
+    codes = set(known.missing_codes) or scales.missing_codes(numbers)
+    codes |= {number for text in off if (number := read[text]) is not None and number not in numbers}
+    words = [text for text in texts if read[text] is None and text not in off]
+    ranks = known.scale_ranks or scales.ranks_by_point(words, set(numbers) - codes)
+    points = {word: ranks.index(rank) for word in words if (rank := scales.rank_of(word)) is not None and rank in ranks}
+    strange = collections.Counter(word for word in words if word not in points)
+    if points and max(strange.values(), default=0) > max(2, len(texts) / 20):  # a mean without them would be wrong
+        raise InputError(
+            f"{table}: {listed(strange, 3)} has no known place on the scale of {listed(points)}. "
+            "Write the answers as numbers, or give --target=class and --order=WORST,...,BEST."
+        )
+    if points:
+        pairs = [f"{quoted(word)} as {points[word]}" for word in sorted(points, key=points.__getitem__)]
+        say(f"{quoted(options.label_column)} is a scale in words. Read {abridged(pairs, 11)}.")
+    out_of = known.out_of or style.scale or None
+    return dataclasses.replace(options, out_of=out_of, scale_ranks=ranks, missing_codes=tuple(sorted(codes)))
+
+
 class LabelReader:
-    """Turns a row's label cells into a label of `options.target`. Those of the first rows, `head`, show the scale."""
+    """Turns a row's label cells into a label of `options.target`. The first rows, `head`, show the decimal mark."""
 
     def __init__(self, options: ReadOptions, head: Sequence[Sequence[Cell]] = ()) -> None:
         self._options = options
-        self._unread, self._examples = Tally(), list[str]()
-        is_rated = options.target == "rating" and options.label_column and head
+        self._unread: dict[str, tuple[Tally, list[str]]] = collections.defaultdict(lambda: (Tally(), []))
+        is_rated = options.is_rated and options.label_column and head
         style = RatingStyle.of(as_text(cells[0]) for cells in head) if is_rated else RatingStyle()
-        self._read_rating = functools.lru_cache(1024)(style.read)
+        self._style = dataclasses.replace(style, scale=options.out_of or style.scale)
+        self._read_rating = functools.lru_cache(1024)(self._on_the_scale)
 
     def __call__(self, cells: Sequence[Cell], place: str) -> Label:
         if all(map(is_blank, cells)):
@@ -46,7 +74,7 @@ class LabelReader:
         [cell] = cells
         if self._options.target == "tags":
             return _tags(cell, self._options.label_separator)
-        if self._options.target == "rating":
+        if self._options.is_rated:
             return self._rating(cell, place)
         if isinstance(cell, list) and len(cell) > 1:
             raise InputError(
@@ -55,12 +83,24 @@ class LabelReader:
         return as_text(cell).strip() or None
 
     def _rating(self, cell: Cell, place: str) -> float | None:
-        rating = float(cell) if isinstance(cell, float) else self._read_rating(as_text(cell))
-        if rating is None:
-            self._unread.add(place)
-            if len(self._examples) < 10:
-                self._examples.append(as_text(cell).strip())
-        return rating
+        rating = self._read_rating(cell if isinstance(cell, float) else as_text(cell).strip())
+        if isinstance(rating, float):
+            return rating
+        tally, examples = self._unread[rating]
+        tally.add(place)
+        if len(examples) < 10:
+            examples.append(as_text(cell).strip())
+        return None
+
+    def _on_the_scale(self, cell: str | float) -> float | str:
+        """The rating, or what the cell has in its place."""
+        text, options = as_text(cell), self._options
+        rating = cell if isinstance(cell, float) else self._style.read(text)
+        if rating is None and (rank := scales.rank_of(text)) is not None and rank in options.scale_ranks:
+            return float(options.scale_ranks.index(rank))
+        if rating in options.missing_codes or (scales.is_off_the_scale(text) and not options.as_written):
+            return "a code or words for a missing answer"
+        return "no clear rating on the column's scale" if rating is None else rating
 
     def _ticked(self, cells: Sequence[Cell], place: str) -> tuple[str, ...]:
         tags = []
@@ -74,13 +114,9 @@ class LabelReader:
 
     def announce(self) -> None:
         """Warns of the cells that held no clear rating."""
-        if self._unread.count:
-            _log.warning(
-                "%s no clear rating on the column's scale, and so no label (%s): %s.",
-                counted(self._unread.count, "row") + (" has" if self._unread.count == 1 else " have"),
-                listed(dict.fromkeys(self._examples)),
-                self._unread.where(),
-            )
+        for why, (tally, examples) in self._unread.items():
+            rows = counted(tally.count, "row") + (" has" if tally.count == 1 else " have")
+            say(f"{rows} {why}, and so no label ({listed(dict.fromkeys(examples))}): {tally.where()}.", logging.WARNING)
 
 
 def _tags(cell: Cell, separator: str | None) -> tuple[str, ...]:
@@ -139,7 +175,7 @@ def merge_spellings(splits: Sequence[list[Row]]) -> None:
     if not groups:
         return
     merged = [f"{listed(others)} as {quoted(usual)}" for usual, *others in groups]
-    _log.warning("Labels that differ only in spelling are one: read %s.", abridged(merged, 10, "; "))
+    say(f"Labels that differ only in spelling are one: read {abridged(merged, 10, '; ')}.", logging.WARNING)
     usual = {other: group[0] for group in groups for other in group[1:]}
     for rows in splits:
         for index, row in enumerate(rows):

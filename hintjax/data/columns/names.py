@@ -24,6 +24,7 @@ RATING = (
     re.compile("(?:overall |star |review |user )?ratings?|stars?"),
     re.compile(r"(?:\w+ )?(?:rating|star|score|nps|csat|satisfaction|overall|note|bewertung|sterne|puan|评分)s?"),
 )
+NPS = (re.compile(r".*\b(?:nps|ltr|recommend\w*|\w*empfehl\w*|recom+[ae]nd\w+)\b.*"),)
 TAGS = (
     re.compile("tags?"),
     re.compile("labels"),
@@ -50,6 +51,25 @@ GROUP = (
         r"|travell?er|segment|plan|year|quarter|month|week|day|split)(?: (?:type|class|group|flown))?"
     ),
 )
+# Headings that ask for praise alone, or for criticism alone.
+ONE_SIDE = (
+    re.compile(
+        r"(?:review )?(?:pros|cons|(?:dis)?like[ds]|positives?|negatives?|strengths|weaknesses|suggestions?"
+        r"|improvements?|advice(?: to \w+)?|vorteile|nachteile|lob|kritik|avantages|inconvénients|(?:des)?ventajas"
+        r"|contras|pregi|difetti|pluspunten|minpunten|плюсы|минусы|достоинства|недостатки|优点|缺点)"
+        r"(?: (?:review|text|comments?|feedback))?"
+    ),
+)
+_LEANING = re.compile(
+    r"\b(?:(?:dis)?liked?|good|well|best|enjoy\w*|improv\w*|better|worst|wrong|gut|gefallen|verbesser\w*|besser"
+    r"|aimé|plu|amélior\w*|gust\w+|mejor\w*|piaciuto|miglior\w*|gostou|melhor\w*|verbeter\w*|beter)\b"
+)
+_ASKING = re.compile(
+    r"(?:q ?\d+\w?|what|why|how|please|tell us|describe|anything|is there|comments? (?:on|about)|warum|pourquoi)\b"
+)
+WHO_OR_WHERE = re.compile(
+    r"\b(?:names?|e ?mail|address|phone|title|occupation|nom|nombre)\b|^(?:q ?\d+ )?(?:where|who)\b"
+)
 ID = (re.compile("id"), re.compile(r"(?:\w+ ){1,2}id|uid|uuid|guid|idx|docid|identifier|id \w+"))
 
 
@@ -61,6 +81,15 @@ def name_key(name: str) -> str:
 
 def has_role(name: str, role: tuple[re.Pattern[str], ...]) -> bool:
     return len(name) < 60 and any(pattern.fullmatch(name_key(name)) for pattern in role)
+
+
+def asks(name: str) -> bool:
+    """Whether a heading is a question."""
+    return bool(re.search("[?？¿]", name) or _ASKING.match(name_key(name)))
+
+
+def asks_for_one_side(name: str) -> bool:
+    return has_role(name, ONE_SIDE) or _LEANING.search(name_key(name)) is not None
 
 
 def is_known(name: str, given: tuple[str, ...]) -> bool:

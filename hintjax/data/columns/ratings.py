@@ -8,20 +8,25 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from hintjax.data.columns.scales import rank_of
+
 _MONTH = r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"  # Excel turns 4/5 into 4-May
 _UNIT = (
-    r"stars?|points?|pts?|sterne?n?|punkte?|[ée]toiles?|estrel+as?|stell[ae]|ster(?:ren)?|yıldız|[*★⭐星分点]\ufe0f?"
+    r"stars?|bubbles?|points?|pts?|sterne?n?|punkte?|[ée]toiles?|estrel+as?|stell[ae]|ster(?:ren)?|yıldız"
+    r"|[*★⭐星分点]\ufe0f?"
 )
 _CURRENCY = r"[$€£¥₹₩₺₽]|usd|eur|gbp|chf"
+_OF = r"/|out\ of|of|von|sur|de|su|van|av|z|из"
 _RATING = re.compile(
-    rf"""(?:rated\ )?(?P<minus>-(?=\D))?(?P<before>{_CURRENCY})?\ ?
+    rf"""(?:(?:rated|scored)\ )?(?P<minus>-(?=\D))?(?P<before>{_CURRENCY})?\ ?
     (?P<number>[-+]?(?:\d{{1,3}}(?:[ ']\d{{3}})+(?:[.,]\d+)?|\d*(?:[.,]\d+)+|\d+)(?:e[-+]?\d+)?)
     (?:[ -]?(?:{_UNIT}))?
-    (?:\ ?(?:/|out\ of|of|von|sur|de)\ ?(?P<scale>\d+)(?:[.,]0)?(?:\ ?(?:{_UNIT}))?|\ ?(?P<after>%|{_CURRENCY}))?
+    (?:\ ?(?:{_OF})\ ?(?P<scale>\d+)(?:[.,]0)?(?:\ ?(?:{_UNIT}|[^\W\d]+))?|\ ?(?P<after>%|{_CURRENCY}))?
     (?:(?:\ ?[-–—:=(.)]\ ?|\ (?=(?-i:[A-Z][a-z])))(?!(?:{_MONTH})\b|or\b|million|thousand)[^\W\d]{{2}}\D*|\.)?""",
     re.IGNORECASE | re.VERBOSE,
 )
 _NAME_FIRST = re.compile(r"\D+\((-?\d+)\)")
+_WORDS_FIRST = re.compile(r"(?P<words>[^\W\d]{2}\D*?)(?P<mark> ?[:=–—] ?| - |-| )(?P<rest>-?\d.*)")
 _STARS = re.compile(r"[★⭐*]+☆*")
 _COMMA_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 _POINT_GROUPS = re.compile(r"[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
@@ -43,6 +48,11 @@ def _parts(cell: str) -> _Written | None:
         return _Written(str(len(cell.rstrip("☆"))), "")
     if named := _NAME_FIRST.fullmatch(cell):
         return _Written(named[1], "")
+    # "Extremely likely - 10" and "Bewertet mit 4 von 5", but not "Room 4"
+    if (led := _WORDS_FIRST.fullmatch(cell)) and (
+        led["mark"] not in " -" or rank_of(led["words"]) is not None or re.search(rf"\d (?:{_OF}) \d", cell)
+    ):
+        cell = led["rest"]
     if not (found := _RATING.fullmatch(cell)):
         return None
     number = (found["minus"] or "") + re.sub("[ ']", "", found["number"])

@@ -6,6 +6,7 @@ from hintjax.data.cells import Profile, as_text, label_key
 from hintjax.data.columns import names
 from hintjax.data.columns.names import ID, LABEL, TEXT, has_role, is_positional
 from hintjax.data.columns.ratings import RatingStyle
+from hintjax.data.columns.scales import rank_of, ranks_by_point
 from hintjax.data.records import Cell, Request
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
@@ -82,12 +83,14 @@ def _likely_texts(wordy: Profiles) -> list[str]:
 
 def find_label(table: str, profiles: Profiles, cells: dict[str, list[Cell]], request: Request) -> list[str]:
     """A list of the one label column. Where that is unclear, it is empty if the request allows, or else an error."""
-    target = request.options.target
+    target = "rating" if request.options.is_rated else request.options.target
     values = {name: [text for cell in cells[name] if (text := as_text(cell).strip())] for name in profiles}
     filled = {name: profile for name, profile in profiles.items() if profile.filled}
     varied = {name: p for name, p in filled.items() if p.distinct > 1 and not p.dates and not has_role(name, ID)}
     fitting = {name: profile for name, profile in filled.items() if _fits(target, name, profile, values[name])}
     called = named(fitting, {"rating": names.RATING, "tags": names.TAGS}.get(target, ()))
+    if request.options.target == "nps":
+        called = named(fitting, names.NPS) or called
     if target == "rating":
         called = called or named(fitting, LABEL)
     elif target == "class" or not fitting:
@@ -113,6 +116,8 @@ def find_label(table: str, profiles: Profiles, cells: dict[str, list[Cell]], req
 def _fits(target: str, name: str, profile: Profile, values: list[str]) -> bool:
     if target == "rating":
         ratings = sum(RatingStyle().read(value) is not None for value in values)
+        if ranks_by_point(values, set()):
+            ratings += sum(rank_of(value) is not None for value in values)
         return ratings > len(values) / 2 and profile.distinct > 1 and not has_role(name, ID)
     if target == "tags":
         return has_role(name, names.TAGS) or any(re.search(r"[;\n]|^\[", value) for value in values)

@@ -10,10 +10,8 @@ from hintjax.data.formats.json_tables import JSON_SUFFIXES, is_json, json_table
 from hintjax.data.formats.parquet import parquet_table
 from hintjax.data.formats.workbooks import workbook_table
 from hintjax.data.records import Request, Table
-from hintjax.data.wording import listed
+from hintjax.data.wording import listed, say
 from hintjax.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".parquet", *JSON_SUFFIXES)
 _OTHER_FORMATS = {
@@ -58,9 +56,8 @@ def _text_table(file: TextFile, request: Request) -> Table:
     if not opening.strip():
         raise InputError(f"{path.name} is empty.")
     if file.guessed:
-        _log.warning(
-            "%s is not UTF-8; reading it as %s. If letters look wrong, give --encoding.", path.name, file.encoding
-        )
+        advice = "If letters look wrong, give --encoding."
+        say(f"{path.name} is not UTF-8; reading it as {file.encoding}. {advice}", logging.WARNING)
     if is_json(opening, table_suffix(path)):
         return json_table(file, request.names)
     if table_suffix(path) in JSON_SUFFIXES:

@@ -18,6 +18,8 @@ from hintjax.errors import InputError
 
 # ASCII is UTF-8. The classic Mac's Central European encoding turns a short Windows file's "didn't" into "didnít".
 _NEVER_GUESSED = ("ascii", "mac-latin2")
+# chardet goes by letters, and takes the lone sign in "£40" for one.
+_TELLING = re.compile(rb"[A-Za-z][\x80-\xff]|[\x80-\xff][A-Za-z\x80-\xff]|[\0-\x08]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 
 
@@ -103,6 +105,8 @@ def text_file(path: Path, options: ReadOptions) -> TextFile:
     sample = _sample(path, options)
     if _is_utf8(sample):
         return TextFile(path, options, "utf-8")
+    if not _TELLING.search(sample):
+        return TextFile(path, options, "cp1252")
     import chardet
 
     era = ~chardet.EncodingEra.MAINFRAME  # in EBCDIC, not even a line end is a line end

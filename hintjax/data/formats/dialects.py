@@ -14,6 +14,8 @@ SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 NO_SEPARATOR = "\udfff"  # the csv module wants one; no decoded text holds this
 _QUOTED_CELL = re.compile(r'(?:^|[\r\n\t;|,]) ?"')
 
+_SINGLE_QUOTED_CELL = re.compile(r"(?:^|[\t;|,]) ?'(?:[^'\\]|''|\\.)*'(?=[\r\t;|,]|$)", re.MULTILINE)
+
 
 class Dialect(NamedTuple):
     """The csv module's arguments."""
@@ -38,6 +40,8 @@ def find_dialect(lines: list[str], given: tuple[str, ...], separators: Iterable[
 
     sample = "".join(lines)
     quotes = '"' if _QUOTED_CELL.search(sample) else "\"'"
+    if len(_SINGLE_QUOTED_CELL.findall(sample)) > max(len(lines) / 2, len(_QUOTED_CELL.findall(sample))):
+        quotes = "'"  # rows are as regular with the marks left in
     candidates = [Dialect(mark, quote) for quote in quotes for mark in separators if mark in sample]
     candidates = [_with_habits(dialect, lines) for dialect in candidates]
     tables = [dialect for dialect in candidates if _has_columns(dialect, lines, given)]

@@ -2,17 +2,16 @@
 
 import collections
 import logging
+import operator
 import re
 import statistics
 from collections.abc import Iterator
 
 from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, label_key, peek
-from hintjax.data.columns.names import distinct_names, is_known, name_key
+from hintjax.data.columns.names import asks, distinct_names, is_known, name_key
 from hintjax.data.records import Record, Table
-from hintjax.data.wording import Tally, quoted
+from hintjax.data.wording import Tally, quoted, say
 from hintjax.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 _LOWEST_HEADER = 20
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # Qualtrics' and SurveyMonkey's
@@ -50,11 +49,11 @@ def grid_table(name: str, format: str, records: Iterator[Record], given: tuple[s
         if not _is_more_header(grid[at], grid[below], grid[below + 1 :]):
             break
         number, names = head[below][0], [upper or lower for upper, lower in zip(names, grid[below], strict=False)]
-        _log.info("%s: row %d is part of the header, not a document.", name, number)
+        say(f"{name}: row {number} is part of the header, not a document.")
     if _has_row_names(len(names), grid[at + 1 :]):
         names = ["", *names]
     if at:
-        _log.info("%s: the header is row %d; what stands above it is not read.", name, head[at][0])
+        say(f"{name}: the header is row {head[at][0]}; what stands above it is not read.")
     return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged))
 
 
@@ -123,6 +122,10 @@ def _is_header(row: list[str], below: _Grid) -> bool:
     profiles = [Profile.of(column) for _, column in columns]
     if any(profile.numeric or profile.dates for profile in profiles):
         return True
+    questions = [asks(cell) and sum(map(asks, column)) <= len(column) / 10 for cell, column in columns]
+    over_options = [profile.categorical and profile.mean_length < 25 for profile in profiles]
+    if len(cells) > 1 and (all(questions) or any(map(operator.and_, questions, over_options))):
+        return True
     if any(cell.endswith((".", "!", "。")) and len(cell) > 12 for cell in cells):
         return False
     for (_, column), profile in zip(columns, profiles, strict=True):
@@ -149,8 +152,8 @@ def _is_more_header(header: list[str], row: list[str], below: _Grid) -> bool:
     above_numbers = {
         cell for cell, profile in cells if (profile.numeric or profile.dates) and not re.search(r"\d", cell)
     }
-    asks = any(cell.endswith("?") and " " in cell and p.categorical and p.mean_length < 25 for cell, p in cells)
-    return len(above_numbers) > 1 or (asks and len(cells) > 1)
+    is_asked = any(cell.endswith("?") and " " in cell and p.categorical and p.mean_length < 25 for cell, p in cells)
+    return len(above_numbers) > 1 or (is_asked and len(cells) > 1)
 
 
 def _has_row_names(width: int, below: _Grid) -> bool:

@@ -20,7 +20,7 @@ _log = logging.getLogger(__name__)
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NOT_DATA = re.compile(r"(?:[\s\ufeff]+|(?://|#|```)[^\r\n]*)*")  # space, comment lines and Markdown's code fences
 _HEAD = 1_000  # objects, whose keys are the columns
-_DEEPEST = 30
+_DEEPEST, _WRAPPERS = 30, 5
 _Values = Iterator[tuple[int, Any]]
 
 
@@ -115,7 +115,7 @@ def _items(file: TextFile) -> list[Any]:
 
 
 def _unwrapped(value: Any, name: str) -> list[Any]:
-    """The rows of an array, of `{"data": [rows]}`, of `{column: values}` or of `{id: row}`."""
+    """The rows of an array, of `{"data": [rows]}` at any depth, of `{column: values}` or of `{id: row}`."""
     if not isinstance(value, dict):
         return value if isinstance(value, list) else [value]
     if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
@@ -133,7 +133,16 @@ def _unwrapped(value: Any, name: str) -> list[Any]:
             return [{column: part.get(key) for column, part in value.items()} for key in parts[0]]
         if len(parts) > 1 and parts[0].keys() == parts[1].keys():
             return [{"id": key, **part} for key, part in value.items()]
-    return [value]
+    inner = {key: part for key, part in value.items() if isinstance(part, dict) and _holds_rows(part, _WRAPPERS)}
+    if len(inner) > 1:
+        raise InputError(f"{name} holds several lists of rows: {listed(inner)}. Save each as a file of its own.")
+    return _unwrapped(inner.popitem()[1], name) if inner and not isinstance(value.get("text"), str) else [value]
+
+
+def _holds_rows(value: Any, depth: int) -> bool:
+    if isinstance(value, dict):
+        return depth > 0 and any(_holds_rows(part, depth - 1) for part in value.values())
+    return isinstance(value, list) and len(value) > 1 and isinstance(value[0], dict)
 
 
 def _flat(value: Any, place: str) -> dict[str, Cell]:

@@ -3,7 +3,6 @@
 import collections
 import contextlib
 import dataclasses
-import logging
 import re
 import warnings
 import zipfile
@@ -17,14 +16,13 @@ from hintjax.data.columns.names import TEXT, has_role
 from hintjax.data.formats.header import grid_table
 from hintjax.data.limits import check_expansion, refusing_damage
 from hintjax.data.records import Cell, Record, Request, Table
-from hintjax.data.wording import listed, quoted
+from hintjax.data.wording import counted, listed, quoted, say
 from hintjax.errors import InputError
-
-_log = logging.getLogger(__name__)
 
 _ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, SyntaxError)
 # openpyxl's streaming reader shows neither. A formula whose value is "" has t="str".
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+_HIDDEN = re.compile(rb'<(?:\w+:)?row [^<>]*hidden="(?:1|true)"[^<>]*(?<!/)>')
 _UNSAVED = re.compile(rb'<c r="([A-Z]+\d+)"(?![^<>]*t="str")[^<>]*><f\b[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -44,6 +42,8 @@ def workbook_table(path: Path, request: Request) -> Table:
         name = f"{path.name}, sheet {quoted(sheet.title)}" if len(sheets) > 1 else path.name
         fault = _unsaved_fault(name, unsaved)
         opened = stack.pop_all()
+    if hidden := len(_HIDDEN.findall(markup)):
+        say(f"{name} has {counted(hidden, 'hidden row')}, read like the rest. To leave rows out, delete them.")
 
     def records() -> Iterator[Record]:
         with opened, refusing_damage(path.name, *_ERRORS):
@@ -120,7 +120,7 @@ def _choose_sheet(sheets: list[Any], name: str, request: Request) -> Any:
             "Choose one with --sheet."
         )
     if others := [sheet.title for sheet, score in zip(visible, scores, strict=True) if score and sheet is not best[0]]:
-        _log.info("%s: reading sheet %s, not %s. --sheet picks another.", name, quoted(best[0].title), listed(others))
+        say(f"{name}: reading sheet {quoted(best[0].title)}, not {listed(others)}. --sheet picks another.")
     return best[0]
 
 

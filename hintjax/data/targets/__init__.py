@@ -8,13 +8,14 @@ from typing import TypedDict
 
 from hintjax.data.records import Label
 from hintjax.data.targets.classes import Classes
+from hintjax.data.targets.nps import Nps
 from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Target
 from hintjax.data.targets.rating import Rating
 from hintjax.data.targets.tags import Tags
 from hintjax.data.targets.unlabelled import NoTarget
 from hintjax.errors import InputError
 
-TARGETS: dict[str, type[Target]] = {target.kind: target for target in (Classes, Rating, Tags, NoTarget)}
+TARGETS: dict[str, type[Target]] = {target.kind: target for target in (Classes, Rating, Nps, Tags, NoTarget)}
 
 
 class SavedTarget(TypedDict):

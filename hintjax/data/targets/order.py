@@ -2,20 +2,9 @@
 
 import re
 
+from hintjax.data.columns.scales import is_off_the_scale, rank_of
 from hintjax.errors import InputError
 
-_WORDS = {
-    -2: "terrible, awful",
-    -1: "neg, negative, no, n, false, bad, poor, unhappy, dissatisfied, unsatisfied, detractor, dislike, "
-    "not recommended, disagree, unlikely, negativ, nein, négatif, non, negativo, negatief, olumsuz, hayır, 差评, 负面",
-    0: "neutral, neu, mixed, passive, average, fair, ok, okay, maybe, "
-    "neutre, neutro, neutraal, tarafsız, nötr, 中评, 中性",
-    1: "pos, positive, yes, y, true, good, happy, satisfied, promoter, like, recommended, agree, likely, positiv, ja, "
-    "positif, oui, positivo, sí, sim, positief, olumlu, evet, 好评, 正面",
-    2: "excellent, great",
-}
-_RANKS = {word: rank for rank, words in _WORDS.items() for word in words.split(", ")}
-_DEGREES = {"very": 1.5, "strongly": 1.5, "extremely": 1.75, "somewhat": 0.5, "slightly": 0.5}
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
 
 
@@ -41,10 +30,6 @@ def _as_ordered(names: tuple[str, ...], order: str) -> list[float | None]:
 
 
 def _rank(name: str) -> float | None:
-    if number := _NUMBER.match(name):
-        return float(number[0])
-    words = re.sub(r"[\s_-]+", " ", name.lower()).strip()
-    degree, _, rest = words.partition(" ")
-    if degree in _DEGREES and rest in _RANKS:
-        return _DEGREES[degree] * _RANKS[rest]
-    return _RANKS.get(words)
+    if is_off_the_scale(name):  # "6 - Don't know" is not the best
+        return None
+    return float(number[0]) if (number := _NUMBER.match(name)) else rank_of(name)

@@ -126,6 +126,13 @@ class Target(abc.ABC):
         """The predictions that would be exactly right. Only for labelled documents."""
         return labels
 
+    def outcome(self, labels: Labels) -> Float[np.ndarray, " documents"]:
+        """How good each label is, in the units of `predictions @ better`. NaN without a label. Only with an order."""
+        assert self.better is not None
+        found, labelled = np.full(len(labels), np.nan), self.labelled(labels)
+        found[labelled] = self.matrix(labels[labelled]) @ np.array(self.better)
+        return found
+
     def raw_matrix(self, labels: Labels) -> Scores:
         """What raw scores are fitted to."""
         return self.matrix(labels)

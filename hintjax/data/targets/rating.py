@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from jaxtyping import Bool, Float
@@ -24,6 +24,7 @@ class Rating(Target):
     in_shares = False
     tolerance = 0.25  # of the scale: one star of five
     prior_in_words = "it gets the mean rating of training"
+    calibration_loss: ClassVar[str] = "soft_l1"
 
     @classmethod
     def fit(cls, names: tuple[str, ...], labels: Sequence[Label], order: str | None) -> Self:
@@ -43,7 +44,7 @@ class Rating(Target):
         return [None if np.isnan(value) else _plain(value) for value in labels[:, 0].tolist()]
 
     def raw_matrix(self, labels: Labels) -> Scores:
-        return (labels - self.prior[0]) / self.spread
+        return (self.matrix(labels) - self.prior[0]) / self.spread
 
     def calibrate(self, raw: Scores) -> Scores:
         return np.clip(super().calibrate(raw), self.values[0], self.values[-1])
@@ -59,11 +60,11 @@ class Rating(Target):
             return Calibration((float(1 / (stretch * self.spread)),), (float(self.prior[0] + shift * self.spread),))
 
         def errors(values: np.ndarray) -> np.ndarray:
-            missed = (self.calibrated(of(*values)).calibrate(raw) - labels)[:, 0] / self.spread
+            missed = (self.calibrated(of(*values)).calibrate(raw) - self.matrix(labels))[:, 0] / self.spread
             return np.append(missed, values - (1, 0))  # as one more document would, this keeps a few from deciding
 
         bounds = (0.05, -2), (1 / least_temperature, 2)
-        return of(*least_squares(errors, (1, 0), bounds=bounds, loss="soft_l1", f_scale=0.1).x)
+        return of(*least_squares(errors, (1, 0), bounds=bounds, loss=self.calibration_loss, f_scale=0.1).x)
 
     def decide(self, predictions: Scores) -> Labels:
         seen = np.array(self.values)
@@ -74,7 +75,7 @@ class Rating(Target):
 
     def doubt(self, predictions: Scores, labels: Labels) -> Float[np.ndarray, " documents"]:
         """The error, as a share of the scale."""
-        return np.minimum(np.abs(predictions - labels)[:, 0] / self._range, 1)
+        return np.minimum(np.abs(predictions - self.matrix(labels))[:, 0] / self._range, 1)
 
     def uncertainty(self, predictions: Scores) -> Float[np.ndarray, " documents"]:
         """A rating has no probabilities. Predictions miss most in the middle of the scale, and least at its ends."""
@@ -89,6 +90,7 @@ class Rating(Target):
         """`constant_error` is that of always guessing these rows' median, the best that one guess can do."""
         from sklearn.metrics import r2_score  # slow to import
 
+        labels = self.matrix(labels)
         errors = np.abs(predictions - labels)[:, 0]
         return {
             "documents": len(labels),

@@ -50,4 +50,5 @@ def _date(text: str, order: str) -> Any:
             return datetime.datetime.fromisoformat(text)
         return text
     has_day = len(re.findall(r"\d+", text)) > 1 and not re.fullmatch(r"\d+\W\d+", text)
-    return (has_day and dates.read_dates([text], order)[0]) or text
+    is_phrase = len(text.split()) > 4  # "Reviewed in Spain on 3 May 2024" says more than its date
+    return (has_day and not is_phrase and dates.read_dates([text], order)[0]) or text

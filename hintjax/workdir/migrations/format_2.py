@@ -3,14 +3,14 @@
 import dataclasses
 from typing import Any
 
-from hintjax.analysis.groups import LEAST
+from hintjax.analysis.groups import folded, grouping
 from hintjax.analysis.result import Analysis
 from hintjax.families.trained import TrainedModel
 from hintjax.text.masking import private_words
 
 
 def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
-    """With its private words, and without the figures of small groups or the fields that its model does not have."""
+    """With its private words and its groups as they are now cut, and without the fields that its model lacks."""
     topics = analysis.topics or []
     quotations = [text for topic in topics for text in (topic["name"], *topic["examples"])]
     texts = analysis.table.texts if analysis.table else None
@@ -20,7 +20,8 @@ def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
     if "label_attention" not in model.methods:
         _drop_borrowed_fields(analysis)
     by = topics[0].get("by", {}) if topics else {}
-    if all(group["documents"] >= LEAST for groups in by.values() for group in groups):
+    columns = analysis.mentions.columns
+    if all([group["value"] for group in by[name]] == folded(grouping(columns, name)).values for name in by):
         return analysis
     from hintjax.analysis.topics.describe import describe  # SciPy is slow to import
 

@@ -74,7 +74,7 @@ def test_a_clone_has_the_settings_and_not_the_weights(workdir, tiny):
     ("texts", "labels", "message"),
     [
         ("one text", ["a"], "not one str"),
-        (["a", None], ["a", "b"], "Text 1 is None"),
+        (["a", 3], ["a", "b"], "Text 1 is 3"),
         (["a", "b"], ["a"], "2 texts and 1 labels"),
         (["a", "b"], [1, np.nan], "only one class"),
         (["a", "b"], [1, "1"], "mix strings and numbers"),

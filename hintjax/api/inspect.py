@@ -1,0 +1,20 @@
+"""Everything that training would decide about a source, before any model is loaded."""
+
+from hintjax.analysis.groups import kept_columns
+from hintjax.analysis.set_aside import set_aside, shared_passages
+from hintjax.data import ReadOptions, wording
+from hintjax.data.inspection import Inspection, inspect_source
+
+
+def inspect(source: str, options: ReadOptions, dates: str | None = None) -> tuple[Inspection, list[str]]:
+    """The source's rows, and a plain sentence for each decision about its rows, scale, dates, groups and texts."""
+    with wording.decisions() as decisions:
+        inspection = inspect_source(source, options)
+        columns: dict[str, list] = {}
+        for split in inspection.splits.values():
+            for place, name in enumerate(split.columns):
+                columns.setdefault(name, []).extend(row.cells[place] for row in split.rows)
+        kept_columns(columns, dates)
+    rows = [row for split in inspection.splits.values() for row in split.rows]
+    texts, answers = [row.text for row in rows], [row.answers for row in rows]
+    return inspection, decisions + set_aside(texts, answers, shared_passages(texts, answers)).sentences
