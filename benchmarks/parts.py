@@ -72,7 +72,7 @@ def stepped(family: Any, features: Features, to_the_end: bool) -> Any:
 
 
 def topic_figures(family: Any, features: Features, categories: list[str | None]) -> Figures:
-    documents, centres = features.examples("train").documents, family.topic_centres()
+    documents, centres = features.examples("train").documents, family.trained_topics().trained
     topics = family.parts(documents, words=False).topics
     placed = topics.topic >= 0
     document, topic = owners(documents.sentence_counts)[placed], topics.topic[placed]

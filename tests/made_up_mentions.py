@@ -3,7 +3,7 @@
 import numpy as np
 
 from hintjax.analysis.estimates import estimates
-from hintjax.analysis.mentions import Mentions, SentenceTopics
+from hintjax.analysis.mentions import Codes, Mentions
 from hintjax.data.targets import fit_target
 
 RATING = fit_target("rating", ["rating"], [1, 2, 3, 4, 5])
@@ -42,7 +42,7 @@ def mentions_of(target, documents, document, topic, contribution, columns=None, 
         spans=np.array(spans, np.int64).reshape(-1, 2),
         topic=topic,
         contribution=contribution,
-        trained=SentenceTopics(topic, ones, ones, ones[:, None], raw),
+        trained=Codes(topic, ones, ones, ones[:, None], raw),
     )
 
 

@@ -7,126 +7,159 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from scipy import sparse
 
+from hintjax.analysis.costs import Costs, costs_of, mention_matrix
 from hintjax.analysis.groups import SMALL, Grouping, folded, grouping
 from hintjax.analysis.intervals import means, p_values, significant
-from hintjax.analysis.mentions import Mentions
-from hintjax.analysis.records import Group, TopicEstimates
-from hintjax.analysis.sides import pushes, tones
+from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions
+from hintjax.analysis.records import Group, Heading, TopicEstimates
 from hintjax.data.targets.metrics import share
 
 _OUTPUTS, _OUTPUTS_IN_GROUPS = 100, 12  # past these, `impact` has only the outputs that the topic moves most
 _LARGEST, _LARGEST_IN_GROUPS = 20, 3
+_AMOUNTS = ("cost", "gain", "cost_each", "gain_each")
 
 
 class Effects(NamedTuple):
-    """What one topic does to each document that mentions it.
+    """What one topic does in each document that raises it.
 
     Attributes:
-        tone: 1 where the document's praise of it outweighs its criticism, -1 for the reverse, 0 for neither.
+        criticised: Whether one of the document's mentions of it is a criticism. It may be `praised` too.
         outputs: The outputs that `impact` has, from the one that the topic moves most.
         impact: How far the prediction falls when the topic's contributions are taken out.
-        gain_and_cost: How far the outcome falls without the praise, and without the criticism. It has no columns
-            where outcomes have no order.
     """
 
-    documents: Int[np.ndarray, " mentioning"]
-    tone: Int[np.ndarray, " mentioning"]
+    documents: Int[np.ndarray, " raising"]
+    criticised: Bool[np.ndarray, " raising"]
+    praised: Bool[np.ndarray, " raising"]
     outputs: Int[np.ndarray, " kept"]
-    impact: Float[np.ndarray, "mentioning kept"]
-    gain_and_cost: Float[np.ndarray, "mentioning sides"]
+    impact: Float[np.ndarray, "raising kept"]
 
 
-def estimates(mentions: Mentions, topic_ids: Sequence[int], by: Sequence[str] = ()) -> dict[int, TopicEstimates]:
-    """Each topic's figures over all documents, labelled or not, and in each group of each `by`."""
+class _Level(NamedTuple):
+    """Topics that are compared with one another. `causes` are those in the regression, in the order of `matrix`."""
+
+    effects: dict[int, Effects]
+    causes: list[int]
+    matrix: Float[np.ndarray, "documents columns"]
+    costs: Costs | None
+
+
+def estimates(
+    mentions: Mentions, headings: Sequence[Heading], by: Sequence[str] = (), trained: Mentions | None = None
+) -> dict[int, TopicEstimates]:
+    """The figures of each topic and sub-topic by its id, over all documents and in each group of each `by`.
+
+    Where too few of these documents have a score, what a mention costs is taken from the `trained` table.
+    """
     groupings = {name: folded(grouping(mentions.columns, name)) for name in by}
-    if not topic_ids:
-        return {}
-    found = effects(mentions, topic_ids)
-    everyone = np.ones((len(mentions), 1), bool)
-    topics = [cast(TopicEstimates, whole) for (whole,) in _figures(mentions, found, everyone)]
-    if len(mentions.target.names) > _OUTPUTS_IN_GROUPS:
-        largest = slice(_LARGEST_IN_GROUPS)
-        found = [one._replace(outputs=one.outputs[largest], impact=one.impact[:, largest]) for one in found]
-    for topic in topics:
-        topic["by"] = {}
-    for name, groups in groupings.items():
-        for topic, records in zip(topics, _groups(mentions, found, groups), strict=True):
-            topic["by"][name] = records
-    return dict(zip(topic_ids, topics, strict=True))
+    found: dict[int, TopicEstimates] = {}
+    for level, shown in levels(headings):
+        causes = [heading["topic"] for heading in level if not heading.get("general")]
+        matrix = mention_matrix(mentions, causes)
+        own = {heading["topic"]: effects(mentions, heading["topic"]) for heading in shown}
+        found |= _of_level(mentions, _Level(own, causes, matrix, costs_of(mentions, causes, trained)), groupings)
+    return found
 
 
-def effects(mentions: Mentions, topic_ids: Sequence[int]) -> list[Effects]:
-    tone = tones(mentions)
-    toned_push = np.abs(tone) * pushes(mentions) if mentions.target.better else tone
-    return [_effects(mentions, np.flatnonzero(mentions.topic == topic), tone, toned_push) for topic in topic_ids]
+def levels(headings: Sequence[Heading]) -> list[tuple[list[Heading], list[Heading]]]:
+    """For the topics and then for the sub-topics, if any: all that share out the mentions, and that level's own."""
+    finest = [one for heading in headings for one in heading.get("subtopics") or [heading]]
+    subtopics = [one for heading in headings for one in heading.get("subtopics", ())]
+    return [(every, own) for every, own in ((list(headings), list(headings)), (finest, subtopics)) if own]
 
 
-def _effects(
-    mentions: Mentions, own: Int[np.ndarray, " own"], tone: Int[np.ndarray, " sentences"], toned_push: np.ndarray
-) -> Effects:
-    target = mentions.target
+def effects(mentions: Mentions, topic: int) -> Effects:
+    target, own = mentions.target, mentions.of(topic)
     documents, place = np.unique(mentions.document[own], return_inverse=True)
     scores = mentions.scores[documents].astype(np.float64)
-    predictions = target.link(scores)
-
-    def fall(taken: np.ndarray) -> np.ndarray:
-        left = scores.copy()
-        np.subtract.at(left, place[taken], mentions.contribution[own[taken]])
-        return predictions - target.link(left)
-
-    impact = fall(np.ones(len(own), bool))
+    left = scores.copy()
+    np.subtract.at(left, place, mentions.contribution[own])
+    impact = target.link(scores) - target.link(left)
     outputs = np.argsort(-np.abs(impact.sum(0)), kind="stable")
     if len(outputs) > _OUTPUTS:
         outputs = outputs[:_LARGEST]
-    sides = np.zeros((len(documents), 0))
-    if target.better:
-        sides = np.stack([fall(tone[own] == side) @ np.array(target.better) for side in (1, -1)], -1)
-    net = np.bincount(place, toned_push[own], len(documents))
-    return Effects(documents, np.sign(net).astype(np.int64), outputs, impact[:, outputs], sides)
+    criticised, praised = (
+        np.bincount(place[mentions.tone[own] == tone], minlength=len(documents)) > 0 for tone in (CRITICISM, PRAISE)
+    )
+    return Effects(documents, criticised, praised, outputs, impact[:, outputs])
 
 
-def _groups(mentions: Mentions, found: list[Effects], groups: Grouping) -> list[list[Group]]:
+def _of_level(mentions: Mentions, level: _Level, groupings: dict[str, Grouping]) -> dict[int, TopicEstimates]:
+    whole = _figures(mentions, level, np.ones((len(mentions), 1), bool))
+    topics = {topic: cast(TopicEstimates, own | {"by": {}}) for topic, (own,) in whole.items()}
+    if len(mentions.target.names) > _OUTPUTS_IN_GROUPS:
+        few = slice(_LARGEST_IN_GROUPS)
+        fewer = {
+            n: one._replace(outputs=one.outputs[few], impact=one.impact[:, few]) for n, one in level.effects.items()
+        }
+        level = level._replace(effects=fewer)
+    for name, groups in groupings.items():
+        for topic, records in _groups(mentions, level, groups).items():
+            topics[topic]["by"][name] = records
+    return topics
+
+
+def _groups(mentions: Mentions, level: _Level, groups: Grouping) -> dict[int, list[Group]]:
     """For each topic, a record for each group. All of these are one family of comparisons."""
-    sizes = groups.members.sum(0)
-    counts = np.array([groups.members[one.documents].sum(0) for one in found])
-    differs = significant(p_values(counts, sizes[None], counts.sum(1, keepdims=True), len(mentions)))
-    topics = []
-    for figures, flags in zip(_figures(mentions, found, groups.members), differs.tolist(), strict=True):
+    sizes, raising = groups.members.sum(0), [one.documents for one in level.effects.values()]
+    counts = np.array([groups.members[documents].sum(0) for documents in raising])
+    differs = significant(p_values(counts, sizes[None], np.array(list(map(len, raising)))[:, None], len(mentions)))
+    topics = {}
+    for (topic, figures), flags in zip(
+        _figures(mentions, level, groups.members).items(), differs.tolist(), strict=True
+    ):
         records = []
         for value, size, own, flag in zip(groups.values, sizes.tolist(), figures, flags, strict=True):
             records.append({"value": value, "documents": size, **own, "differs": flag, "small": size < SMALL})
-        topics.append(cast(list[Group], records))
+        topics[topic] = cast(list[Group], records)
     return topics
 
 
 def _figures(
-    mentions: Mentions, found: list[Effects], members: Bool[np.ndarray, "documents groups"]
-) -> list[list[dict[str, Any]]]:
+    mentions: Mentions, level: _Level, members: Bool[np.ndarray, "documents groups"]
+) -> dict[int, list[dict[str, Any]]]:
     """For each topic and group, the estimates by their names."""
-    names, table = mentions.target.names, _table(found, len(mentions))
-    topics: list[list[dict[str, Any]]] = [[] for _ in found]
-    for number, size in enumerate(members.sum(0).tolist()):
-        columns = iter(means(table[np.flatnonzero(members[:, number])]))
-        for one, records in zip(found, topics, strict=True):
-            tone = one.tone[members[one.documents, number]]
+    names, table = mentions.target.names, _impacts(list(level.effects.values()), len(mentions))
+    topics: dict[int, list[dict[str, Any]]] = {topic: [] for topic in level.effects}
+    for chosen in members.T:
+        size, columns = int(chosen.sum()), iter(means(table[np.flatnonzero(chosen)]))
+        amounts = _amounts(level, chosen)
+        for topic, one in level.effects.items():
+            inside = chosen[one.documents]
             impact = {output: next(columns) for output in one.outputs.tolist()}
-            record: dict[str, Any] = {"reach": share(len(tone), size)}
+            record: dict[str, Any] = {"reach": share(int(inside.sum()), size)}
             record["impact"] = {names[output]: impact[output] for output in sorted(impact)}
+            if mentions.has_tone:
+                record["praised"] = share(int(one.praised[inside].sum()), size)
+                record["criticised"] = share(int(one.criticised[inside].sum()), size)
             if mentions.target.better:
-                record["praised"] = share(int(np.sum(tone > 0)), size)
-                record["criticised"] = share(int(np.sum(tone < 0)), size)
-                record["gain"], record["cost"] = next(columns), next(columns)
-            records.append(record)
-
+                record |= amounts.get(topic) or _no_amounts()
+            topics[topic].append(record)
     return topics
 
 
-def _table(found: list[Effects], documents: int) -> sparse.csr_array:
-    """A row for each document. Each topic has a column for each impact, then one for its gain and one for its cost."""
+def _amounts(level: _Level, chosen: Bool[np.ndarray, " documents"]) -> dict[int, dict[str, Any]]:
+    """Each cause's costs and gains among the chosen documents, and whether it is the costliest or as good as."""
+    if level.costs is None:
+        return {}
+    costs = level.costs.over(level.matrix[chosen])
+    costliest, found = costs.costliest(), {name: getattr(costs, name) for name in _AMOUNTS}
+    return {
+        topic: {name: found[name][place] for name in _AMOUNTS} | {"costliest": place in costliest}
+        for place, topic in enumerate(level.causes)
+    }
+
+
+def _no_amounts() -> dict[str, Any]:
+    """General opinion is the score in words and not a cause of it, so it has no cost of its own."""
+    return {name: {"value": 0.0, "low": 0.0, "high": 0.0} for name in _AMOUNTS} | {"costliest": False}
+
+
+def _impacts(found: list[Effects], documents: int) -> sparse.csr_array:
+    """A row for each document, and a column for each impact of each topic."""
     blocks = []
     for one in found:
-        values = np.hstack([one.impact, one.gain_and_cost])
-        rows, columns = np.nonzero(values)
-        shape = documents, values.shape[1]
-        blocks.append(sparse.coo_array((values[rows, columns], (one.documents[rows], columns)), shape))
+        rows, columns = np.nonzero(one.impact)
+        shape = documents, one.impact.shape[1]
+        blocks.append(sparse.coo_array((one.impact[rows, columns], (one.documents[rows], columns)), shape))
     return sparse.hstack(blocks, format="csr")

@@ -24,6 +24,20 @@ class Word(TypedDict):
     importance: NotRequired[float]
 
 
+class Mention(TypedDict):
+    """A clause. Its `subtopic` is None where its topic has none."""
+
+    start: int
+    end: int
+    topic: int | None
+    subtopic: int | None
+    tone: str
+    topic_probability: float
+    tone_probability: float
+    contribution: ByOutput
+    question: NotRequired[str]
+
+
 class Sentence(Outcome):
     """Its outcome is what it would get as a whole document."""
 
@@ -33,6 +47,7 @@ class Sentence(Outcome):
     importance: NotRequired[float]
     contribution: NotRequired[ByOutput]
     words: list[Word]
+    mentions: NotRequired[list[Mention]]
 
 
 class TopicGroup(Outcome):

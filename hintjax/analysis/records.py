@@ -60,6 +60,9 @@ class Group(TypedDict):
     criticised: NotRequired[Estimate]
     gain: NotRequired[Estimate]
     cost: NotRequired[Estimate]
+    gain_each: NotRequired[Estimate]
+    cost_each: NotRequired[Estimate]
+    costliest: NotRequired[bool]
 
 
 class TopicEstimates(TypedDict, total=False):
@@ -69,11 +72,17 @@ class TopicEstimates(TypedDict, total=False):
     criticised: Estimate
     gain: Estimate
     cost: Estimate
+    gain_each: Estimate
+    cost_each: Estimate
+    costliest: bool
     by: dict[str, list[Group]]
 
 
 class Heading(TypedDict):
-    """The fields of a topic that are the same on any rows. A `general` topic holds verdicts with no subject."""
+    """The fields of a topic that are the same on any rows. A `general` topic holds verdicts with no subject.
+
+    `subtopics` are records of the same kind: headings in a heading, and whole topics in a topic.
+    """
 
     topic: int
     name: str
@@ -81,6 +90,7 @@ class Heading(TypedDict):
     words: list[str]
     paper_words: NotRequired[list[str]]
     paper_score: ByOutput
+    subtopics: NotRequired[list[Any]]
 
 
 class Topic(Heading, TopicEstimates):
@@ -92,6 +102,7 @@ class Topic(Heading, TopicEstimates):
     drive_by_class: ByOutput
     examples: list[str]
     examples_by_class: dict[str, list[str]]
+    examples_by_tone: NotRequired[dict[str, list[str]]]
 
 
 class Change(TypedDict):

@@ -1,9 +1,9 @@
-"""Which sentences praise and which criticise, where outcomes have an order."""
+"""Which sentences praise and which criticise, for a model that has no tone of its own and goes by its labels."""
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
 
-from hintjax.analysis.mentions import Mentions
+from hintjax.analysis.mentions import CRITICISM, NEITHER, PRAISE
 from hintjax.data.targets import Target
 
 # How far from neutral toward an end of the scale a sentence must be. A model of two classes has no middle answer, and
@@ -14,31 +14,26 @@ _CLEAR, _CLEAR_OF_TWO = 0.3, 0.6
 def goodness(target: Target, predictions: Float[np.ndarray, "n outputs"]) -> Float[np.ndarray, " n"]:
     """From 0 for the worst outcome to 1 for the best."""
     assert target.better is not None
-    worst, best = (0.0, 1.0) if target.in_shares else (target.values[0], target.values[-1])
+    worst, best = (0.0, 1.0) if target.in_shares else sorted(target.better[0] * target.values[end] for end in (0, -1))
     return (predictions @ np.array(target.better) - worst) / (best - worst or 1)
 
 
-def pushes(mentions: Mentions) -> Float[np.ndarray, " sentences"]:
-    """Each sentence's contribution toward the better outcome. It is in scores, which never saturate."""
-    assert mentions.target.better is not None
-    return mentions.contribution @ np.array(mentions.target.better)
-
-
-def tones(mentions: Mentions) -> Int[np.ndarray, " sentences"]:
-    """1 for praise, -1 for criticism, and 0 for neither, or where outcomes have no order.
+def tones_by_contribution(
+    target: Target, contribution: Float[np.ndarray, "sentences outputs"], scores: Float[np.ndarray, "sentences outputs"]
+) -> Float[np.ndarray, "sentences 3"]:
+    """Each sentence's one tone, as probabilities. `scores` are the raw ones that it would get as a whole document.
 
     A contribution is measured from the average document, so among angry reviews a bare fact pushes upward. A sentence
     therefore praises only if it pushes upward and, read alone, is also clearly on the better side of the scale.
     """
-    target = mentions.target
-    if target.better is None:
-        return np.zeros(len(mentions.topic), np.int64)
-    alone = goodness(target, target.link(target.calibrate(mentions.trained.scores)))
-    push, neutral = pushes(mentions), _neutral(target)
-    clear = _CLEAR_OF_TWO if len(target.names) == 2 else _CLEAR
-    praise = (push > 0) & (alone > neutral + clear * (1 - neutral))
-    criticism = (push < 0) & (alone < neutral - clear * neutral)
-    return praise.astype(np.int64) - criticism
+    tone = np.full(len(scores), NEITHER)
+    if target.better is not None:
+        alone = goodness(target, target.link(target.calibrate(scores)))
+        push, neutral = contribution @ np.array(target.better), _neutral(target)
+        clear = _CLEAR_OF_TWO if len(target.names) == 2 else _CLEAR
+        tone[(push > 0) & (alone > neutral + clear * (1 - neutral))] = PRAISE
+        tone[(push < 0) & (alone < neutral - clear * neutral)] = CRITICISM
+    return np.eye(3, dtype=np.float16)[tone]
 
 
 def _neutral(target: Target) -> float:

@@ -11,18 +11,19 @@ from jaxtyping import Float, Int
 
 from hintjax.analysis import groups
 from hintjax.analysis.examples import choose_examples
-from hintjax.analysis.mentions import Mentions, SentenceTopics, Table
+from hintjax.analysis.mentions import Codes, Mentions, Table
 from hintjax.analysis.records import Heading, RunMetrics
 from hintjax.analysis.result import Analysis, Origin
 from hintjax.analysis.topics.by_document import DocumentTopics
 from hintjax.analysis.topics.describe import describe, health
 from hintjax.analysis.topics.headings import Worded, head_topics
 from hintjax.analysis.topics.news import whats_new
-from hintjax.analysis.topics.rules import TopicMap, coarse
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Corpus, ReadOptions, Row, RowStream
 from hintjax.data.people import one_row_each
 from hintjax.data.targets import Labels, nps
 from hintjax.errors import InputError
+from hintjax.families.explain.coding import codes_of
 from hintjax.families.explain.document import explain
 from hintjax.families.explain.parts import account_for
 from hintjax.families.features import Features
@@ -56,7 +57,7 @@ def analyse(
     unordered = dataclasses.replace(features.documents, document_starts=starts)
     order = np.argsort([row.number for row in everyone], kind="stable")
     rows, documents = [everyone[number] for number in order], unordered.select(order)
-    spans = features.spans[unordered.sentences_of(order)]
+    spans = features.spans[unordered.by_clause().sentences_of(order)]
     labels = model.target.encode([row.label for row in rows])
     held_out = np.pad(held_out, (silent, (0, 0)), constant_values=np.nan)[order]
     table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, held_out)
@@ -72,7 +73,7 @@ def analyse(
         )
     counts = np.bincount(features.examples("train").documents.tokens, minlength=len(model.vocabulary))
     places = choose_examples(table, model.config.report.examples) if model.methods else []
-    explained = explain(model, [rows[place] for place in places], model.topic_map(analysis.topics, None))
+    explained = explain(model, [rows[place] for place in places], model.topic_map(None))
     known = {part for word in model.vocabulary.words for part in word.split("'")}
     return dataclasses.replace(
         analysis,
@@ -140,7 +141,7 @@ def _of_rows(fitted: Fitted, stream: RowStream, by: Sequence[str], dates: str | 
         message = "%d of %d rows have no label that the model knows. Where one is needed, its prediction stands in."
         _log.info(message, unlabelled, len(rows))
     segments = [model.reader(row.text, row.place) for row in rows]
-    documents, spans = model.encode(segments), np.concatenate([one.sentence_spans for one in segments])
+    documents, spans = model.encode(segments), np.concatenate([one.mention_spans for one in segments])
     model.warn_of_unknown_words(int(np.sum(documents.tokens == UNKNOWN)), len(documents.tokens))
     unjudged = np.full((len(rows), len(model.target.names)), np.nan)
     table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, unjudged)
@@ -148,7 +149,7 @@ def _of_rows(fitted: Fitted, stream: RowStream, by: Sequence[str], dates: str | 
     blank = dataclasses.replace(
         blank, topics=fitted.topics, edits=fitted.results.edits, private=fitted.analysis.private
     )
-    analysis = _with_topics(model, blank, table, documents, spans, columns, by, is_training=False)
+    analysis = _with_topics(model, blank, table, documents, spans, columns, by, fitted.analysis)
     fallback = fitted.results.metrics.get("fallback")
     return dataclasses.replace(analysis, metrics={"fallback": fallback} if fallback else {})
 
@@ -181,22 +182,26 @@ def _with_topics(
     analysis: Analysis,
     table: Table,
     documents: Documents,
-    spans: Int[np.ndarray, "sentences 2"],
+    spans: Int[np.ndarray, "clauses 4"],
     columns: dict[str, list[Any]],
     by: Sequence[str] = (),
-    is_training: bool = True,
+    trained: Analysis | None = None,
 ) -> Analysis:
-    """Adds the table, the topics under the headings that `analysis` has or else new ones, and their health."""
+    """Adds the table, the topics under the headings that `analysis` has or else new ones, and their health.
+
+    `trained` is the analysis of the training table, where these are other rows.
+    """
+    is_training = trained is None
     headings: Sequence[Heading] | None = analysis.topics
     if model.coder:
-        topic_map = model.topic_map(analysis.topics, analysis.edits)
+        topic_map = model.topic_map(analysis.edits)
         assert topic_map is not None
         table = _mentions(model, topic_map, table, documents, spans, columns)
         if not is_training:
             wrote = documents.sentence_counts[:, None] > 0
             table = dataclasses.replace(table, held_out=np.where(wrote, table.predictions, np.nan))
         headings = _trained_headings(model, table, documents) if headings is None else headings
-        analysis = dataclasses.replace(analysis, metrics={"topics": health(table, len(model.coder.centres))})
+        analysis = dataclasses.replace(analysis, metrics={"topics": health(table, len(model.coder.topics.top))})
     elif isinstance(model.family, HasDocumentTopics):
         tally = _document_topics(model, documents, table.labels)
         analysis = dataclasses.replace(analysis, topics=tally.topics(), metrics={"topics": tally.health()})
@@ -204,7 +209,9 @@ def _with_topics(
     if is_training and not analysis.most_examples:
         table = dataclasses.replace(table, texts=None)
     analysis = dataclasses.replace(analysis, table=table if is_training or model.coder else None)
-    return analysis if headings is None else describe(analysis, headings, model.link, by)
+    if headings is None:
+        return analysis
+    return describe(analysis, headings, model.link, by, trained.mentions if trained else None)
 
 
 def _mentions(
@@ -212,29 +219,29 @@ def _mentions(
     topic_map: TopicMap,
     table: Table,
     documents: Documents,
-    spans: Int[np.ndarray, "sentences 2"],
+    spans: Int[np.ndarray, "clauses 4"],
     columns: dict[str, list[Any]],
 ) -> Mentions:
     """They are as precise as a workdir keeps them, so that an analysis is the same before saving and after."""
     found: list[tuple[Any, ...]] = []
     for piece, _ in _pieces(model, documents):
         predictions, parts = account_for(model, piece, words=False)
-        assert parts.topics is not None
-        own = parts.topics._replace(vectors=coarse(parts.topics.vectors))
-        found.append((predictions, parts.scores, parts.base, parts.sentences, *own))
-    predictions, scores, base, contribution, *topics = map(np.concatenate, zip(*found, strict=True))
-    trained = SentenceTopics(*topics)
+        found.append((predictions, parts.scores, parts.base, parts.clauses, *codes_of(model, parts)))
+    predictions, scores, base, contribution, *codes = map(np.concatenate, zip(*found, strict=True))
     return Mentions(
         **vars(table),
         columns=columns,
+        questions=[],
         scores=scores,
         base=base,
         predictions=predictions,
-        document=owners(documents.sentence_counts),
-        spans=spans,
-        topic=topic_map.assign(trained),
+        document=owners(documents.by_clause().sentence_counts),
+        spans=spans[:, :2],
+        sentence_spans=spans[:, 2:],
+        question=np.full(len(spans), -1),
         contribution=contribution.astype(np.float32).astype(np.float64),
-        trained=trained,
+        trained=Codes(*codes),
+        **topic_map.code(Codes(*codes))._asdict(),
     )
 
 
@@ -248,16 +255,18 @@ def _pieces(model: TrainedModel, documents: Documents) -> Iterator[tuple[Documen
 def _trained_headings(model: TrainedModel, mentions: Mentions, documents: Documents) -> list[Heading]:
     """With what the paper's method (HINT §4) says of each topic's own vector."""
     assert model.coder is not None and isinstance(model.family, HasSentenceTopics)
-    worded, topics = (
-        Worded(model.vocabulary, documents, np.arange(len(mentions.topic))),
-        range(len(model.coder.centres)),
-    )
-    headings = head_topics(model.coder, mentions, topics, (), worded, model.family.general_topic())
+    topics, worded = model.coder.topics, Worded(model.vocabulary, documents.by_clause(), np.arange(len(mentions.topic)))
+    headings = head_topics(model.coder, mentions, topics.top, (), worded, min(topics.general, default=None))
+    subtopics = head_topics(model.coder, mentions, list(topics.parents), [one["name"] for one in headings], worded)
     words, scores = model.family.paper_topics()
-    for heading, score in zip(headings, model.target.by_output(model.link(scores)), strict=True):
-        heading["name"], heading["paper_score"] = heading["name"] or f"Topic {heading['topic']}", score
+    alone = model.target.by_output(model.link(scores))
+    for heading in (*headings, *subtopics):
+        topic = heading["topic"]
+        heading["name"], heading["paper_score"] = heading["name"] or f"Topic {topic}", alone[topic]
+        heading["general"] = topics.parents.get(topic, topic) in topics.general
+        heading["subtopics"] = [one for one in subtopics if topics.parents[one["topic"]] == topic]
         if words:
-            heading["paper_words"] = words[heading["topic"]]
+            heading["paper_words"] = words[topic]
     return headings
 
 

@@ -89,9 +89,8 @@ def _apply(draft: Draft, changes: Changes, analysis: Analysis) -> None:
 def _under(fitted: Fitted, edits: Edits) -> Fitted:
     """With its sentences sorted and its topics measured under these edits."""
     analysis = dataclasses.replace(fitted.analysis, topics=edits["trained"], edits=edits, old_report=None)
-    if (mentions := analysis.mentions) is not None and (topic_map := fitted.model.topic_map(None, edits)):
-        sorted_anew = dataclasses.replace(mentions, topic=topic_map.assign(mentions.trained))
-        analysis = dataclasses.replace(analysis, table=sorted_anew)
+    if (mentions := analysis.mentions) is not None and (topic_map := fitted.model.topic_map(edits)):
+        analysis = dataclasses.replace(analysis, table=mentions.recoded(topic_map.code(mentions.trained)))
     return Fitted(fitted.model, describe(analysis, current_headings(edits), fitted.model.link))
 
 

@@ -67,7 +67,7 @@ def _describe(inspection: Inspection) -> Iterator[str]:
         yield f"  columns    {describe_columns(stream)}"
         yield f"  rows       {len(rows):,}"
         if labels := describe_labels(rows, shown=100):
-            yield f"  {_HEADINGS[stream.chosen.target]:<10} {labels}"
+            yield f"  {_HEADINGS[TARGETS[stream.chosen.target].read_as]:<10} {labels}"
         if shared := inspection.also_in_train.get(name):
             yield f"  overlap    {counted(shared, 'text')} also in train"
         if first := next((row for row in rows if row.has_text), None):

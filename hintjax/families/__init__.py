@@ -4,11 +4,14 @@ To add one, write a file with a subclass of `Family`, and name it in `_FAMILIES`
 """
 
 import pkgutil
+from collections.abc import Mapping
 
 from ml_collections import ConfigDict
 
+from hintjax.encoders.frozen.group import Encoders
 from hintjax.errors import InputError
 from hintjax.families.protocol import Family
+from hintjax.files import Blob
 
 _FAMILIES = {
     "hint": "hint.family:HintFamily",
@@ -27,7 +30,8 @@ _MASKED = {
 }
 
 
-def family_of(config: ConfigDict) -> type[Family]:
+def family_of(config: ConfigDict, files: Mapping[str, Blob] | None = None) -> type[Family]:
+    """`files` are a stored model's, which show whether it is from before sentences were cut into clauses."""
     name = config.model.name
     if name not in _FAMILIES:
         raise InputError(f"model.name must be {' or '.join(_FAMILIES)}, not {name!r}.")
@@ -39,5 +43,7 @@ def family_of(config: ConfigDict) -> type[Family]:
     places = _FAMILIES if config.model.mask == "none" else _MASKED
     if name not in places:
         raise InputError(f"model.mask goes with model.name cnn, lstm or bert, not {name}.")
-    place = "pretrained.family:FrozenHintFamily" if config.model.encoder == "frozen" else places[name]
+    place = "pretrained.family:PretrainedFamily" if config.model.encoder == "frozen" else places[name]
+    if config.model.encoder == "frozen" and files and not Encoders.from_files(files).cuts:
+        place = "pretrained.format_2:SentenceGraphFamily"
     return pkgutil.resolve_name(f"{__name__}.{place}")

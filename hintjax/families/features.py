@@ -43,7 +43,7 @@ class Features:
     """Every row of a corpus, encoded. The rows that the model learns from come first.
 
     Attributes:
-        spans: Where each sentence starts and ends in its row's text.
+        spans: Where each clause starts and ends in its row's text, and then its sentence.
         parts: The numbers of the documents of "train", "dev", "test" and "unlabelled".
         learned: How many documents the model learns from.
         columns: The names of each row's cells.
@@ -53,7 +53,7 @@ class Features:
     vocabulary: Vocabulary
     rows: list[Row]
     documents: Documents
-    spans: Int[np.ndarray, "sentences 2"]
+    spans: Int[np.ndarray, "clauses 4"]
     labels: Labels
     parts: dict[str, Int[np.ndarray, " part"]]
     learned: int
@@ -70,7 +70,7 @@ class Features:
 class _Read(NamedTuple):
     vocabulary: Vocabulary
     documents: Documents
-    spans: Int[np.ndarray, "sentences 2"]
+    spans: Int[np.ndarray, "clauses 4"]
     unread: int
 
 
@@ -129,7 +129,7 @@ def without_unknown_sentences(documents: Documents, max_unknown_share: float) ->
 
 
 def _read(rows: Sequence[Row], learned: int, reader: TextReader, size: int) -> _Read:
-    unread, spans = 0, [np.zeros((0, 2), np.int64)]
+    unread, spans = 0, [np.zeros((0, 4), np.int64)]
 
     def segments() -> Iterator[Segments]:
         nonlocal unread
@@ -137,7 +137,7 @@ def _read(rows: Sequence[Row], learned: int, reader: TextReader, size: int) -> _
             for row in rows:
                 found = reader(row.text, row.place)
                 unread += found.unread
-                spans.append(found.sentence_spans)
+                spans.append(found.mention_spans)
                 bar.advance()
                 yield found
 

@@ -13,8 +13,9 @@ import numpy as np
 from jaxtyping import Float, Int
 from ml_collections import ConfigDict
 
-from hintjax.analysis.mentions import SentenceTopics
+from hintjax.analysis.mentions import Codes
 from hintjax.analysis.records import GlobalWord
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Corpus
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
@@ -33,18 +34,18 @@ if TYPE_CHECKING:
 class Parts(NamedTuple):
     """A model's account of its raw scores. A field is None where it has nothing to say, or was not asked for words.
 
-    A document's `words`, or its `sentences`, and its `base` add up to its `scores`. `importance` has no sign.
+    A document's `words`, or its `clauses`, and its `base` add up to its `scores`. `importance` has no sign.
     """
 
     scores: Float[np.ndarray, "documents outputs"]
     base: Float[np.ndarray, "documents outputs"] | None = None
-    sentences: Float[np.ndarray, "sentences outputs"] | None = None
+    clauses: Float[np.ndarray, "clauses outputs"] | None = None
     words: Float[np.ndarray, "words outputs"] | None = None
     importance: Float[np.ndarray, " words"] | None = None
     sentence_importance: Float[np.ndarray, " sentences"] | None = None
     label_attention: Float[np.ndarray, " words"] | None = None
     topic_attention: Float[np.ndarray, " words"] | None = None
-    topics: SentenceTopics | None = None
+    topics: Codes | None = None
 
 
 class Fit(NamedTuple):
@@ -183,13 +184,10 @@ class HasTopics(Protocol):
 
 @runtime_checkable
 class HasSentenceTopics(HasTopics, Protocol):
-    """Its `parts` give each sentence a topic."""
+    """Its `parts` give each clause a topic, or each sentence where it cuts no clauses."""
 
-    def topic_centres(self) -> Float[np.ndarray, "topics width"]:
-        """The trained topics, as unit vectors."""
-
-    def general_topic(self) -> int | None:
-        """The topic that holds the bare verdicts, if there is one."""
+    def trained_topics(self) -> TopicMap:
+        """Its topics before any edit: their unit vectors, the parents of sub-topics, and which hold bare verdicts."""
 
 
 @runtime_checkable

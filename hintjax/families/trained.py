@@ -10,8 +10,7 @@ import numpy as np
 from jaxtyping import Float, Int
 from ml_collections import ConfigDict
 
-from hintjax.analysis.mentions import SentenceTopics
-from hintjax.analysis.records import Heading
+from hintjax.analysis.mentions import Codes
 from hintjax.analysis.topics.coder import Coder
 from hintjax.analysis.topics.rules import Edits, TopicMap
 from hintjax.data import Label, ReadOptions, Row
@@ -62,7 +61,7 @@ class TrainedModel:
 
     @functools.cached_property
     def family(self) -> Family:
-        return family_of(self.config)(self.config, self.vocabulary, self.target, self.variables, self.files)
+        return family_of(self.config, self.files)(self.config, self.vocabulary, self.target, self.variables, self.files)
 
     def trained_as(self, family: Family) -> "TrainedModel":
         """This model with the weights and target that a fit gave. It keeps that family, and so what it has encoded."""
@@ -104,17 +103,17 @@ class TrainedModel:
         """What the analysis may ask of this model, or None if it gives sentences no topics."""
         if not isinstance(self.family, HasSentenceTopics):
             return None
-        return Coder(self.family.topic_centres(), self.reader, self._place, self.link)
+        return Coder(self.family.trained_topics(), self.reader, self._place, self.link)
 
-    def _place(self, texts: Sequence[str]) -> tuple[SentenceTopics, Int[np.ndarray, " sentences"]]:
+    def _place(self, texts: Sequence[str]) -> tuple[Codes, Int[np.ndarray, " clauses"]]:
         documents = self.encode(map(self.reader, texts))
-        topics = self.explainer.parts(documents, words=False).topics
-        assert topics is not None
-        return topics, owners(documents.sentence_counts)
+        codes = self.explainer.parts(documents, words=False).topics
+        assert codes is not None
+        return codes, owners(documents.by_clause().sentence_counts)
 
-    def topic_map(self, topics: Sequence[Heading] | None, edits: Edits | None) -> TopicMap | None:
-        """From this model's sentence topics, if it has any, to the user's."""
-        return TopicMap.of(self.coder.centres, topics, edits) if self.coder else None
+    def topic_map(self, edits: Edits | None) -> TopicMap | None:
+        """From this model's topics of clauses, if it has any, to the user's."""
+        return self.coder.topics.under(edits) if self.coder else None
 
     def check_topics(self) -> None:
         if not isinstance(self.family, HasTopics):

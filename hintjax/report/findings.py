@@ -61,13 +61,13 @@ def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
 
 def ranking(topics: Sequence[Topic]) -> tuple[list[Topic], list[Topic]]:
     """The subjects, and apart from them the general opinion, each by cost and then by how many raise it."""
-    ranked = sorted(topics, key=lambda topic: (topic["cost"]["value"] if "cost" in topic else 0, -topic["documents"]))
+    ranked = sorted(topics, key=lambda topic: (-topic["cost"]["value"] if "cost" in topic else 0, -topic["documents"]))
     return [topic for topic in ranked if not topic.get("general")], [topic for topic in ranked if topic.get("general")]
 
 
 def _costs_and_gains(topics: list[Topic], units: Units, documents: int) -> list[str]:
     sentences = []
-    if costly := _leaders(topics, "cost", -1):
+    if costly := _leaders(topics, "cost", 1):
         first = costly[0]
         sentences.append(
             f"Criticism of “{first['name']}” costs most: it takes {_size(first, 'cost', -1, units)} off "
@@ -137,7 +137,7 @@ def _strongest(topics: list[Topic], units: Units) -> list[str]:
 def _headline(subjects: list[Topic], units: Units) -> str:
     claims = []
     if units.outcome:
-        claims = [_most(subjects, "cost", -1, ("costs", "cost")), _most(subjects, "gain", 1, ("earns", "earn"))]
+        claims = [_most(subjects, "cost", 1, ("costs", "cost")), _most(subjects, "gain", 1, ("earns", "earn"))]
     return "; ".join(filter(None, claims)) or _most(subjects, "reach", 1, ("is raised", "are raised")) or UNTITLED
 
 

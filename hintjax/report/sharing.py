@@ -49,6 +49,10 @@ def _shown(topic: Topic, private: frozenset[str], quotes: Quotes) -> Topic:
         shown["name"] = f"{name} ({topic['topic']})"  # two names may be masked alike
     shown["words"], shown["examples"] = harmless(topic["words"]), quoted(topic["examples"])
     shown["examples_by_class"] = {name: quoted(examples) for name, examples in topic["examples_by_class"].items()}
+    if "examples_by_tone" in topic:
+        shown["examples_by_tone"] = {tone: quoted(examples) for tone, examples in topic["examples_by_tone"].items()}
+    if "subtopics" in topic:
+        shown["subtopics"] = [_shown(one, private, quotes) for one in topic["subtopics"]]
     if "paper_words" in topic:
         shown["paper_words"] = harmless(topic["paper_words"])
     return shown

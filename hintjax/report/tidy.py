@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from hintjax.analysis.explanations import key_sentence
-from hintjax.analysis.mentions import Mentions
+from hintjax.analysis.mentions import TONES, Mentions
 from hintjax.analysis.records import Group, Topic
-from hintjax.analysis.sides import tones
 from hintjax.data import Label
 from hintjax.data.targets import Target
 from hintjax.text.cleaning import readable
@@ -16,8 +15,7 @@ from hintjax.text.cleaning import readable
 Flat = dict[str, Any]
 """One row. Its columns depend on the user's classes and table, so no type can list them."""
 
-_ESTIMATES = ("reach", "praised", "criticised", "gain", "cost")
-_TONES = {1: "praise", 0: "neither", -1: "criticism"}
+_ESTIMATES = ("reach", "praised", "criticised", "gain", "cost", "gain_each", "cost_each")
 
 
 def topic_records(topics: Sequence[Topic]) -> list[Flat]:
@@ -44,7 +42,8 @@ def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Fla
     toward the best outcome, or where outcomes have no order, toward the one that the sentence favours most.
     """
     target, named = mentions.target, {topic["topic"]: _named(topic) for topic in topics}
-    tone, seen = tones(mentions).tolist(), set()
+    subtopics = {one["topic"]: one["name"] for topic in topics for one in topic.get("subtopics", ())}
+    seen = set()
     labels = list(map(_label, target.decode(mentions.labels)))
     predicted = list(map(_label, target.decode(target.decide(mentions.predictions))))
     for sentence in np.flatnonzero(np.isin(mentions.topic, list(named))).tolist():
@@ -53,8 +52,13 @@ def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Fla
         seen.add((document, topic))
         if mentions.texts is not None:
             record["sentence"] = readable(mentions.sentence(sentence))
-        if target.better:
-            record["tone"] = _TONES[tone[sentence]]
+            record["clause"] = readable(mentions.clause(sentence))
+        record["subtopic"] = subtopics.get(mentions.subtopic[sentence])
+        record["question"] = (
+            mentions.questions[mentions.question[sentence]] if mentions.question[sentence] >= 0 else None
+        )
+        if mentions.has_tone:
+            record["tone"] = TONES[mentions.tone[sentence]]
         if target.names:
             output = np.argmax(target.better or mentions.contribution[sentence])
             record |= {"toward": target.names[output], "contribution": float(mentions.contribution[sentence, output])}
@@ -74,7 +78,7 @@ def codebook_records(topics: Sequence[Topic], by: Sequence[str] = ()) -> list[Fl
         record: Flat = {}
         fields: Mapping[str, Any] = topic
         for field, value in fields.items():
-            if field in (*_ESTIMATES, "impact", "by", "general"):
+            if field in (*_ESTIMATES, "impact", "by", "general", "subtopics", "examples_by_tone"):
                 continue
             for name, part in value.items() if isinstance(value, dict) else [(None, value)]:
                 column = field if name is None else f"{field.removesuffix('_by_class')}_{name}"

@@ -17,6 +17,8 @@ class Documents:
     """Word ids; where each sentence starts among the words; where each document starts among the sentences.
 
     `forms` has each word's normalised spelling, for a model that reads words outside its vocabulary too.
+    `clause_starts` has where each clause starts among the words, and so holds all of `sentence_starts`. Where it is
+    None, each sentence is one clause.
     """
 
     tokens: Int[np.ndarray, " words"]
@@ -24,10 +26,15 @@ class Documents:
     document_starts: Int[np.ndarray, " document_edges"]
     pieces: Pieces | None = None
     forms: Shaped[np.ndarray, " words"] | None = None
+    clause_starts: Int[np.ndarray, " clause_edges"] | None = None
 
     @classmethod
     def join(
-        cls, tokens: Sequence[np.ndarray], sentence_lengths: Sequence[np.ndarray], pieces: Sequence[Pieces] = ()
+        cls,
+        tokens: Sequence[np.ndarray],
+        sentence_lengths: Sequence[np.ndarray],
+        pieces: Sequence[Pieces] = (),
+        clause_lengths: Sequence[np.ndarray] = (),
     ) -> "Documents":
         """Documents made from each one's word ids and sentence lengths."""
         none = np.zeros(0, np.int32)
@@ -36,6 +43,7 @@ class Documents:
             starts_of(np.concatenate([none, *sentence_lengths])),
             starts_of(np.array([len(lengths) for lengths in sentence_lengths], np.int64)),
             Pieces.join(pieces) if pieces else None,
+            clause_starts=starts_of(np.concatenate(clause_lengths)) if clause_lengths else None,
         )
 
     @classmethod
@@ -58,6 +66,25 @@ class Documents:
     @property
     def word_counts(self) -> Int[np.ndarray, " documents"]:
         return np.diff(self.sentence_starts[self.document_starts])
+
+    @property
+    def clause_edges(self) -> Int[np.ndarray, " clause_edges"]:
+        """`clause_starts`, or `sentence_starts` where there are no cuts."""
+        return self.sentence_starts if self.clause_starts is None else self.clause_starts
+
+    @property
+    def clause_lengths(self) -> Int[np.ndarray, " clauses"]:
+        return np.diff(self.clause_edges)
+
+    @property
+    def first_clauses(self) -> Int[np.ndarray, " sentence_edges"]:
+        """Where each sentence starts among the clauses."""
+        return np.searchsorted(self.clause_edges, self.sentence_starts)
+
+    def by_clause(self) -> "Documents":
+        """The same documents, with each clause as a sentence of its own."""
+        starts = self.first_clauses[self.document_starts]
+        return dataclasses.replace(self, sentence_starts=self.clause_edges, document_starts=starts)
 
     def select(self, documents: Int[np.ndarray, " chosen"]) -> "Documents":
         counts = self.document_starts[documents + 1] - self.document_starts[documents]
@@ -86,17 +113,20 @@ class Documents:
     def keep_sentences(self, keep: Bool[np.ndarray, " sentences"]) -> "Documents":
         return self._gather(np.flatnonzero(keep), starts_of(keep.astype(np.int64))[self.document_starts])
 
+    def only(self, sentences: Int[np.ndarray, " chosen"]) -> "Documents":
+        """These sentences, in this order, as one document."""
+        return self._gather(sentences, np.array([0, len(sentences)]))
+
     def _gather(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Documents":
         lengths = self.sentence_starts[sentences + 1] - self.sentence_starts[sentences]
         words = ranges(self.sentence_starts[sentences], lengths)
-        return Documents(self.tokens[words], starts_of(lengths), document_starts, *self._of_words(words))
+        return self._of_words(words, starts_of(lengths), document_starts)
 
     def keep_words(self, keep: Bool[np.ndarray, " words"]) -> "Documents":
         """Deletes the other words, and the sentences that are left empty."""
         lengths = np.bincount(owners(self.sentence_lengths)[keep], minlength=len(self.sentence_starts) - 1)
         document_starts = starts_of(lengths > 0)[self.document_starts]
-        kept = self._of_words(np.flatnonzero(keep))
-        return Documents(self.tokens[keep], starts_of(lengths[lengths > 0]), document_starts, *kept)
+        return self._of_words(np.flatnonzero(keep), starts_of(lengths[lengths > 0]), document_starts)
 
     def as_sentences(self) -> "Documents":
         """Each sentence as a document of its own."""
@@ -105,11 +135,17 @@ class Documents:
     def merged(self) -> "Documents":
         """Each document as a single sentence, for models that read straight through."""
         counts = self.word_counts
-        return Documents(self.tokens, starts_of(counts[counts > 0]), starts_of(counts > 0), self.pieces, self.forms)
+        sentence_starts, document_starts = starts_of(counts[counts > 0]), starts_of(counts > 0)
+        return dataclasses.replace(self, sentence_starts=sentence_starts, document_starts=document_starts)
 
-    def _of_words(self, words: Int[np.ndarray, " chosen"]) -> tuple[Pieces | None, np.ndarray | None]:
+    def _of_words(self, words: np.ndarray, sentence_starts: np.ndarray, document_starts: np.ndarray) -> "Documents":
         pieces = None if self.pieces is None else self.pieces.of_words(words)
-        return pieces, None if self.forms is None else self.forms[words]
+        forms = None if self.forms is None else self.forms[words]
+        clause_starts = None
+        if self.clause_starts is not None:
+            clause = np.searchsorted(self.clause_starts, words, "right")
+            clause_starts = np.union1d(sentence_starts, np.flatnonzero(np.diff(clause)) + 1)
+        return Documents(self.tokens[words], sentence_starts, document_starts, pieces, forms, clause_starts)
 
     def word_matrix(self, vocabulary_size: int) -> scipy.sparse.csr_array:
         """How often each word stands in each sentence: [sentences, vocabulary]."""

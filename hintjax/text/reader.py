@@ -5,6 +5,7 @@ import zlib
 
 from ml_collections import ConfigDict
 
+from hintjax.text.clauses import cut_clauses
 from hintjax.text.segment import Reading, Segments, segment
 from hintjax.text.splitter import PieceSplitter
 
@@ -16,6 +17,7 @@ class TextReader:
         tokenizer: The text of a transformer's tokenizer.json.
         positions: The most pieces that it reads of a sentence, or with `whole_documents` of a document.
         spells: Whether the model reads the spelling of words outside its vocabulary too.
+        cuts: Whether sentences are cut into clauses.
 
     Attributes:
         unread_cause: Why some words may not have been read.
@@ -28,6 +30,7 @@ class TextReader:
         positions: int = 0,
         whole_documents: bool = False,
         spells: bool = False,
+        cuts: bool = False,
     ) -> None:
         self._reading = Reading(**{field.name: config.data[field.name] for field in dataclasses.fields(Reading)})
         self._splitter = PieceSplitter(tokenizer, positions, whole_documents) if tokenizer else None
@@ -36,8 +39,11 @@ class TextReader:
             unit = "document" if whole_documents else "sentence"
             causes.append(f"the transformer reads {positions} word pieces of a {unit}")
         self.unread_cause, self.spells, self.reads_pieces = "; ".join(causes), spells, bool(tokenizer)
-        self.identity = (self._reading, self.unread_cause, spells, tokenizer and zlib.crc32(tokenizer.encode()))
+        self.cuts = cuts
+        self.identity = (self._reading, self.unread_cause, spells, cuts, tokenizer and zlib.crc32(tokenizer.encode()))
 
     def __call__(self, text: str, place: str = "the text") -> Segments:
         segments = segment(text, self._reading, place)
+        if self.cuts:
+            segments = cut_clauses(text, segments)
         return self._splitter(text, segments) if self._splitter else segments

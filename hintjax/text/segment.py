@@ -18,10 +18,10 @@ from hintjax.text.sentences import EMOTICON, starts_by_line, starts_in_cleaned
 ROW_LENGTH = 64
 """The slots in one row of a batch. A longer sentence continues as further sentences."""
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
-_LETTER = rf"[[\p{{L}}\p{{N}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u30fc\uff70"
+_LETTER = rf"[[\p{{L}}\p{{N}}]--[{UNSPACED}]]"
 _RUN = rf"{_LETTER}[{_LETTER}\p{{M}}\u00ad\u200c\u200d]*+"
-_UNSPACED_RUN = rf"[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]][[[{_UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}]*+"
+_UNSPACED_RUN = rf"[[{UNSPACED}]&&[\p{{L}}\p{{N}}]][[[{UNSPACED}]&&[\p{{L}}\p{{N}}]]\p{{M}}]*+"
 _WORDS = (
     r"[a-zA-Z]++(?=[ ,.])"  # the commonest case of the next lines, tried first for speed
     r"|(?:[cdjlmnstCDJLMNST]|[qQ]u)['’](?=\p{L}{3})"  # an elided article, so that l'hôpital counts as hôpital
@@ -65,6 +65,7 @@ class Segments:
     """The words that are read, their offsets, and how they fall into sentences. `unread` counts the other words.
 
     The spans index the text as given. A word is spelled as it was read: `café`, where its span holds `caf&eacute;`.
+    `clause_starts` and `clause_spans` are None until `cut_clauses` has made them.
     """
 
     words: list[str]
@@ -74,6 +75,16 @@ class Segments:
     unread: int
     pieces: Pieces | None = None
     cleaned: CleanedSpans | None = None
+    clause_starts: Int[np.ndarray, " clause_edges"] | None = None
+    clause_spans: Int[np.ndarray, "clauses 2"] | None = None
+
+    @property
+    def mention_spans(self) -> Int[np.ndarray, "clauses 4"]:
+        """Where each clause starts and ends, and then its sentence. Without cuts, a sentence is one clause."""
+        if self.clause_starts is None or self.clause_spans is None:
+            return np.hstack([self.sentence_spans, self.sentence_spans])
+        sentence = np.searchsorted(np.cumsum(self.sentence_lengths), self.clause_starts[:-1], "right")
+        return np.hstack([self.clause_spans, self.sentence_spans[sentence]])
 
 
 def normalise(word: str) -> str:

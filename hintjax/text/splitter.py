@@ -70,6 +70,10 @@ class PieceSplitter:
         counts = np.bincount(word[fits], minlength=words).astype(np.int32)
         keep = (counts > 0) | (np.bincount(word, minlength=words) == 0)
         lengths = np.bincount(word_sentence[keep], minlength=len(sentence_start)).astype(np.int32)
+        clause_starts, clause_spans = segments.clause_starts, segments.clause_spans
+        if clause_starts is not None and clause_spans is not None:
+            edges = starts_of(keep)[clause_starts]
+            clause_starts, clause_spans = np.unique(edges), clause_spans[np.diff(edges) > 0]
         return Segments(
             words=[form for form, kept in zip(segments.words, keep.tolist(), strict=True) if kept],
             word_spans=segments.word_spans[keep],
@@ -77,4 +81,6 @@ class PieceSplitter:
             sentence_lengths=lengths[lengths > 0],
             unread=segments.unread + int(np.sum(~keep)),
             pieces=Pieces(ids[fits], inside[fits], counts[keep], self._marks),
+            clause_starts=clause_starts,
+            clause_spans=clause_spans,
         )

@@ -66,13 +66,15 @@ class Vocabulary:
 
 
 def _encode_all(documents: Iterable[Segments], id_of: Callable[[str], int]) -> Documents:
-    tokens, lengths, pieces = [], [], []
+    tokens, lengths, pieces, clause_lengths = [], [], [], []
     for document in documents:
         tokens.append(np.fromiter(map(id_of, document.words), np.int32, len(document.words)))
         lengths.append(document.sentence_lengths)
         if document.pieces is not None:
             pieces.append(document.pieces)
-    return Documents.join(tokens, lengths, pieces)
+        if document.clause_starts is not None:
+            clause_lengths.append(np.diff(document.clause_starts))
+    return Documents.join(tokens, lengths, pieces, clause_lengths)
 
 
 def _spelled(documents: Iterable[Segments]) -> tuple[np.ndarray, Documents]:

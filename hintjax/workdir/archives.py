@@ -8,20 +8,23 @@ from typing import Any
 
 import numpy as np
 
-from hintjax.analysis.mentions import Mentions, SentenceTopics
+from hintjax.analysis.mentions import Codes, Mentions
 from hintjax.analysis.topics.rules import LEVELS, TopicMap
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
 from hintjax.files import Blob
+from hintjax.workdir.migrations import format_2
 
-_LISTS = ("ids", "texts", "columns")
+_LISTS = ("ids", "texts", "columns", "questions")
 _BY_DOCUMENT = ("labels", "scores", "base", "predictions", "held_out")
 
 
 def mentions_file(mentions: Mentions) -> Blob:
     """Holds the trained topics. Edits are applied as it is read."""
     arrays = {name: getattr(mentions, name) for name in _BY_DOCUMENT}
-    arrays |= {name: getattr(mentions, name).astype(np.int32) for name in ("document", "spans")}
+    arrays |= {
+        name: getattr(mentions, name).astype(np.int32) for name in ("document", "spans", "sentence_spans", "question")
+    }
     arrays["contribution"] = mentions.contribution.astype(np.float32)
     trained = mentions.trained._replace(vectors=np.rint(mentions.trained.vectors * LEVELS).astype(np.int8))
     arrays |= {f"trained_{name}": array for name, array in trained._asdict().items()}
@@ -30,10 +33,12 @@ def mentions_file(mentions: Mentions) -> Blob:
 
 def stored_mentions(fields: dict[str, Any], target: Target, topic_map: TopicMap) -> Mentions:
     """From the `unpacked` file, under the edits of `topic_map`."""
-    trained = SentenceTopics(*(fields.pop(f"trained_{name}") for name in SentenceTopics._fields))
-    trained = trained._replace(vectors=(trained.vectors / np.float32(LEVELS)).astype(np.float16))
     fields["contribution"] = fields["contribution"].astype(np.float64)
-    return Mentions(target=target, topic=topic_map.assign(trained), trained=trained, **fields)
+    fields["trained_vectors"] = (fields["trained_vectors"] / np.float32(LEVELS)).astype(np.float16)
+    if "trained_topic" in fields:
+        fields = format_2.as_clauses(fields, target)
+    trained = Codes(*(fields.pop(f"trained_{name}") for name in Codes._fields))
+    return Mentions(target=target, trained=trained, **fields, **topic_map.code(trained)._asdict())
 
 
 def packed(lists: Mapping[str, Any], arrays: Mapping[str, Any]) -> Blob:

@@ -14,7 +14,7 @@ from hintjax.errors import InputError
 from hintjax.files import MANIFEST, Blob
 from hintjax.workdir.migrations import format_1
 
-FORMAT = 2
+FORMAT = 3
 WHOLE = ".hintjax-whole"
 """A folder of new files that have been committed. Until each is moved into its place, it is read from there."""
 COLUMN_KEYS = (

@@ -123,7 +123,7 @@ class StoredResults:
     def _table(self, data: dict[str, Any]) -> Table | None:
         model = self._model
         if _MENTIONS in self._files:
-            topic_map = model.topic_map(None, self.edits)
+            topic_map = model.topic_map(self.edits)
             assert topic_map is not None
             return archives.stored_mentions(
                 archives.unpacked(self._whole(_MENTIONS), _MENTIONS), model.target, topic_map
@@ -182,7 +182,7 @@ class Fitted(Generic[_Results]):
 
     @functools.cached_property
     def topic_map(self) -> TopicMap | None:
-        return self.model.topic_map(self.topics, self.results.edits)
+        return self.model.topic_map(self.results.edits)
 
     def explain(self, rows: Iterable[Row], words: bool = True) -> Iterator[tuple[Row, Explained]]:
         """Each row with its explanation, under the user's topics. Without `words` it is faster."""

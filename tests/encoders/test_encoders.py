@@ -17,12 +17,13 @@ from hintjax.encoders.frozen.single import FrozenEncoder
 from hintjax.encoders.languages import identify
 from hintjax.errors import InputError
 from hintjax.files import Blob
-from tests.encoding import choose, read
+from tests.encoding import choose, read, without_clauses
 from tests.tiny_bert import POSITIONS, WIDTH, write_tiny_bert
 
 _WORDS = ["the", "waiter", "was", "and", "there", "good,", "xyz"]
 TEXTS = [" ".join(np.random.default_rng(n).choice(_WORDS, 3 + n % 17)) + "!" for n in range(40)]
 PREFIX_PIECES = len(["q", "##u", "##er", "##y", ":"])
+CUT = ["good waiter, xyz was good", "the waiter", "xyz was good; good; the waiter"]
 LONG = "abcdefghi " * 9
 
 
@@ -101,8 +102,44 @@ def test_the_words_of_any_text_add_up_to_its_sentences(encoders, texts):
         np.testing.assert_allclose(each.sum_sentences(encoders.words(each)), encoders.sentences(each), atol=1e-5)
 
 
-def test_integrated_gradients_add_up_to_the_change_from_zero_vectors(encoders):
-    documents = read(encoders, TEXTS[:4])
+def test_words_add_up_to_clauses_and_clauses_to_sentences(encoders):
+    documents = read(encoders, [*CUT, *TEXTS, LONG + ", good waiter"], cuts=True)
+    for each in documents, documents.keep_words(np.arange(len(documents.tokens)) % 3 > 0):
+        vectors, shares = encoders.clauses(each)
+        weighted = vectors * np.repeat(shares, WIDTH, axis=1)
+        np.testing.assert_allclose(each.by_clause().sum_sentences(encoders.words(each)), weighted, atol=1e-5)
+        np.testing.assert_allclose(
+            np.add.reduceat(weighted, each.first_clauses[:-1]), encoders.sentences(each), atol=1e-5
+        )
+        np.testing.assert_allclose(np.add.reduceat(shares, each.first_clauses[:-1]), 1, rtol=1e-6)
+
+
+def test_the_main_encoder_reads_whole_sentences_and_the_topic_encoder_each_clause_alone(encoders):
+    cut, whole, topics = read(encoders, CUT, cuts=True), read(encoders, CUT), encoders.topic_columns
+    main = slice(topics.start)
+    np.testing.assert_allclose(encoders.sentences(cut)[:, main], encoders.sentences(whole)[:, main], atol=1e-5)
+    alone = encoders.sentences(read(encoders, ["good waiter,", "xyz was good"]))
+    np.testing.assert_allclose(encoders.clauses(cut).vectors[:2, topics], alone[:, topics], atol=1e-5)
+
+
+def test_encoders_stored_without_clauses_read_whole_sentences(encoders):
+    stored = without_clauses(encoders)
+    assert encoders.cuts and not stored.cuts
+    expected = encoders.sentences(read(encoders, CUT))
+    np.testing.assert_allclose(stored.sentences(read(encoders, CUT, cuts=True)), expected, atol=1e-5)
+
+
+def test_the_cache_tells_one_sentence_cut_in_two_ways_apart(encoders, encoded, tmp_path):
+    cut, whole = read(encoders, CUT + CUT, cuts=True), read(encoders, CUT)
+    for documents in cut, whole:
+        expected = encoders.clauses(documents, tmp_path).vectors
+        np.testing.assert_array_equal(encoders.clauses(documents, tmp_path).vectors, expected)
+    assert encoded == [3, 2]
+
+
+@pytest.mark.parametrize("cuts", [False, True])
+def test_integrated_gradients_add_up_to_the_change_from_zero_vectors(encoders, cuts):
+    documents = read(encoders, [*TEXTS[:3], CUT[0]], cuts)
     slopes = np.random.default_rng(0).normal(size=(4, encoders.width)).astype(np.float32)
     padding = np.zeros_like(documents.pieces.ids)
     blank = dataclasses.replace(documents, pieces=dataclasses.replace(documents.pieces, ids=padding))
@@ -257,7 +294,7 @@ numpy.save(folder / f"{host}.npy", encoders.sentences(documents, folder / f"cach
 
 def test_hosts_share_the_work_and_all_get_the_same_rows(folders, encoded, spawn, tmp_path):
     encoders = choose(folders[0], precision="bfloat16")
-    documents = read(encoders, TEXTS + TEXTS[:3])
+    documents = read(encoders, TEXTS + TEXTS[:3], cuts=True)
     encoders.sentences(documents.select(np.arange(7)), tmp_path / "cache0")
     (tmp_path / "job").write_bytes(pickle.dumps((encoders, documents)))
     with socket.socket() as free:
@@ -274,3 +311,14 @@ def test_hosts_share_the_work_and_all_get_the_same_rows(folders, encoded, spawn,
     ):
         np.testing.assert_allclose(found, expected, atol=1e-5)
     assert encoded == [7, 40] and not (tmp_path / "cache1").exists()
+
+
+@pytest.mark.parametrize("pooling", [{"first_token": True}, {"normalised": True}, {"skipped": 1}])
+def test_clauses_add_up_under_any_pooling(encoders, pooling):
+    manifest = encoders.files["encoders/encoders.json"].json()
+    manifest["encoders"] = [record | pooling | {"layers": record["layers"][-1:]} for record in manifest["encoders"]]
+    pooled = Encoders.from_files(encoders.files | {"encoders/encoders.json": Blob.of_json(manifest)})
+    documents = read(pooled, CUT, cuts=True)
+    vectors = pooled.sentences(documents)
+    np.testing.assert_allclose(documents.sum_sentences(pooled.words(documents)), vectors, atol=1e-5)
+    np.testing.assert_allclose(vectors[:, :WIDTH], pooled.sentences(read(pooled, CUT))[:, :WIDTH], atol=1e-5)

@@ -13,13 +13,12 @@ import hintjax
 from hintjax.encoders import hub
 from hintjax.encoders.frozen.choice import MANIFEST
 from hintjax.encoders.frozen.group import Encoders
-from hintjax.encoders.frozen.vectors import SentenceVectors
 from hintjax.errors import InputError
 from hintjax.files import Blob
 from hintjax.model.frozen.layer import first_token_parts, freeze
 from hintjax.text.vectors import unit
 from tests.encoders.record_vectors import KINDS, RECORDED, TEXTS
-from tests.encoding import choose, read
+from tests.encoding import choose, read, without_clauses
 from tests.reviews import assert_adds_up, make_reviews
 from tests.tiny_bert import WIDTH, write_sentence_bert
 
@@ -42,7 +41,7 @@ def test_each_kind_gives_its_makers_vectors_and_its_words_add_up(kind, recorded,
     vectors = encoders.sentences(documents)
     np.testing.assert_allclose(vectors[:, encoders.topic_columns], recorded[kind], atol=2e-5)
     np.testing.assert_allclose(documents.sum_sentences(encoders.words(documents)), vectors, atol=1e-5)
-    np.testing.assert_allclose(documents.sum_sentences(SentenceVectors(encoders).word_shares(documents)), 1, atol=1e-6)
+    np.testing.assert_allclose(documents.sum_sentences(encoders.word_shares(documents)), 1, atol=1e-6)
 
 
 def test_the_topic_encoder_follows_its_own_files(bge, recorded, tmp_path):
@@ -68,8 +67,8 @@ def test_the_defaults_point_the_way_that_their_makers_vectors_do(name, recorded,
         np.testing.assert_allclose(unit(vectors[:, block]), unit(recorded[record["name"]]), atol=1e-5)
 
 
-def test_the_defaults_still_find_the_sentences_that_0_2_0_cached(default_encoders):
-    assert choose(default_encoders[0])._identity == "15419ebeed2ea427"
+def test_stored_defaults_still_find_the_sentences_that_0_2_0_cached(default_encoders):
+    assert without_clauses(choose(default_encoders[0]))._identity == "15419ebeed2ea427"
 
 
 def test_a_stored_model_keeps_the_pooling_that_it_was_trained_with(bge, recorded):

@@ -9,35 +9,43 @@ from jaxtyping import Float
 
 from hintjax.analysis.estimates import estimates
 from hintjax.analysis.groups import usual_groupings
-from hintjax.analysis.mentions import NO_TOPIC, Mentions
+from hintjax.analysis.mentions import CRITICISM, NO_TOPIC, PRAISE, TONES, Mentions
 from hintjax.analysis.records import Heading, Topic, TopicHealth
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.topics.coder import Link
 from hintjax.analysis.topics.quotations import quotations, typicality
 
 _EXAMPLES, _EXAMPLES_A_CLASS = 5, 3
+_SURE = 0.5  # what being sure of its topic, or of its tone, adds to a quotation's cosine with the others
 _USED_SHARE = 0.002
 
 
-def describe(analysis: Analysis, headings: Sequence[Heading], link: Link, by: Sequence[str] = ()) -> Analysis:
+def describe(
+    analysis: Analysis, headings: Sequence[Heading], link: Link, by: Sequence[str] = (), trained: Mentions | None = None
+) -> Analysis:
     """The analysis with a record for each of `headings`, measured on its mentions and in the groups of each `by`.
 
-    Without mentions there is nothing to measure, so its topics are only given the headings' names.
+    Without mentions there is nothing to measure, so its topics are only given the headings' names. For new rows,
+    the `trained` table says what a mention costs if too few of them have a score.
     """
     if (mentions := analysis.mentions) is None:
         names = {heading["topic"]: heading["name"] for heading in headings}
         kept = [topic for topic in analysis.topics or () if topic["topic"] in names]
         return dataclasses.replace(analysis, topics=[topic | {"name": names[topic["topic"]]} for topic in kept])
     counter = _Counter(mentions, link, analysis.most_examples or _EXAMPLES)  # with 0, only new rows have text to quote
-    found = estimates(mentions, [heading["topic"] for heading in headings], by or usual_groupings(mentions.columns))
-    topics = [cast(Topic, counter.record(heading) | found[heading["topic"]]) for heading in headings]
-    return dataclasses.replace(analysis, topics=topics, by=by)
+    found = estimates(mentions, headings, by or usual_groupings(mentions.columns), trained)
+
+    def record(heading: Heading) -> Topic:
+        subtopics = {"subtopics": list(map(record, heading.get("subtopics", ())))}
+        return cast(Topic, counter.record(heading) | found[heading["topic"]] | subtopics)
+
+    return dataclasses.replace(analysis, topics=list(map(record, headings)), by=by)
 
 
 def health(mentions: Mentions, topics: int) -> TopicHealth:
     """How many topics hold over 0.2% of the sentences, how decided the mixtures are, and whether they collapsed."""
-    placed = mentions.trained.topic != NO_TOPIC
-    sizes = np.bincount(mentions.trained.topic[placed], minlength=topics)
+    placed = mentions.topic != NO_TOPIC
+    sizes = np.bincount(mentions.topic[placed], minlength=topics)
     used = int(np.sum(sizes > min(_USED_SHARE, 0.1 / topics) * len(placed)))
     largest_z = float(mentions.trained.largest_z[placed].sum() / max(placed.sum(), 1))
     flat = topics > 1 and largest_z < min(3 / topics, (1 + 1 / topics) / 2)
@@ -66,10 +74,10 @@ class _Counter:
 
     def record(self, heading: Heading) -> dict[str, Any]:
         mentions = self._mentions
-        own = np.flatnonzero(mentions.topic == heading["topic"])
+        own = mentions.of(heading["topic"])
         documents = np.unique(mentions.document[own])
         members, contribution = self._members[mentions.document[own]], mentions.contribution[own]
-        typical = typicality(mentions, own)
+        typical = typicality(mentions, own) + _SURE * mentions.chance_of(heading["topic"])[own]
         return {
             "topic": heading["topic"],
             "name": heading["name"],
@@ -83,12 +91,22 @@ class _Counter:
             "drive_by_class": self._ratio((contribution * members).sum(0), self._documents),
             "examples": quotations(mentions, own, typical, min(_EXAMPLES, self._most)),
             "examples_by_class": self._examples_by_output(own, typical, (members > 0) & (contribution > 0)),
+            **({"examples_by_tone": self._examples_by_tone(own, typical)} if mentions.has_tone else {}),
             **({"paper_words": heading["paper_words"]} if "paper_words" in heading else {}),
             "paper_score": heading["paper_score"],
         }
 
     def _ratio(self, values: Float[np.ndarray, " outputs"], totals: np.ndarray | int) -> dict[str, float]:
         return self._mentions.target.by_output((values / np.maximum(totals, 1))[None])[0]
+
+    def _examples_by_tone(self, own: np.ndarray, typical: np.ndarray) -> dict[str, list[str]]:
+        """The surest and most typical criticism, and praise."""
+        mentions, found = self._mentions, {}
+        for tone in (CRITICISM, PRAISE):
+            chosen = mentions.tone[own] == tone
+            merit = typical + _SURE * mentions.tones[own, tone]
+            found[TONES[tone]] = quotations(mentions, own[chosen], merit[chosen], min(_EXAMPLES_A_CLASS, self._most))
+        return found
 
     def _examples_by_output(self, own: np.ndarray, typical: np.ndarray, pushes: np.ndarray) -> dict[str, list[str]]:
         """For each output, typical sentences of its documents that speak for it, there and by themselves."""

@@ -33,9 +33,11 @@ class Draft:
     def __init__(self, analysis: Analysis, coder: Coder | None) -> None:
         self.can_sort = coder is not None
         self._stored, self._coder, topics = analysis.mentions, coder, analysis.topics or []
-        self.edits = edits = analysis.edits or Edits(trained=topics, steps=[], next_id=len(topics))
+        self.edits = edits = analysis.edits or Edits(
+            trained=topics, steps=[], next_id=sum(1 + len(one.get("subtopics", ())) for one in topics)
+        )
         self.headings, self.next_id = {topic["topic"]: heading_of(topic) for topic in topics}, edits["next_id"]
-        self._assigned = {} if self._stored is None else {0: self._stored.topic}  # by the number of this step's rules
+        self._assigned = {} if self._stored is None else {0: self._stored}  # by the number of this step's rules
         self._earlier = [rule for step in edits["steps"] for rule in step["rules"]]
         self._rules: list[Rule] = []
         self._said: list[str] = []
@@ -79,7 +81,7 @@ class Draft:
         found: list[set[int]] = [set() for _ in texts]
         if any(self.coder.segment(text).words for text in texts):
             sentences, numbers = self.coder.place(texts)
-            for number, topic in zip(numbers, self._map.assign(sentences).tolist(), strict=True):
+            for number, topic in zip(numbers, self._map.code(sentences).topic.tolist(), strict=True):
                 found[number].add(topic)
         return found
 
@@ -174,7 +176,7 @@ class Draft:
 
     @property
     def _map(self) -> TopicMap:
-        return TopicMap(self.coder.centres, self._earlier + self._rules)
+        return dataclasses.replace(self.coder.topics, rules=self._earlier + self._rules)
 
     def _mentions(self, verb: str) -> Mentions:
         """The training table under the edits so far."""
@@ -185,8 +187,8 @@ class Draft:
                 f"or hidden but not {verb}. Retrain it (`hintjax train --overwrite`) to get every edit."
             )
         if len(self._rules) not in self._assigned:
-            self._assigned[len(self._rules)] = topic_map.assign(self._stored.trained)
-        return dataclasses.replace(self._stored, topic=self._assigned[len(self._rules)])
+            self._assigned[len(self._rules)] = self._stored.recoded(topic_map.code(self._stored.trained))
+        return self._assigned[len(self._rules)]
 
     def _seed(self, name: str, examples: Sequence[str]) -> Float[np.ndarray, " width"]:
         """The name counts as one more example."""

@@ -38,26 +38,27 @@ def head_topics(
     worded: Worded | None = None,
     general: int | None = None,
 ) -> list[Heading]:
-    """A heading for each of `topics`. Its words and name are empty where no text was kept.
+    """A heading for each of `topics`, which are of one level. Its words and name are empty where no text was kept.
 
     Args:
         taken: Names that other topics have, or None to leave these unnamed.
         worded: The documents to go by. By default a sample is read, whose words the model need not know.
         general: The topic of bare verdicts, which has a name of its own.
     """
+    topic_of = np.where(np.isin(mentions.subtopic, topics), mentions.subtopic, mentions.topic)
     words: list[list[str]] = [[] for _ in topics]
     names: dict[int | None, str] = {}
-    if mentions.texts is not None:
+    if mentions.texts is not None and topics:
         worded = worded or _sample(coder, mentions, topics)
         text, sentences = _for_naming(mentions, worded)
-        words = _words(worded, text.content, mentions.topic[worded.sentences], topics)
+        words = _words(worded, text.content, topic_of[worded.sentences], topics)
         if taken is not None:
-            own = {topic: np.flatnonzero(mentions.topic[sentences] == topic) for topic in topics if topic != general}
+            own = {topic: np.flatnonzero(topic_of[sentences] == topic) for topic in topics if topic != general}
             centres = {topic: mentions.trained.vectors[sentences[own[topic]]].sum(0, np.float32) for topic in own}
             names = {general: GENERAL, **name_topics(coder.embed, text, own, centres, taken)}  # type: ignore[dict-item]
     headings = []
     for topic, own_words in zip(topics, words, strict=True):
-        scores = mentions.trained.scores[mentions.topic == topic]
+        scores = mentions.trained.scores[mentions.of(topic)]
         alone = coder.link(scores.mean(0)[None]) if len(scores) else np.array([mentions.target.prior], np.float64)
         name, score = names.get(topic, ""), mentions.target.by_output(alone)[0]
         headings.append(Heading(topic=topic, name=name, general=topic == general, words=own_words, paper_score=score))
@@ -69,11 +70,11 @@ def _sample(coder: Coder, mentions: Mentions, topics: Sequence[int]) -> Worded:
     assert mentions.texts is not None
     parts = [np.arange(0, len(mentions), 1 + len(mentions.topic) // _SAMPLE_SENTENCES)]
     for topic in topics:
-        own = np.unique(mentions.document[mentions.topic == topic])
+        own = np.unique(mentions.document[mentions.of(topic)])
         parts.append(own[:: 1 + len(own) // _DOCUMENTS_A_TOPIC])
     chosen = np.unique(np.concatenate(parts))
     vocabulary, documents = build_vocabulary((coder.segment(mentions.texts[n]) for n in chosen), _VOCABULARY)
-    return Worded(vocabulary, documents, np.flatnonzero(np.isin(mentions.document, chosen)))
+    return Worded(vocabulary, documents.by_clause(), np.flatnonzero(np.isin(mentions.document, chosen)))
 
 
 def _for_naming(mentions: Mentions, worded: Worded) -> tuple[Text, Int[np.ndarray, " sentences"]]:
@@ -81,7 +82,7 @@ def _for_naming(mentions: Mentions, worded: Worded) -> tuple[Text, Int[np.ndarra
     vocabulary, documents, sentences = worded
     chosen = documents.sample_indices(_NAMING_WORDS, 0)
     sentences = sentences[documents.sentences_of(chosen)]
-    written = list(map(mentions.sentence, sentences.tolist()))
+    written = list(map(mentions.clause, sentences.tolist()))
     content = topic_word_mask(vocabulary, np.bincount(documents.tokens, minlength=len(vocabulary)))
     private = private_words(written)
     content &= [private.isdisjoint(word.removesuffix("'s").split("'")) for word in vocabulary.words]

@@ -75,7 +75,9 @@ def _candidates(coder: Coder, topics: list[Topic], mentions: Mentions, training:
         return []
     taken = [topic["name"] for topic in topics]
     candidates = []
-    for heading in head_topics(coder, dataclasses.replace(mentions, topic=group), range(found), taken):
+    for heading in head_topics(
+        coder, dataclasses.replace(mentions, topic=group, subtopic=np.full_like(group, NO_TOPIC)), range(found), taken
+    ):
         members = np.flatnonzero(group == heading["topic"])
         examples = quotations(mentions, members, typicality(mentions, members), _EXAMPLES)
         name = heading["name"] or f"New topic {heading['topic'] + 1}"

@@ -26,7 +26,7 @@ def quotations(
     if mentions.texts is None or not count:
         return []
     best = np.argsort(-merit, kind="stable")[:_CANDIDATES]
-    quotes = [readable(mentions.sentence(number)) for number in own[best]]
+    quotes = [readable(mentions.clause(number)) for number in own[best]]
     sizes = np.array([len(quote.encode(errors="replace")) for quote in quotes])
     worth = merit[best] - np.maximum(sizes / _READABLE[1] - 1, 0) / 2 - (sizes < _READABLE[0]) / 2
     vectors = unit(mentions.trained.vectors[own[best]])

@@ -5,14 +5,18 @@ from collections.abc import Mapping, Sequence
 from typing import NotRequired, TypedDict, cast
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float
+from scipy import sparse
+from scipy.special import softmax
 
-from hintjax.analysis.mentions import NO_TOPIC, SentenceTopics
+from hintjax.analysis.mentions import NO_TOPIC, Coded, Codes
 from hintjax.analysis.records import Heading, Topic
 from hintjax.text.vectors import unit
 
 LEVELS = 127
 """A stored vector's components are whole multiples of one in this many."""
+
+_BLOCK, _LEAST_CHANCE = 20_000, 0.01
 
 
 class Rule(TypedDict):
@@ -22,6 +26,7 @@ class Rule(TypedDict):
         centres: A vector for each target, in `LEVELS`. Without them, all go to the one target.
         floor: A sentence whose cosine with that centre is less stays where it is.
         contest: So does one that is nearer to the centre of the topic that it has.
+        sharpness: The log-odds for a difference of one in cosine. Without it, the nearest takes all.
     """
 
     sources: list[int]
@@ -29,6 +34,7 @@ class Rule(TypedDict):
     centres: NotRequired[list[list[int]]]
     floor: NotRequired[float]
     contest: NotRequired[bool]
+    sharpness: NotRequired[float]
 
 
 class Step(TypedDict):
@@ -54,6 +60,8 @@ def current_headings(edits: Edits) -> Sequence[Heading]:
 def heading_of(topic: Heading) -> Heading:
     """A copy of the fields that are the same on any rows."""
     own = {key: value for key, value in topic.items() if key in Heading.__annotations__}
+    if "subtopics" in topic:
+        own["subtopics"] = list(map(heading_of, topic["subtopics"]))
     return cast(Heading, {"general": False} | own)
 
 
@@ -64,40 +72,67 @@ def coarse(vectors: Float[np.ndarray, "n width"]) -> Float[np.ndarray, "n width"
 
 @dataclasses.dataclass(frozen=True)
 class TopicMap:
-    """Attributes:
-    trained: The trained topics' unit vectors.
-    rules: The user's edits, in order.
-    general: The topics that hold general opinion.
+    """Topics and sub-topics share one series of ids.
+
+    Attributes:
+        trained: The trained ones' unit vectors, by id.
+        parents: The topic of each sub-topic.
+        rules: The user's edits, in order. They work on the finest topics.
+        general: The topics that hold general opinion.
     """
 
     trained: Float[np.ndarray, "topics width"]
+    parents: Mapping[int, int] = dataclasses.field(default_factory=dict)
     rules: Sequence[Rule] = ()
     general: frozenset[int] = frozenset()
 
-    @classmethod
-    def of(
-        cls, trained: Float[np.ndarray, "topics width"], topics: Sequence[Heading] | None, edits: Edits | None
-    ) -> "TopicMap":
-        rules = [rule for step in edits["steps"] for rule in step["rules"]] if edits else []
-        return cls(trained, rules, frozenset(topic["topic"] for topic in topics or () if topic.get("general")))
+    @property
+    def top(self) -> list[int]:
+        """The trained topics that are no sub-topic."""
+        return [topic for topic in range(len(self.trained)) if topic not in self.parents]
 
-    def assign(self, sentences: SentenceTopics) -> Int[np.ndarray, " sentences"]:
-        """Each sentence's topic, or `NO_TOPIC`."""
-        if not self.rules:
-            return sentences.topic
-        topic, vectors = sentences.topic.copy(), unit(coarse(sentences.vectors))
-        fit = np.where(topic == NO_TOPIC, -1, np.einsum("sw,sw->s", vectors, self.trained[topic]))
+    def under(self, edits: Edits | None) -> "TopicMap":
+        """The map of the trained topics, with these edits laid over it."""
+        if edits is None:
+            return self
+        rules, headings = [rule for step in edits["steps"] for rule in step["rules"]], current_headings(edits)
+        parents = {one["topic"]: heading["topic"] for heading in headings for one in heading.get("subtopics", ())}
+        general = frozenset(heading["topic"] for heading in headings if heading.get("general"))
+        return TopicMap(self.trained, parents, rules, general)
+
+    def code(self, codes: Codes) -> Coded:
+        """A clause's topic is the one whose sub-topics together are likeliest, and then its likeliest of those."""
+        named = [*self.parents.values(), *(topic for rule in self.rules for topic in rule["targets"])]
+        ids = max([len(self.trained) - 1, *named]) + 1
+        parent = np.array([self.parents.get(topic, topic) for topic in range(ids)] + [NO_TOPIC])
+        is_subtopic, blocks = parent != np.append(np.arange(ids), NO_TOPIC), []
+        for start in range(0, max(len(codes.fit), 1), _BLOCK):
+            finest = self._chances(Codes(*(field[start : start + _BLOCK] for field in codes)), ids)
+            whole = finest @ np.eye(ids + 1, dtype=np.float32)[parent]
+            topic = parent[whole.argmax(-1)]
+            own = finest * (is_subtopic & (parent == topic[:, None]))
+            chances = (whole + finest * is_subtopic)[:, :ids]
+            subtopic = np.where(own.any(-1), own.argmax(-1), NO_TOPIC)
+            blocks.append((topic, subtopic, sparse.csc_array(chances * (chances >= _LEAST_CHANCE))))
+        topics, subtopics, parts = zip(*blocks, strict=True)
+        return Coded(np.concatenate(topics), np.concatenate(subtopics), sparse.vstack(parts, "csc"), codes.tones)
+
+    def _chances(self, codes: Codes, ids: int) -> Float[np.ndarray, "clauses ids"]:
+        """Of the finest topics, after the rules. A last column, which `NO_TOPIC` indexes, has the chance of none."""
+        chances = np.zeros((len(codes.fit), ids + 1), np.float32)
+        np.put_along_axis(chances, codes.likeliest, codes.chances, -1)
+        chances[:, NO_TOPIC] = np.maximum(1 - chances[:, :ids].sum(-1), 0)
+        if self.rules:
+            vectors = unit(coarse(codes.vectors))
+            fit = np.where(codes.topic == NO_TOPIC, -1, np.einsum("sw,sw->s", vectors, self.trained[codes.topic]))
         for rule in self.rules:
-            chosen = np.flatnonzero(np.isin(topic, rule["sources"]))
-            if "centres" not in rule:
-                topic[chosen] = rule["targets"][0]
-                continue
-            cosines = vectors[chosen] @ _centres(rule).T
-            best = cosines.max(-1)
-            moves = (best >= rule.get("floor", -1)) & (best > (fit[chosen] if rule.get("contest") else -2))
-            topic[chosen[moves]] = np.array(rule["targets"])[cosines.argmax(-1)[moves]]
-            fit[chosen[moves]] = best[moves]
-        return topic
+            held = chances[:, rule["sources"]].sum(-1, keepdims=True)
+            moved, nearest = _moved(rule, vectors, fit)
+            chances[:, rule["sources"]] *= 1 - moved.sum(-1, keepdims=True)
+            chances[:, rule["targets"]] += held * moved
+            fit = np.where(np.sum(held * moved, -1) > 0.5, nearest, fit)
+        chances[codes.set_aside] = np.eye(ids + 1)[NO_TOPIC]
+        return chances
 
     def main(self, sizes: Mapping[int, int]) -> int:
         """A document's main topic, from how many sentences each has, weightiest first. A subject beats a verdict."""
@@ -115,3 +150,18 @@ class TopicMap:
 
 def _centres(rule: Rule) -> Float[np.ndarray, "targets width"]:
     return unit(np.array(rule["centres"], np.float32))
+
+
+def _moved(
+    rule: Rule, vectors: Float[np.ndarray, "clauses width"], fit: Float[np.ndarray, " clauses"]
+) -> tuple[Float[np.ndarray, "clauses targets"], Float[np.ndarray, " clauses"]]:
+    """The share of each clause that the rule gives to each of its targets, and the clause's cosine with the nearest."""
+    if "centres" not in rule:
+        return np.ones((len(fit), 1), np.float32), fit
+    cosines = vectors @ _centres(rule).T
+    nearest, own = cosines.max(-1), fit if rule.get("contest") else np.full_like(fit, -2)
+    if "sharpness" in rule:
+        staying = np.maximum(own, rule.get("floor", -1))
+        return softmax(rule["sharpness"] * np.column_stack([cosines, staying]), -1)[:, :-1], nearest
+    moves = (nearest >= rule.get("floor", -1)) & (nearest > own)
+    return np.eye(cosines.shape[1], dtype=np.float32)[cosines.argmax(-1)] * moves[:, None], nearest

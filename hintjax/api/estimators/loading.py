@@ -14,7 +14,6 @@ _BY_TARGET: dict[str, type[HintEstimator]] = {
     "class": HintClassifier,
     "tags": HintClassifier,
     "rating": HintRegressor,
-    "nps": HintRegressor,
     "none": HintTopics,
 }
 

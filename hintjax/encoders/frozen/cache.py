@@ -1,4 +1,4 @@
-"""Sentence vectors on disk, in files that are written once, whole, and checked when they are read."""
+"""Clause vectors on disk, in files that are written once, whole, and checked when they are read."""
 
 import hashlib
 import itertools
@@ -19,20 +19,38 @@ _KEY_BYTES = 16
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, NotImplementedError, RuntimeError, zipfile.BadZipFile)
 
 
+def sentence_keys(documents: Documents) -> list[bytes]:
+    """Returns a digest of each sentence's pieces and cuts, which are all that its vectors depend on."""
+    assert documents.pieces is not None
+    ids, words = documents.pieces.ids.astype("<i4"), documents.clause_edges
+    pieces = documents.pieces.starts[words]
+    # Negative, so that no cut reads as a piece. The words count because they share the marks among them.
+    sizes = (-1 - np.diff(np.stack([pieces, words], axis=1), axis=0)).astype("<i4")
+    keys = []
+    for first, last in itertools.pairwise(documents.first_clauses.tolist()):
+        cuts = sizes[first:last].tobytes() if last - first > 1 else b""
+        keys.append(_digest(ids[pieces[first] : pieces[last]].tobytes() + cuts))
+    return keys
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:_KEY_BYTES]
+
+
 class Keyed(NamedTuple):
-    """`first_of` gives each key's first sentence; `first` gives each sentence the first that has the same pieces."""
+    """Each clause's key. `first_of` gives each key's first clause; `first` gives each clause the first with its key."""
 
     keys: list[bytes]
     first_of: dict[bytes, int]
-    first: Int[np.ndarray, " sentences"]
+    first: Int[np.ndarray, " clauses"]
 
     @classmethod
     def of(cls, documents: Documents) -> "Keyed":
-        assert documents.pieces is not None
-        ids, edges = documents.pieces.ids.astype("<i4"), documents.pieces.starts[documents.sentence_starts]
-        keys = [hashlib.sha256(ids[start:end].data).digest()[:_KEY_BYTES] for start, end in itertools.pairwise(edges)]
+        keys = []
+        for key, clauses in zip(sentence_keys(documents), np.diff(documents.first_clauses).tolist(), strict=True):
+            keys += [key, *(_digest(b"%b clause %d" % (key, number)) for number in range(1, clauses))]
         first_of: dict[bytes, int] = {}
-        first = [first_of.setdefault(key, sentence) for sentence, key in enumerate(keys)]
+        first = [first_of.setdefault(key, clause) for clause, key in enumerate(keys)]
         return cls(keys, first_of, np.array(first, np.int64))
 
 
@@ -56,7 +74,7 @@ class SentenceCache:
             if (vectors := _load(path, "vectors")) is not None:
                 yield rows[rows >= 0], vectors[rows >= 0]
 
-    def write(self, keys: Sequence[bytes], vectors: Float[np.ndarray, "sentences width"]) -> None:
+    def write(self, keys: Sequence[bytes], vectors: Float[np.ndarray, "clauses width"]) -> None:
         if self._folder is None:
             return
         joined = b"".join(keys)

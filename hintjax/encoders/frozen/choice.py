@@ -66,7 +66,7 @@ def choose_files(config: ConfigDict, texts: Sequence[str]) -> dict[str, Blob]:
     files, records = {TOKENIZER: main.tokenizer}, []
     for folder, (checkpoint, tapped) in zip(("encoders/main", "encoders/topics"), chosen, strict=False):
         files |= {f"{folder}/config.json": checkpoint.config, f"{folder}/model.safetensors": checkpoint.weights}
-        records.append(_record(checkpoint, folder, tapped))
+        records.append(_record(checkpoint, folder, tapped, by_clause=checkpoint is topics))
     if topic_reason == _OWN_TOPICS:
         files[hub.FALLBACK] = Blob.of_json(topic_reason)
     precision = fastest_precision() if model.precision == "auto" else model.precision
@@ -160,8 +160,8 @@ def _tapped(checkpoint: _Checkpoint, depth: int | None) -> list[int]:
     return sorted({round(depth * 2 / 3), depth})
 
 
-def _record(checkpoint: _Checkpoint, folder: str, layers: list[int]) -> EncoderRecord:
-    """Holds only what departs from a plain mean, since the cache of sentences is named after it."""
+def _record(checkpoint: _Checkpoint, folder: str, layers: list[int], by_clause: bool) -> EncoderRecord:
+    """Of the pooling, holds only what departs from a plain mean, since the cache of sentences is named after it."""
     pooling = checkpoint.pooling
     by_name = next((text for pattern, text in _PREFIXES.items() if re.search(pattern, checkpoint.source)), "")
     prefix = pooling.prompt or by_name
@@ -171,6 +171,7 @@ def _record(checkpoint: _Checkpoint, folder: str, layers: list[int]) -> EncoderR
     record = EncoderRecord(
         name=checkpoint.name, revision=checkpoint.revision, folder=folder, layers=layers, prefix=prefix, prefix_ids=ids
     )
+    record["by_clause"] = by_clause
     if pooling.first_token:
         record["first_token"] = True
     if pooling.normalised:

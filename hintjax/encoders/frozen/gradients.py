@@ -27,6 +27,9 @@ def integrated_gradients(
     params, taps = encoder.embedding, tuple(encoder.record["layers"])
     normalised = encoder.record.get("normalised", False)
     gradient = functools.partial(_gradient, encoder.module, taps, normalised, params["input_norm"], stacked)
+    sequences = encoder.sequences(documents)
+    sentence = owners(documents.sentence_lengths)[sequences.sentence_starts[:-1]]
+    slopes = slopes[sentence] * sequences.sum_sentences(encoder.word_shares(documents)[:, None]).astype(np.float32)
     for placed, elements in encoder.batches(documents, devices=1):
         vectors = encoder.weights.pieces[elements.ids].astype(np.float32)
         moving = vectors * elements.is_own[:, None]

@@ -1,4 +1,4 @@
-"""The frozen encoders of the `pretrained` recipe: sentences in, vectors out."""
+"""The frozen encoders of the `pretrained` recipe: sentences in, their vectors and their clauses' out."""
 
 import hashlib
 import itertools
@@ -6,9 +6,11 @@ import json
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import jax
 import numpy as np
+import scipy.sparse
 from jax.experimental import multihost_utils
 from jaxtyping import Bool, Float, Int
 from ml_collections import ConfigDict
@@ -22,13 +24,20 @@ from hintjax.errors import InputError
 from hintjax.files import Blob
 from hintjax.progress import Bar
 from hintjax.text.documents import Documents
-from hintjax.text.ragged import ranges, starts_of
+from hintjax.text.ragged import ranges
 from hintjax.training.compute.devices import from_writer, is_writer
 
 _ROUND_PIECES = 50_000  # for each host: packed together, and then written to the cache
 _TRIAL_PIECES = 2_000
 _COPIED_ROWS = 8_192
 _STAGE, _UNIT = "Encoding the sentences", "word pieces"
+
+
+class Clauses(NamedTuple):
+    """Each clause's mean state, and its share of its sentence in each block. A sentence's shares add up to one."""
+
+    vectors: Float[np.ndarray, "clauses width"]
+    shares: Float[np.ndarray, "clauses blocks"]
 
 
 class Encoders:
@@ -40,6 +49,9 @@ class Encoders:
         positions: The longest sequence that the splitter may make, marks included.
         blocks: The columns of each tapped layer of each encoder.
         topic_columns: The block that the topics read.
+        tone_columns: The main encoder's blocks, which tone is read from.
+        identity: A digest of the manifest, which names their vectors in a cache.
+        cuts: Whether the model was made to read clauses, so that its `TextReader` should cut them.
     """
 
     def __init__(self, files: dict[str, Blob]) -> None:
@@ -51,8 +63,10 @@ class Encoders:
         self.blocks = _side_by_side([each.settings.width for each in self._encoders for _ in each.record["layers"]])
         self.topic_columns = self.blocks[-1]
         self._columns = _side_by_side([each.width for each in self._encoders])
+        self.tone_columns = slice(0, self._encoders[0].width)
         self.width: int = self.blocks[-1].stop
-        self._identity = hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode()).hexdigest()[:16]
+        self.cuts = "by_clause" in self.manifest["encoders"][0]
+        self.identity = hashlib.sha256(json.dumps(self.manifest, sort_keys=True).encode()).hexdigest()[:16]
 
     @classmethod
     def choose(cls, config: ConfigDict, texts: Sequence[str]) -> "Encoders":
@@ -78,38 +92,63 @@ class Encoders:
         """The text of tokenizer.json."""
         return self.files[TOKENIZER].text()
 
-    def sentences(
-        self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False
-    ) -> Float[np.ndarray, "sentences width"]:
-        """Each sentence's vector: the mean of its pieces' states, unless a checkpoint says otherwise.
+    def clauses(self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False) -> Clauses:
+        """Each clause's mean state, and its share of its sentence.
 
         Args:
             cache: A folder that keeps each vector from the moment that it is made.
             across_hosts: Share the work. Every host must make the same call, and gets the whole result. Only host 0
                 uses its cache.
         """
-        vectors = np.zeros((len(documents.sentence_lengths), self.width), np.float32)
+        vectors = np.zeros((len(documents.clause_lengths), self.width), np.float32)
         if not len(vectors):
-            return vectors
+            return Clauses(vectors, self.word_shares(documents))
         shared = across_hosts and jax.process_count() > 1
-        keyed, store = Keyed.of(documents), SentenceCache(cache if is_writer() or not shared else None, self._identity)
+        keyed, store = Keyed.of(documents), SentenceCache(cache if is_writer() or not shared else None, self.identity)
         is_first = keyed.first == np.arange(len(vectors))
         cached = np.zeros(len(vectors), bool)
         for rows, found in store.read(keyed.first_of):
             vectors[rows], cached[rows] = found, True
         if shared:
             cached = self._share_cached(keyed, cached, vectors)
-        missing, sizes = np.flatnonzero(is_first & ~cached), piece_counts(documents)
+        missing, sizes = _sentences_with(documents, is_first & ~cached), piece_counts(documents)
         host, hosts = (jax.process_index(), jax.process_count()) if shared else (0, 1)
-        rounds = _rounds(missing, sizes, hosts)
-        with Bar(_STAGE, sum(int(sizes[rows[host::hosts]].sum()) for rows in rounds), _UNIT) as bar:
-            for rows in rounds:
-                own = self._encode(_only(documents, rows[host::hosts]), False, bar)
-                vectors[rows] = _interleaved(own, len(rows)) if shared else own
+        rounds, firsts = _rounds(missing, sizes, hosts), documents.first_clauses
+        with Bar(_STAGE, sum(int(sizes[sentences[host::hosts]].sum()) for sentences in rounds), _UNIT) as bar:
+            for sentences in rounds:
+                own = self._encode(documents.only(sentences[host::hosts]), False, bar)
+                taken = [sentences[number::hosts] for number in range(hosts)]
+                by_host = [ranges(firsts[each], firsts[each + 1] - firsts[each]) for each in taken]
+                rows = np.concatenate(by_host)
+                vectors[rows] = _gathered(own, list(map(len, by_host))) if shared else own
                 store.write([keyed.keys[row] for row in rows], vectors[rows])
         for rows in _slices(np.flatnonzero(~is_first)):
             vectors[rows] = vectors[keyed.first[rows]]
+        sums = np.add.reduceat(self.word_shares(documents), documents.clause_edges[:-1], dtype=np.float64)
+        return Clauses(vectors, sums.astype(np.float32))
+
+    def sentences(
+        self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False
+    ) -> Float[np.ndarray, "sentences width"]:
+        """Each sentence's vector: the mean of its pieces' states, unless a checkpoint says otherwise."""
+        return self.sum_clauses(documents, self.clauses(documents, cache, across_hosts=across_hosts))
+
+    def sum_clauses(self, documents: Documents, clauses: Clauses) -> Float[np.ndarray, "sentences width"]:
+        """Each sentence's vector: the sum of its clauses' vectors, each block times its share."""
+        firsts, count = documents.first_clauses, len(clauses.vectors)
+        if len(firsts) - 1 == count:
+            return clauses.vectors
+        vectors = np.empty((len(firsts) - 1, self.width), np.float32)
+        for block, shares in zip(self.blocks, clauses.shares.T, strict=True):
+            vectors[:, block] = scipy.sparse.csr_array((shares, np.arange(count), firsts)) @ clauses.vectors[:, block]
         return vectors
+
+    def word_shares(self, documents: Documents) -> Float[np.ndarray, "words blocks"]:
+        """Each word's share of its sentence's states, with an equal part of the marks and the prefix."""
+        if not len(documents.tokens):
+            return np.zeros((0, len(self.blocks)), np.float32)
+        shares = [each.word_shares(documents) for each in self._encoders for _ in each.record["layers"]]
+        return np.stack(shares, axis=1).astype(np.float32)
 
     def words(self, documents: Documents) -> Float[np.ndarray, "words width"]:
         """Each word's share of its sentence's vector: its own pieces, and an equal part of the prefix and marks."""
@@ -138,21 +177,21 @@ class Encoders:
         if not len(documents.tokens):
             return 0.0
         keyed, sizes = Keyed.of(documents), piece_counts(documents)
-        wanted = keyed.first == np.arange(len(sizes))
-        for _, rows in SentenceCache(cache, self._identity).held(keyed.first_of):
+        wanted = keyed.first == np.arange(len(keyed.keys))
+        for _, rows in SentenceCache(cache, self.identity).held(keyed.first_of):
             wanted[rows[rows >= 0]] = False
         if not wanted.any():
             return 0.0
-        shuffled = np.random.default_rng(0).permutation(np.flatnonzero(wanted))
+        shuffled = np.random.default_rng(0).permutation(_sentences_with(documents, wanted))
         enough = np.searchsorted(np.cumsum(sizes[shuffled]), _TRIAL_PIECES * jax.local_device_count()) + 1
-        trial = _only(documents, shuffled[:enough])
+        trial = documents.only(shuffled[:enough])
         for _ in range(2):  # the first compiles
             started = time.perf_counter()
             self._encode(trial, False)
-        return (time.perf_counter() - started) * float(sizes[wanted].sum() / max(sizes[shuffled[:enough]].sum(), 1))
+        return (time.perf_counter() - started) * float(sizes[shuffled].sum() / max(sizes[shuffled[:enough]].sum(), 1))
 
     def _encode(self, documents: Documents, by_word: bool, bar: Bar | None = None) -> Float[np.ndarray, "rows width"]:
-        count = len(documents.tokens) if by_word else len(documents.sentence_lengths)
+        count = len(documents.tokens) if by_word else len(documents.clause_lengths)
         vectors = np.zeros((count, self.width), np.float32)
         costs = np.array([each.depth * each.settings.width**2 for each in self._encoders])
         for encoder, own, share in zip(self._encoders, self._columns, (costs / costs.sum()).tolist(), strict=True):
@@ -163,10 +202,10 @@ class Encoders:
         return vectors
 
     def _share_cached(
-        self, keyed: Keyed, cached: Bool[np.ndarray, " sentences"], vectors: Float[np.ndarray, "sentences width"]
-    ) -> Bool[np.ndarray, " sentences"]:
+        self, keyed: Keyed, cached: Bool[np.ndarray, " clauses"], vectors: Float[np.ndarray, "clauses width"]
+    ) -> Bool[np.ndarray, " clauses"]:
         """Gives every host the rows of `vectors` that host 0 found in its cache, and says which they are."""
-        digest = hashlib.sha256(self._identity.encode() + b"".join(keyed.keys)).digest()
+        digest = hashlib.sha256(self.identity.encode() + b"".join(keyed.keys)).digest()
         digests = np.asarray(multihost_utils.process_allgather(np.frombuffer(digest, np.int32)))
         if (digests != digests[0]).any():
             raise InputError(
@@ -179,11 +218,14 @@ class Encoders:
         return cached
 
 
-def _interleaved(own: Float[np.ndarray, "own width"], count: int) -> Float[np.ndarray, "rows width"]:
-    """The `count` rows that the hosts have taken in turn."""
-    padded = np.pad(own, ((0, -(-count // jax.process_count()) - len(own)), (0, 0)))
-    gathered = np.asarray(multihost_utils.process_allgather(padded))
-    return gathered.swapaxes(0, 1).reshape(-1, own.shape[1])[:count]
+def _gathered(own: Float[np.ndarray, "own width"], counts: list[int]) -> Float[np.ndarray, "rows width"]:
+    """Every host's rows, host after host. `counts` says how many each has."""
+    gathered = np.asarray(multihost_utils.process_allgather(np.pad(own, ((0, max(counts) - len(own)), (0, 0)))))
+    return np.concatenate([rows[:count] for rows, count in zip(gathered, counts, strict=True)])
+
+
+def _sentences_with(documents: Documents, marked: Bool[np.ndarray, " clauses"]) -> Int[np.ndarray, " chosen"]:
+    return np.flatnonzero(np.logical_or.reduceat(marked, documents.first_clauses[:-1]))
 
 
 def _side_by_side(widths: Sequence[int]) -> tuple[slice, ...]:
@@ -197,12 +239,3 @@ def _rounds(rows: Int[np.ndarray, " rows"], sizes: Int[np.ndarray, " sentences"]
 
 def _slices(rows: Int[np.ndarray, " rows"]) -> list[np.ndarray]:
     return [rows[start : start + _COPIED_ROWS] for start in range(0, len(rows), _COPIED_ROWS)]
-
-
-def _only(documents: Documents, sentences: Int[np.ndarray, " chosen"]) -> Documents:
-    """These sentences, in this order, as one document."""
-    assert documents.pieces is not None
-    starts = documents.sentence_starts[sentences]
-    lengths = documents.sentence_starts[sentences + 1] - starts
-    words, whole = ranges(starts, lengths), np.array([0, len(sentences)])
-    return Documents(documents.tokens[words], starts_of(lengths), whole, documents.pieces.of_words(words))

@@ -42,6 +42,7 @@ class EncoderRecord(TypedDict):
         skipped: How many states at the start the mean leaves out.
         normalised: Whether each tapped layer's vector is scaled to unit length.
         positions: The longest sequence that it reads, if that is shorter than its architecture allows.
+        by_clause: Whether it reads each clause alone, or whole sentences. A model that cuts no clauses lacks it.
     """
 
     name: str
@@ -54,6 +55,7 @@ class EncoderRecord(TypedDict):
     skipped: NotRequired[int]
     normalised: NotRequired[bool]
     positions: NotRequired[int]
+    by_clause: NotRequired[bool]
 
 
 class Pooled(NamedTuple):
@@ -62,6 +64,13 @@ class Pooled(NamedTuple):
     rows: Int[np.ndarray, " rows"]
     vectors: Float[np.ndarray, "rows width"]
     pieces: int
+
+
+class _Grouping(NamedTuple):
+    """The row of the result that each word's share of its sequence is added to, and what it is multiplied by."""
+
+    rows: Int[np.ndarray, " words"]
+    scales: Float[np.ndarray, " words"]
 
 
 class FrozenEncoder:
@@ -78,8 +87,20 @@ class FrozenEncoder:
         self.depth, self.width = record["layers"][-1], self.settings.width * len(record["layers"])
         self.positions = record.get("positions", self.settings.positions)
 
+    def sequences(self, documents: Documents) -> Documents:
+        """Returns the documents with what this encoder reads at a time as their sentences."""
+        return documents.by_clause() if self.record.get("by_clause") else documents
+
+    def word_shares(self, documents: Documents) -> Float[np.ndarray, " words"]:
+        """Returns each word's share of its sentence's pooled states, with an equal part of the marks and the prefix."""
+        assert documents.pieces is not None
+        lengths = self.sequences(documents).sentence_lengths
+        extra = 2 + len(self.record["prefix_ids"]) - self.record.get("skipped", 0)
+        sizes = documents.pieces.counts * (not self.record.get("first_token")) + np.repeat(extra / lengths, lengths)
+        return sizes / _totals(sizes, documents.sentence_lengths)
+
     def batches(self, documents: Documents, devices: int) -> Iterator[tuple[Placed, Elements]]:
-        prefix = self.record["prefix_ids"]
+        documents, prefix = self.sequences(documents), self.record["prefix_ids"]
         lengths = piece_counts(documents) + len(prefix) + 2
         if lengths.max(initial=0) > self.positions:
             raise InputError(f"{self.record['name']} reads {self.positions} pieces, not {lengths.max()}.")
@@ -90,8 +111,16 @@ class FrozenEncoder:
             yield placed, elements
 
     def pool(self, documents: Documents, by_word: bool) -> Iterator[Pooled]:
-        """Each sentence's vector, or each word's share of it, in batches of no particular order."""
-        pool_batch = functools.partial(self._pool_batch, self._layers, by_word)
+        """Each clause's vector, or each word's share of its sentence's, in batches of no particular order."""
+        sequences, shares = self.sequences(documents), self.word_shares(documents)
+        scales = _totals(shares, sequences.sentence_lengths)
+        if by_word:
+            grouping = _Grouping(np.arange(len(shares)), scales)
+        elif len(documents.clause_lengths) > len(sequences.sentence_lengths):
+            grouping = _Grouping(owners(documents.clause_lengths), scales / _totals(shares, documents.clause_lengths))
+        else:
+            grouping = None
+        pool_batch = functools.partial(self._pool_batch, self._layers, grouping)
         threads = concurrent.futures.ThreadPoolExecutor(_THREADS)
         try:
             yield from threads.map(pool_batch, self.batches(documents, jax.local_device_count()))
@@ -108,10 +137,13 @@ class FrozenEncoder:
     def _layers(self) -> list[LayerParams]:
         return [on_local_devices(freeze(self.weights.layer(number), self._precision)) for number in range(self.depth)]
 
-    def _pool_batch(self, layers: list[LayerParams], by_word: bool, batch: tuple[Placed, Elements]) -> Pooled:
+    def _pool_batch(
+        self, layers: list[LayerParams], grouping: _Grouping | None, batch: tuple[Placed, Elements]
+    ) -> Pooled:
+        """With no `grouping`, the rows are the sequences."""
         placed, elements = batch
         is_own, is_pooled = elements.is_own, self.is_pooled(elements)
-        if by_word and self.record.get("first_token"):
+        if grouping and self.record.get("first_token"):
             states = self._first_token_parts(layers, placed, elements)
         else:
             states = self._states(layers, placed, elements)
@@ -121,12 +153,16 @@ class FrozenEncoder:
         if self.record.get("normalised"):
             by_layer = sums.reshape(len(sums), -1, self.settings.width)
             divisors = np.linalg.norm(by_layer, axis=-1).repeat(self.settings.width, axis=1)
-        if not by_word:
+        if not grouping:
             return Pooled(placed.sequences, sums / divisors, int(is_own.sum()))
         added = _sums(states, placed.slots[~is_own], np.full(len(sums), len(self.record["prefix_ids"]) + 2))
         added /= elements.word_counts[:, None].astype(np.float32)
         own, sentence = _sums(states, placed.slots[is_own], elements.piece_counts), owners(elements.word_counts)
-        return Pooled(elements.words, (own + added[sentence]) / divisors[sentence], int(is_own.sum()))
+        by_word = (
+            (own + added[sentence]) / divisors[sentence] * grouping.scales[elements.words, None].astype(np.float32)
+        )
+        rows, counts = np.unique(grouping.rows[elements.words], return_counts=True)
+        return Pooled(rows, _sums(by_word, np.argsort(elements.words), counts), int(is_own.sum()))
 
     def _first_token_parts(
         self, layers: list[LayerParams], placed: Placed, elements: Elements
@@ -162,6 +198,11 @@ class FrozenEncoder:
         vectors -= vectors.mean(1, keepdims=True)
         vectors /= np.sqrt(np.square(vectors).mean(1, keepdims=True) + np.float32(self.settings.epsilon))
         return vectors * params["input_norm"]["scale"] + params["input_norm"]["bias"]
+
+
+def _totals(values: Float[np.ndarray, " n"], lengths: Int[np.ndarray, " runs"]) -> Float[np.ndarray, " n"]:
+    """For each value, the sum of its run."""
+    return np.repeat(np.bincount(owners(lengths), values), lengths)
 
 
 def _sums(

@@ -8,12 +8,14 @@ from typing import Any, cast
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.analysis.explanations import Explained, Prediction, Sentence, TopicGroup, Word
-from hintjax.analysis.mentions import NO_TOPIC
+from hintjax.analysis.explanations import Explained, Mention, Prediction, Sentence, TopicGroup, Word
+from hintjax.analysis.mentions import NO_TOPIC, TONES
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Row
+from hintjax.families.explain.coding import codes_of
 from hintjax.families.explain.parts import account_for
 from hintjax.families.trained import Chunk, TrainedModel
+from hintjax.text.ragged import owners
 
 _DECIMALS = 7  # past float32's precision; rounding there halves the size of the JSON
 _GROUP_WORDS = 10
@@ -52,9 +54,11 @@ class _Explainer:
         self._predictions, self._parts = account_for(model, chunk.documents, with_words)
         self._warnings = model.warnings(chunk)
         self._by_output = model.target.by_output
-        if topic_map and self._parts.topics:
-            self._topics = topic_map.assign(self._parts.topics)
-            self._alone = model.link(self._parts.topics.scores)
+        self._first_clauses = chunk.documents.first_clauses
+        if topic_map:
+            codes = codes_of(model, self._parts)
+            self._coded, self._alone = topic_map.code(codes), model.link(codes.scores[self._first_clauses[:-1]])
+            self._chances = self._coded.chances.toarray()
 
     def record(self, index: int) -> Explained:
         parts, row, one = self._parts, self._chunk.rows[index], slice(index, index + 1)
@@ -79,9 +83,9 @@ class _Explainer:
             {"start": start, "end": end, "words": words[first:last]}
             for (start, end), (first, last) in zip(segments.sentence_spans.tolist(), ranges, strict=True)
         ]
-        if parts.sentences is not None:
-            for sentence, contribution in zip(sentences, self._by_output(parts.sentences[own]), strict=True):
-                sentence["contribution"] = contribution
+        if parts.clauses is not None:
+            for sentence, clauses in zip(sentences, self._clauses_of(own), strict=True):
+                sentence["contribution"] = self._by_output(parts.clauses[clauses].sum(0)[None])[0]
         elif parts.sentence_importance is not None:
             for sentence, importance in zip(sentences, parts.sentence_importance[own].tolist(), strict=True):
                 sentence["importance"] = importance
@@ -96,37 +100,69 @@ class _Explainer:
             columns["contribution"] = self._by_output(_rounded(self._parts.words[own]))
         return [cast(Word, dict(zip(columns, line, strict=True))) for line in zip(*columns.values(), strict=True)]
 
+    def _clauses_of(self, sentences: slice) -> list[slice]:
+        edges = self._first_clauses[sentences.start : sentences.stop + 1].tolist()
+        return list(itertools.starmap(slice, itertools.pairwise(edges)))
+
+    def _mention(self, clause: int, span: list[int]) -> Mention:
+        assert self._parts.clauses is not None
+        topic, subtopic, tones = int(self._coded.topic[clause]), int(self._coded.subtopic[clause]), self._coded.tones
+        return {
+            "start": span[0],
+            "end": span[1],
+            "topic": None if topic == NO_TOPIC else topic,
+            "subtopic": None if subtopic == NO_TOPIC else subtopic,
+            "tone": TONES[tones[clause].argmax()],
+            "topic_probability": 0.0 if topic == NO_TOPIC else round(float(self._chances[clause, topic]), 3),
+            "tone_probability": round(float(tones[clause].max()), 3),
+            "contribution": self._by_output(self._parts.clauses[clause, None])[0],
+        }
+
     def _add_topics(self, index: int, own: slice, sentences: list[Sentence]) -> list[TopicGroup]:
-        """Gives each sentence its topic, outcome and importance, and returns the topics, weightiest first."""
-        assert self._parts.sentences is not None
-        target, contribution = self._model.target, self._parts.sentences[own]
-        size = self._chunk.segments[index].sentence_lengths.astype(np.float64)  # where nothing is predicted
-        if target.names:
-            size = np.abs(contribution[:, self._predictions[index].argmax()]) + 1e-12
-        importance = size / size.sum()
-
-        members = collections.defaultdict(list)
-        alone = target.outcomes(self._alone[own])
-        for number, topic in enumerate(self._topics[own].tolist()):
-            members[None if topic == NO_TOPIC else topic].append(number)
-            sentences[number].update(cast(Sentence, alone[number]))
-            sentences[number]["topic"] = None if topic == NO_TOPIC else topic
-            sentences[number]["importance"] = float(importance[number])
-
+        """Gives each sentence its mentions, topic, outcome and importance, and returns the topics, weightiest first."""
+        assert self._parts.clauses is not None
+        target, clauses = self._model.target, slice(*self._first_clauses[[own.start, own.stop]])
+        spans, lengths = (
+            self._chunk.segments[index].mention_spans.tolist(),
+            self._chunk.documents.clause_lengths[clauses],
+        )
+        mentions = [self._mention(clause, span) for clause, span in enumerate(spans, clauses.start)]
+        contribution, sentence_of = (
+            self._parts.clauses[clauses],
+            owners(np.diff(self._first_clauses[own.start : own.stop + 1])),
+        )
+        signed = contribution[:, self._predictions[index].argmax()] if target.names else lengths.astype(np.float64)
+        importance = _shares(np.bincount(sentence_of, signed, len(sentences)))
+        for number, (sentence, alone) in enumerate(zip(sentences, target.outcomes(self._alone[own]), strict=True)):
+            places = np.flatnonzero(sentence_of == number).tolist()
+            words: collections.Counter[int | None] = collections.Counter()
+            for place in places:
+                words[mentions[place]["topic"]] += lengths[place]
+            sentence.update(cast(Sentence, alone))
+            sentence["topic"], sentence["importance"] = words.most_common(1)[0][0], float(importance[number])
+            sentence["mentions"] = [mentions[place] for place in places]
+        members, weights = collections.defaultdict(list), _shares(signed)
+        for place, mention in enumerate(mentions):
+            members[mention["topic"]].append(place)
         groups: list[TopicGroup] = []
-        for topic, numbers in members.items():
-            total = contribution[numbers].sum(0)
+        for topic, places in members.items():
+            total, numbers = contribution[places].sum(0), np.unique(sentence_of[places]).tolist()
             group: TopicGroup = {
                 "topic": topic,
-                "words": _topic_words(self._chunk.rows[index].text, [sentences[number] for number in numbers]),
+                "words": _topic_words(self._chunk.rows[index].text, [sentences[number] for number in numbers], topic),
                 "sentences": numbers,
-                "weight": float(importance[numbers].sum()),
+                "weight": float(weights[places].sum()),
                 "contribution": self._by_output(total[None])[0],
             }
             if len(target.names) > 1:
                 group["label"] = target.names[total.argmax()]
             groups.append(group)
         return sorted(groups, key=lambda group: -group["weight"])
+
+
+def _shares(signed: Float[np.ndarray, " n"]) -> Float[np.ndarray, " n"]:
+    sizes = np.abs(signed) + 1e-12
+    return sizes / sizes.sum()
 
 
 def _main_and_contrast(groups: list[TopicGroup], topic_map: TopicMap) -> dict[str, int | None]:
@@ -144,12 +180,13 @@ def _rounded(values: Float[np.ndarray, "*shape"]) -> Float[np.ndarray, "*shape"]
     return values.astype(np.float64).round(_DECIMALS)
 
 
-def _topic_words(text: str, sentences: list[Sentence]) -> list[str]:
-    """The words of these sentences that the topic attention weighs most, in lower case."""
+def _topic_words(text: str, sentences: list[Sentence], topic: int | None) -> list[str]:
+    """The words of this topic's mentions that the topic attention weighs most, in lower case."""
     weights: dict[str, float] = {}
     for sentence in sentences:
+        spans = [range(one["start"], one["end"]) for one in sentence["mentions"] if one["topic"] == topic]
         for word in sentence["words"]:
-            if word["topic_attention"]:
+            if word["topic_attention"] and any(word["start"] in span for span in spans):
                 form = text[word["start"] : word["end"]].lower()
                 weights[form] = weights.get(form, 0) + word["topic_attention"]
     return sorted(weights, key=weights.__getitem__, reverse=True)[:_GROUP_WORDS]

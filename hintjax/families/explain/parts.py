@@ -31,11 +31,12 @@ def account_for(model: TrainedModel, documents: Documents, words: bool = True) -
         return None if raw is None else target.centre(raw) * np.repeat(gain, counts, axis=0)
 
     by_word = calibrated(parts.words, documents.word_counts)
-    by_sentence = calibrated(parts.sentences, documents.sentence_counts)
+    clauses = documents.by_clause()
+    by_clause = calibrated(parts.clauses, clauses.sentence_counts)
     found = parts._replace(
         scores=np.where(empty, target.prior_scores, scores),
         base=None if parts.base is None else np.where(empty, target.prior_scores, base),
-        sentences=by_sentence if by_word is None else documents.sum_sentences(by_word),
+        clauses=by_clause if by_word is None else clauses.sum_sentences(by_word),
         words=by_word,
     )
     return Account(model.predictions(documents, parts.scores), found)

@@ -8,7 +8,8 @@ import numpy as np
 from jaxtyping import Float
 from ml_collections import ConfigDict
 
-from hintjax.analysis.mentions import NO_TOPIC, SentenceTopics
+from hintjax.analysis.mentions import NO_TOPIC, Codes
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data.targets import target_of
 from hintjax.encoders.words.tables import training_text, word_vectors
 from hintjax.errors import InputError
@@ -79,18 +80,15 @@ class HintFamily(NetworkFamily):
 
     def parts(self, documents: Documents, words: bool = True) -> Parts:
         found = self.run(_with_words if words else _without_words, documents)
-        topics = SentenceTopics(*(found.sentences[name] for name in SentenceTopics._fields))
+        topics = Codes.certain(*(found.sentences[name] for name in ("topic", "largest_z", "fit", "vectors", "scores")))
         whole = Parts(
             found.documents["scores"], found.documents["base"], found.sentences["contribution"], topics=topics
         )
         return whole._replace(**found.words)
 
-    def topic_centres(self) -> Float[np.ndarray, "topics width"]:
+    def trained_topics(self) -> TopicMap:
         decoder = np.asarray(self.variables["params"]["autoencoder"]["decoder"])
-        return decoder / np.linalg.norm(decoder, axis=1, keepdims=True)
-
-    def general_topic(self) -> None:
-        return None
+        return TopicMap(decoder / np.linalg.norm(decoder, axis=1, keepdims=True))
 
     def paper_topics(self) -> tuple[list[list[str]], Float[np.ndarray, "topics outputs"]]:
         """The words are the vocabulary ranked by E W_c, which favours rare words."""

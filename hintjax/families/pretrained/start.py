@@ -1,7 +1,6 @@
 """The `pretrained` recipe's first weights: topics from clusters, and a head from the closed form."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,13 +8,19 @@ import jax
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.analysis.scale import document_tones, ordered_by_tone
+from hintjax.analysis.tone import fit_tone, written_clauses
 from hintjax.analysis.topics.find.space import TopicSpace
+from hintjax.data.targets import Target
 from hintjax.encoders.frozen.vectors import weighted_sums
+from hintjax.encoders.frozen.written import embed, embed_shipped
+from hintjax.encoders.languages import identify
 from hintjax.families.features import Features
 from hintjax.families.pretrained.closed_form import ClosedForm, Rows
 from hintjax.families.pretrained.ngrams import Ngrams
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
+from hintjax.text.ragged import owners
 from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices
@@ -23,7 +28,6 @@ from hintjax.training.compute import devices
 _NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
 _SAMPLE_WORDS = 50_000
 _LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move, and hold only rounding
-_TOPIC_LENGTH = 10.0  # only a topic's direction counts, so a long one turns slowly under Adam and keeps its cluster
 
 
 class Start(NamedTuple):
@@ -35,11 +39,14 @@ class Start(NamedTuple):
 
 
 def first_variables(family: Any, features: Features, start: Start) -> Any:
-    """The variables of a `FrozenHintFamily` before its first step."""
-    constants = dict(start.constants)
-    learned = features.documents.select(np.arange(features.learned))
-    vectors = family.vectors.of(features.documents)[: learned.document_starts[-1]]
-    columns = family.vectors.encoders.topic_columns
+    """The variables of a `PretrainedFamily` before its first step."""
+    constants, encoders = dict(start.constants), family.vectors.encoders
+    learned = features.documents.select(np.arange(features.learned)).by_clause()
+    vectors = family.vectors.of(features.documents).vectors[: learned.document_starts[-1]]
+    texts, tones = written_clauses(multilingual=not identify([row.text for row in features.rows]).english)
+    written = embed_shipped(encoders, texts)[:, encoders.tone_columns]
+    tone = fit_tone(written, tones, vectors[:, encoders.tone_columns], owners(learned.sentence_counts))
+    columns = encoders.topic_columns
     space = _find_topics(family, features, learned, vectors[:, columns])
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
     vectors = vectors[learned.sentences_of(sample)]
@@ -49,17 +56,44 @@ def first_variables(family: Any, features: Features, start: Start) -> Any:
     topic_words = topic_word_mask(family.vocabulary, np.bincount(learned.tokens, minlength=len(family.vocabulary)))
     topic_words[UNKNOWN] = True
     constants |= {
+        "tone": tone._asdict(),
         "topic_space": space.arrays(),
         "topic_states": (means - constants["centre"]) / constants["spread"] * members.any(1, keepdims=True),
         "topic_words": topic_words,
     }
-    return _from_writer({"params": _params(family, space), "constants": constants})
+    return _from_writer({"constants": constants})
+
+
+def judged(
+    family: Any, features: Features, start: Start
+) -> tuple[Target, Float[np.ndarray, "documents outputs"] | None]:
+    """The calibrated target, and each learned or dev row's prediction by a fit in which nothing saw its label."""
+    target, dev = family.target, features.parts["dev"]
+    if start.closed_form is None:
+        return target, None
+    learned = np.flatnonzero(target.labelled(features.labels[: features.learned]))
+    if family.config.train.calibrate:
+        target = target.calibrated(target.fit_calibration(start.scores[learned], features.labels[learned]))
+    held_out = np.full(start.scores.shape, np.nan)
+    held_out[dev] = target.link(target.calibrate(start.scores[dev]))
+    held_out[learned] = start.closed_form.unseen_predictions()
+    return target, held_out
+
+
+def with_good_end(family: Any, features: Features, target: Target) -> Target:
+    """The target with the order that the texts' tone shows, unless `data.order` has given one."""
+    if family.config.data.order:
+        return target
+    documents = features.documents
+    tones = family.codes(documents, family.vectors.of(documents)).tones.astype(np.float32)
+    by_document = document_tones(tones, owners(documents.by_clause().sentence_counts), len(documents))
+    return ordered_by_tone(target, features.labels, by_document)
 
 
 def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
     """Fits the head to every labelled row that the model learns from."""
     config, target, documents, encoders = family.config, family.target, features.documents, family.vectors.encoders
-    pooled = weighted_sums(documents, family.vectors.of_corpus(documents, cache))
+    pooled = weighted_sums(documents, encoders.sum_clauses(documents, family.vectors.of_corpus(documents, cache)))
     has_words = documents.sentence_counts > 0
     known = pooled[: features.learned][has_words[: features.learned]]
     centre, spread = known.mean(0), known.std(0)
@@ -95,7 +129,7 @@ def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[
     names = [re.sub(r"[_\W]+", " ", name).strip() for name in family.target.names]
     if len(names) < 2 or not all(re.search(r"[^\W\d]", name) for name in names):
         return []
-    vectors, paths = _embed(family, names), []
+    vectors, paths = embed(family.vectors.encoders, names), []
     for block in family.vectors.encoders.blocks[-2:]:
         path = np.zeros((len(spread), len(names)))
         path[block] = (unit(vectors[:, block] - vectors[:, block].mean(0)) * spread[block]).T
@@ -103,38 +137,18 @@ def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[
     return paths
 
 
-def _embed(family: Any, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
-    documents = family.vocabulary.encode_all(map(family.reader(family.config, family.files), texts))
-    return weighted_sums(documents, family.vectors.encoders.sentences(documents))
-
-
 def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray) -> TopicSpace:
     target, labels, rows = family.target, features.labels[: features.learned], features.rows[: features.learned]
     wanted = np.where(target.labelled(labels)[:, None], target.raw_matrix(labels), np.nan)
     columns = {name: [row.cells[place] for row in rows] for place, name in enumerate(features.columns)}
 
-    def embed(texts: list[str]) -> np.ndarray:
-        return _embed(family, texts)[:, family.vectors.encoders.topic_columns]
+    def among_topics(texts: list[str]) -> np.ndarray:
+        return embed(family.vectors.encoders, texts)[:, family.vectors.encoders.topic_columns]
 
     config, texts = family.config, [row.text for row in rows]
     return TopicSpace.find(
-        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, embed, texts
+        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, among_topics, texts
     )
-
-
-def _params(family: Any, space: TopicSpace) -> Any:
-    settings, rng = family.settings_for(len(space.centres)), np.random.default_rng(family.config.seed)
-
-    def kernel(inputs: int) -> dict[str, np.ndarray]:
-        return {"kernel": rng.normal(0, inputs**-0.5, (inputs, settings.node_units)).astype(np.float32)}
-
-    params = {
-        "autoencoder": {name: np.float32(_TOPIC_LENGTH) * space.centres for name in ("encoder", "decoder")},
-        "nodes": kernel(settings.vector_width),
-        "classes": np.zeros((settings.node_units, settings.classes), np.float32),
-    }
-    layers = {f"graph_{layer}": {"mix": kernel(settings.node_units)} for layer in range(settings.graph_layers)}
-    return params | {"graph": layers} if layers else params
 
 
 def _from_writer(tree: Any) -> Any:

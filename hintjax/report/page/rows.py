@@ -13,7 +13,6 @@ from hintjax.analysis.examples import checked_and_wrong
 from hintjax.analysis.explanations import Explained
 from hintjax.analysis.groups import LEAST, Grouping
 from hintjax.analysis.mentions import Mentions, Table
-from hintjax.analysis.sides import tones
 from hintjax.data import Label
 from hintjax.data.targets import Target
 from hintjax.report.page import cards
@@ -141,7 +140,7 @@ class _CardMaker:
         if isinstance(documents, Mentions):
             self._said = np.where(np.isnan(documents.held_out), documents.predictions, documents.held_out)
             self._starts = np.searchsorted(documents.document, np.arange(len(documents) + 1))
-            self._tones = tones(documents)
+            self._tones = np.array([1, -1, 0])[documents.tone]
             self._unhappy, members = populations(documents)[0]
             marks += Mark.UNHAPPY.value * members * (self._unhappy is not None)
         self._marks = (marks + Mark.UNSURE.value * (target.uncertainty(self._said) > cards.UNSURE_ABOVE)).tolist()

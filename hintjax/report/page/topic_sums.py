@@ -48,7 +48,7 @@ def topic_data(topics: Sequence[Topic], mentions: Mentions, rows: Rows) -> list[
     target, found = mentions.target, []
     scale, step = Units.of(target).scale, page_units(target)["step"]
     with_text = sum("count" not in card for card in rows.cards)
-    for topic, own in zip(topics, effects(mentions, [topic["topic"] for topic in topics]), strict=True):
+    for topic, own in zip(topics, [effects(mentions, topic["topic"]) for topic in topics], strict=True):
         members = rows.members[:, own.documents]
         places = np.flatnonzero(members.sum(1))
         sums, squares = {}, {}
@@ -72,8 +72,12 @@ def topic_data(topics: Sequence[Topic], mentions: Mentions, rows: Rows) -> list[
 def _by_measure(target: Target, own: Effects) -> dict[str, Float[np.ndarray, " mentioning"]]:
     found = {"reach": np.ones(len(own.documents))}
     if target.better:
-        gain, cost = own.gain_and_cost.T
-        return found | {"criticised": 1.0 * (own.tone < 0), "praised": 1.0 * (own.tone > 0), "cost": cost, "gain": gain}
+        return found | {
+            "criticised": 1.0 * own.criticised,
+            "praised": 1.0 * own.praised,
+            "cost": 0 * own.praised,
+            "gain": 0 * own.praised,
+        }
     outputs = own.outputs if len(target.names) <= _OUTPUTS else own.outputs[:_LARGEST]
     return found | {f"impact:{target.names[output]}": own.impact[:, place] for place, output in enumerate(outputs)}
 

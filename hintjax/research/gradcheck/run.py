@@ -129,7 +129,7 @@ def _random_rows(model: TrainedModel, mentions: Mentions | None) -> list[Row]:
 def features_of(model: TrainedModel, rows: Sequence[Row]) -> Features:
     """All are training rows, in the model's own vocabulary."""
     segments = [model.reader(row.text, row.place) for row in rows]
-    spans = np.concatenate([one.sentence_spans for one in segments])
+    spans = np.concatenate([one.mention_spans for one in segments])
     labels = model.target.encode([row.label for row in rows])
     parts = dict.fromkeys(PARTS, np.arange(0)) | {"train": np.arange(len(rows))}
     return Features(model.vocabulary, list(rows), model.encode(segments), spans, labels, parts, len(rows))

@@ -3,14 +3,31 @@
 import dataclasses
 from typing import Any
 
-from hintjax.analysis.groups import folded, grouping
+import numpy as np
+
+from hintjax.analysis.mentions import Codes
 from hintjax.analysis.result import Analysis
+from hintjax.analysis.sides import tones_by_contribution
+from hintjax.data.targets import Target
 from hintjax.families.trained import TrainedModel
 from hintjax.text.masking import private_words
 
 
+def as_clauses(fields: dict[str, Any], target: Target) -> dict[str, Any]:
+    """The fields of mentions.npz with one mention for each sentence, which has the topic and the tone that it had."""
+    codes = Codes.certain(
+        *(fields.pop(f"trained_{name}") for name in ("topic", "largest_z", "fit", "vectors", "scores"))
+    )
+    codes = codes._replace(tones=tones_by_contribution(target, fields["contribution"], codes.scores))
+    added = {"sentence_spans": fields["spans"], "questions": [], "question": np.full(len(codes.fit), -1)}
+    return fields | added | {f"trained_{name}": array for name, array in codes._asdict().items()}
+
+
 def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
-    """With its private words and its groups as they are now cut, and without the fields that its model lacks."""
+    """With its private words, without the fields that its model does not have, and with today's figures.
+
+    Its costs were read off the contributions, and it had figures for groups that are too small to show.
+    """
     topics = analysis.topics or []
     quotations = [text for topic in topics for text in (topic["name"], *topic["examples"])]
     texts = analysis.table.texts if analysis.table else None
@@ -19,10 +36,6 @@ def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
         return analysis
     if "label_attention" not in model.methods:
         _drop_borrowed_fields(analysis)
-    by = topics[0].get("by", {}) if topics else {}
-    columns = analysis.mentions.columns
-    if all([group["value"] for group in by[name]] == folded(grouping(columns, name)).values for name in by):
-        return analysis
     from hintjax.analysis.topics.describe import describe  # SciPy is slow to import
 
     return describe(analysis, topics, model.link)
