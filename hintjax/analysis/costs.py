@@ -11,13 +11,13 @@ where s² is the mean squared leave-one-out residual, and v is each document's o
 """
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from jaxtyping import Float
 from scipy import stats
 
-from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions, Table
+from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions
 from hintjax.data.targets.metrics import Estimate
 
 SHRINKAGE = 4.0  # a topic's coefficient starts as if this many documents had shown it to be the common one
@@ -50,17 +50,11 @@ def costs_of(mentions: Mentions, topics: Sequence[int], trained: Mentions | None
     if mentions.target.better is None:
         return None
     for table in filter(None, (mentions, trained)):
-        scores = np.where(table.wrote, outcomes(table), np.nan)
+        scores = np.where(table.wrote, table.target.outcome(table.labels), np.nan)
         if costs := fit_costs(mention_matrix(table, topics), scores):
             return costs
     scores = np.where(mentions.wrote, mentions.predictions @ np.array(mentions.target.better), np.nan)
     return fit_costs(mention_matrix(mentions, topics), scores, fewest=3)
-
-
-def outcomes(table: Table) -> Float[np.ndarray, " documents"]:
-    """Returns each document's score, so that more is better. NaN where it has no label."""
-    target = table.target
-    return np.where(target.labelled(table.labels), target.matrix(table.labels) @ np.array(target.better), np.nan)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -109,19 +103,21 @@ class Costs:
         """How much lower the mean score would be without the topic's praise."""
         return _figures(self.coefficients * self.means, self._total_covariance(), self._praise)
 
-    def costliest(self) -> list[int]:
+    def costliest(self, mixed: Collection[int] = ()) -> list[int]:
         """Returns the places of the costliest topic and then of those that cost about the same, or nothing.
 
         The first is named only if its cost stands out from chance by Bonferroni's correction, and its interval is
-        above zero.
+        above zero. The `mixed` places are catch-alls, which tell a manager nothing and are passed over.
         """
         own = self._criticism
         cost = -(self.coefficients * self.means)[own]
         order = np.argsort(-cost, kind="stable")
+        order = order[~np.isin(order, list(mixed))]
+        if not len(order):
+            return []
         leader, threshold = order[0], stats.norm.isf(0.025 / len(order))
-        if self.cost[leader]["low"] <= 0 or -self.coefficients[leader] <= threshold * np.sqrt(
-            self.covariance[leader, leader]
-        ):
+        is_chance = -self.coefficients[leader] <= threshold * np.sqrt(self.covariance[leader, leader])
+        if is_chance or self.cost[leader]["low"] <= 0:
             return []
         covariance = self._total_covariance(RANKING_ERROR)
         gap_variance = covariance[leader, leader] + np.diag(covariance)[own] - 2 * covariance[leader, own]

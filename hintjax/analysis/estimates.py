@@ -36,10 +36,14 @@ class Effects(NamedTuple):
 
 
 class _Level(NamedTuple):
-    """Topics that are compared with one another. `causes` are those in the regression, in the order of `matrix`."""
+    """Topics that are compared with one another. `causes` are those in the regression, in the order of `matrix`.
+
+    `mixed` has the places, among those, of the catch-alls.
+    """
 
     effects: dict[int, Effects]
     causes: list[int]
+    mixed: list[int]
     matrix: Float[np.ndarray, "documents columns"]
     costs: Costs | None
 
@@ -55,9 +59,10 @@ def estimates(
     found: dict[int, TopicEstimates] = {}
     for level, shown in levels(headings):
         causes = [heading["topic"] for heading in level if not heading.get("general")]
-        matrix = mention_matrix(mentions, causes)
+        mixed = [causes.index(heading["topic"]) for heading in level if heading.get("mixed")]
+        matrix, costs = mention_matrix(mentions, causes), costs_of(mentions, causes, trained)
         own = {heading["topic"]: effects(mentions, heading["topic"]) for heading in shown}
-        found |= _of_level(mentions, _Level(own, causes, matrix, costs_of(mentions, causes, trained)), groupings)
+        found |= _of_level(mentions, _Level(own, causes, mixed, matrix, costs), groupings)
     return found
 
 
@@ -143,7 +148,7 @@ def _amounts(level: _Level, chosen: Bool[np.ndarray, " documents"]) -> dict[int,
     if level.costs is None:
         return {}
     costs = level.costs.over(level.matrix[chosen])
-    costliest, found = costs.costliest(), {name: getattr(costs, name) for name in _AMOUNTS}
+    costliest, found = costs.costliest(level.mixed), {name: getattr(costs, name) for name in _AMOUNTS}
     return {
         topic: {name: found[name][place] for name in _AMOUNTS} | {"costliest": place in costliest}
         for place, topic in enumerate(level.causes)

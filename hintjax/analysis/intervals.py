@@ -1,11 +1,13 @@
 """95% intervals and tests for many figures at once."""
 
+import math
 import warnings
 
 import numpy as np
 from jaxtyping import Float, Int
 from scipy import sparse, stats
 
+from hintjax.analysis.records import Correction
 from hintjax.data.targets.metrics import Estimate
 
 _RESAMPLES, _CELLS_A_BATCH = 999, 2_000_000
@@ -44,6 +46,15 @@ def _bootstrap(by_figure: sparse.csr_array) -> tuple[Float[np.ndarray, " figures
             rng=np.random.default_rng(0),
         ).confidence_interval
     return low, high
+
+
+def corrected(counted: Estimate, correction: Correction) -> Estimate:
+    """A share as a person would have counted it. Its margins are the sample's and the checks', added in squares."""
+    share = counted["value"]
+    value = min(share * correction["ratio"], 1.0)
+    low = value - math.hypot(share - counted["low"], share * correction["below"])
+    high = value + math.hypot(counted["high"] - share, share * correction["above"])
+    return {"value": value, "low": max(low, 0.0), "high": min(high, 1.0)}
 
 
 def p_values(

@@ -8,7 +8,7 @@ import functools
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Float, Int, UInt64
 from scipy import sparse
 
 from hintjax.data.targets import Labels, Target
@@ -30,6 +30,7 @@ class Codes(NamedTuple):
         scores: The raw scores that its sentence would get as a whole document.
         tones: Its probability for each of `TONES`.
         set_aside: Whether it is nobody's opinion, as "Nothing to add" or a disclaimer is. It then has no topic.
+        key: A hash of its words, by which a person's check of it is found.
     """
 
     likeliest: Int[np.ndarray, "clauses few"]
@@ -40,6 +41,7 @@ class Codes(NamedTuple):
     scores: Float[np.ndarray, "clauses outputs"]
     tones: Float[np.ndarray, "clauses 3"]
     set_aside: Bool[np.ndarray, " clauses"]
+    key: UInt64[np.ndarray, " clauses"]
 
     @classmethod
     def certain(
@@ -47,7 +49,8 @@ class Codes(NamedTuple):
     ) -> "Codes":
         """Of a model that gives each sentence one topic, and no tone of its own."""
         chances, neither = np.ones((len(topic), 1), np.float16), np.eye(3, dtype=np.float16)[[NEITHER] * len(topic)]
-        return cls(topic[:, None], chances, largest_z, fit, vectors, scores, neither, np.zeros(len(topic), bool))
+        unnoted = np.zeros(len(topic), bool), np.zeros(len(topic), np.uint64)
+        return cls(topic[:, None], chances, largest_z, fit, vectors, scores, neither, *unnoted)
 
     @property
     def topic(self) -> Int[np.ndarray, " clauses"]:

@@ -65,6 +65,23 @@ class Group(TypedDict):
     costliest: NotRequired[bool]
 
 
+class Correction(TypedDict):
+    """What a person's random checks say of a counted share: its multiplier, and the margins, in units of that share."""
+
+    ratio: float
+    below: float
+    above: float
+
+
+class Agreement(TypedDict):
+    """How often the model says what the person did, on `random` of the `checks`, by fits that did not see them."""
+
+    checks: int
+    random: int
+    topic: NotRequired[Estimate]
+    tone: NotRequired[Estimate]
+
+
 class TopicEstimates(TypedDict, total=False):
     reach: Estimate
     impact: dict[str, Estimate]
@@ -75,18 +92,21 @@ class TopicEstimates(TypedDict, total=False):
     gain_each: Estimate
     cost_each: Estimate
     costliest: bool
+    corrections: dict[str, Correction]  # those that "reach", "praised" and "criticised" have had, in every group too
     by: dict[str, list[Group]]
 
 
 class Heading(TypedDict):
     """The fields of a topic that are the same on any rows. A `general` topic holds verdicts with no subject.
 
+    A `mixed` one gathers small subjects that belong nowhere else, and is never called the costliest.
     `subtopics` are records of the same kind: headings in a heading, and whole topics in a topic.
     """
 
     topic: int
     name: str
     general: NotRequired[bool]
+    mixed: NotRequired[bool]
     words: list[str]
     paper_words: NotRequired[list[str]]
     paper_score: ByOutput

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hintjax.analysis.explanations import Explained
 from hintjax.analysis.mentions import Mentions, Table
-from hintjax.analysis.records import GlobalWord, News, RunMetrics, Topic
+from hintjax.analysis.records import Agreement, GlobalWord, News, RunMetrics, Topic
 from hintjax.analysis.topics.rules import Edits
 from hintjax.data.targets import Target
 from hintjax.training.history import Record
@@ -54,3 +54,8 @@ class Analysis:
     @property
     def mentions(self) -> Mentions | None:
         return self.table if isinstance(self.table, Mentions) else None
+
+    @property
+    def agreement(self) -> Agreement | None:
+        """None until a person has checked some clauses."""
+        return self.edits.get("agreement") if self.edits else None

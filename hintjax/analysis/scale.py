@@ -34,7 +34,7 @@ def ordered_by_tone(target: Target, labels: Labels, tones: Float[np.ndarray, "do
     if better is None and target.has_one_class:
         better = class_places(tones, labels, len(target.names))
     elif better is not None:
-        scores = np.where(target.labelled(labels), target.matrix(labels) @ np.array(better), np.nan)
+        scores = target.outcome(labels)
         turned = tuple((1 if target.in_shares else 0) - place for place in better)
         better = {"high": better, "unclear": better, "low": turned, "none": None}[good_end(tones, scores)]
     return dataclasses.replace(target, better=better)

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from hintjax.data.columns.names import asks_for_one_side
+from hintjax.data.columns.names import side_of
 from hintjax.data.records import Answer
 from hintjax.data.wording import counted, quoted
 from hintjax.text.masking import masked
@@ -116,7 +116,7 @@ def _is_non_answer(answer: str, question: str) -> bool:
     if len(answer) > 80:
         return False
     if says_nothing(answer):
-        return not asks_for_one_side(question)
+        return not side_of(question)
     if plain := _plain(answer):
         return _NO_ANSWER.fullmatch(plain) is not None
     return re.fullmatch(r"[-\s.,?/\\_–—…*]+", answer) is not None  # a smiley is an opinion

@@ -4,7 +4,7 @@ import dataclasses
 import logging
 from collections.abc import Iterator, Sequence
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float, Int
@@ -26,7 +26,7 @@ from hintjax.errors import InputError
 from hintjax.families.explain.coding import codes_of
 from hintjax.families.explain.document import explain
 from hintjax.families.explain.parts import account_for
-from hintjax.families.features import Features
+from hintjax.families.features import Features, clause_notes
 from hintjax.families.protocol import HasDocumentTopics, HasSentenceTopics, ListsWords
 from hintjax.families.trained import TrainedModel
 from hintjax.progress import Bar
@@ -42,6 +42,15 @@ _NO_TABLE = (
     "This model was made by release 0.1.0, which did not keep its training table. "
     "For intervals, costs and groups, give it the table (--data=FILE), or train again."
 )
+
+
+class _Read(NamedTuple):
+    """A table's rows, as the model reads them, and its columns of groups and dates."""
+
+    rows: Sequence[Row]
+    documents: Documents
+    spans: Int[np.ndarray, "clauses 4"]
+    columns: dict[str, list[Any]]
 
 
 def analyse(
@@ -62,9 +71,8 @@ def analyse(
     held_out = np.pad(held_out, (silent, (0, 0)), constant_values=np.nan)[order]
     table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, held_out)
     columns = _grouping_columns(model, rows, features.columns, model.columns, (), model.config.data.dates)
-    analysis = _with_topics(
-        model, _blank(model, model.config.data.source, model.columns), table, documents, spans, columns
-    )
+    blank = _blank(model, model.config.data.source, model.columns)
+    analysis = _with_topics(model, blank, table, _Read(rows, documents, spans, columns))
     if "topics" in analysis.metrics and analysis.metrics["topics"]["collapsed"]:
         _log.warning(
             "The topics have collapsed: %(used)d of %(topics)d are used, and the largest weight in a mixture of "
@@ -149,7 +157,7 @@ def _of_rows(fitted: Fitted, stream: RowStream, by: Sequence[str], dates: str | 
     blank = dataclasses.replace(
         blank, topics=fitted.topics, edits=fitted.results.edits, private=fitted.analysis.private
     )
-    analysis = _with_topics(model, blank, table, documents, spans, columns, by, fitted.analysis)
+    analysis = _with_topics(model, blank, table, _Read(rows, documents, spans, columns), by, fitted.analysis)
     fallback = fitted.results.metrics.get("fallback")
     return dataclasses.replace(analysis, metrics={"fallback": fallback} if fallback else {})
 
@@ -181,9 +189,7 @@ def _with_topics(
     model: TrainedModel,
     analysis: Analysis,
     table: Table,
-    documents: Documents,
-    spans: Int[np.ndarray, "clauses 4"],
-    columns: dict[str, list[Any]],
+    read: _Read,
     by: Sequence[str] = (),
     trained: Analysis | None = None,
 ) -> Analysis:
@@ -191,12 +197,12 @@ def _with_topics(
 
     `trained` is the analysis of the training table, where these are other rows.
     """
-    is_training = trained is None
+    is_training, documents = trained is None, read.documents
     headings: Sequence[Heading] | None = analysis.topics
     if model.coder:
         topic_map = model.topic_map(analysis.edits)
         assert topic_map is not None
-        table = _mentions(model, topic_map, table, documents, spans, columns)
+        table = _mentions(model, topic_map, table, read)
         if not is_training:
             wrote = documents.sentence_counts[:, None] > 0
             table = dataclasses.replace(table, held_out=np.where(wrote, table.predictions, np.nan))
@@ -214,31 +220,30 @@ def _with_topics(
     return describe(analysis, headings, model.link, by, trained.mentions if trained else None)
 
 
-def _mentions(
-    model: TrainedModel,
-    topic_map: TopicMap,
-    table: Table,
-    documents: Documents,
-    spans: Int[np.ndarray, "clauses 4"],
-    columns: dict[str, list[Any]],
-) -> Mentions:
+def _mentions(model: TrainedModel, topic_map: TopicMap, table: Table, read: _Read) -> Mentions:
     """They are as precise as a workdir keeps them, so that an analysis is the same before saving and after."""
     found: list[tuple[Any, ...]] = []
-    for piece, _ in _pieces(model, documents):
+    by_clause, asked = read.documents.by_clause(), list[str]()
+    for piece, numbers in _pieces(model, read.documents):
         predictions, parts = account_for(model, piece, words=False)
-        found.append((predictions, parts.scores, parts.base, parts.clauses, *codes_of(model, parts)))
+        rows, spans = [read.rows[number] for number in numbers], read.spans[by_clause.sentences_of(numbers)]
+        notes = clause_notes(model.files, rows, piece, spans)
+        asked += notes.question
+        found.append((predictions, parts.scores, parts.base, parts.clauses, *codes_of(model, parts, notes)))
     predictions, scores, base, contribution, *codes = map(np.concatenate, zip(*found, strict=True))
+    fullest_first = sorted((row.answers for row in read.rows), key=len, reverse=True)
+    questions = list(dict.fromkeys(question for answers in fullest_first for question, _, _ in answers))
     return Mentions(
         **vars(table),
-        columns=columns,
-        questions=[],
+        columns=read.columns,
+        questions=questions,
         scores=scores,
         base=base,
         predictions=predictions,
-        document=owners(documents.by_clause().sentence_counts),
-        spans=spans[:, :2],
-        sentence_spans=spans[:, 2:],
-        question=np.full(len(spans), -1),
+        document=owners(by_clause.sentence_counts),
+        spans=read.spans[:, :2],
+        sentence_spans=read.spans[:, 2:],
+        question=np.array([questions.index(question) if question else -1 for question in asked], int),
         contribution=contribution.astype(np.float32).astype(np.float64),
         trained=Codes(*codes),
         **topic_map.code(Codes(*codes))._asdict(),
@@ -256,14 +261,17 @@ def _trained_headings(model: TrainedModel, mentions: Mentions, documents: Docume
     """With what the paper's method (HINT §4) says of each topic's own vector."""
     assert model.coder is not None and isinstance(model.family, HasSentenceTopics)
     topics, worded = model.coder.topics, Worded(model.vocabulary, documents.by_clause(), np.arange(len(mentions.topic)))
-    headings = head_topics(model.coder, mentions, topics.top, (), worded, min(topics.general, default=None))
-    subtopics = head_topics(model.coder, mentions, list(topics.parents), [one["name"] for one in headings], worded)
+    headings = head_topics(model.coder, mentions, topics.top, list(topics.names.values()), worded, topics.names)
+    taken = [*topics.names.values(), *(heading["name"] for heading in headings)]
+    subtopics = head_topics(model.coder, mentions, list(topics.parents), taken, worded, topics.names)
     words, scores = model.family.paper_topics()
     alone = model.target.by_output(model.link(scores))
     for heading in (*headings, *subtopics):
         topic = heading["topic"]
         heading["name"], heading["paper_score"] = heading["name"] or f"Topic {topic}", alone[topic]
         heading["general"] = topics.parents.get(topic, topic) in topics.general
+        if topic in topics.mixed:
+            heading["mixed"] = True
         heading["subtopics"] = [one for one in subtopics if topics.parents[one["topic"]] == topic]
         if words:
             heading["paper_words"] = words[topic]

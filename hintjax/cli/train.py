@@ -46,7 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=TARGETS,
         help="what the labels are: a class (the default), a rating, nps (0 to 10), tags, or none",
     )
-    parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes from worst to best, or none")
+    parser.add_argument("--order", metavar="WORST,...,BEST", help="the classes or ratings from worst to best, or none")
     parser.add_argument(
         "--dates", choices=("dmy", "mdy", "ymd"), help="whether 03/04/24 has the day, month or year first"
     )

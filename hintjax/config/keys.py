@@ -141,8 +141,8 @@ def unused_keys(config: ConfigDict) -> list[str]:
 
 def check_used(config: ConfigDict, keys: Collection[str] = OWNERS) -> None:
     """Refuses a setting that would change nothing, and says which recipe has it. `keys` limits the search."""
-    if config.data.order and config.data.target != "class":
-        raise InputError(f"--order (data.order) puts classes in order, and the target is {config.data.target}.")
+    if config.data.order and config.data.target not in ("class", "rating"):
+        raise InputError(f"--order (data.order) is for classes and ratings, and the target is {config.data.target}.")
     key = next((key for key in unused_keys(config) if key in keys), None)
     if key is None:
         return

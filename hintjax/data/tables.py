@@ -9,6 +9,7 @@ from pathlib import Path
 from hintjax.data.cells import as_text, is_blank, peek
 from hintjax.data.columns.choice import choose_columns, spill_columns
 from hintjax.data.columns.labels import LabelReader, with_scale
+from hintjax.data.columns.names import side_of
 from hintjax.data.formats import open_table
 from hintjax.data.limits import cell_too_long
 from hintjax.data.records import Answer, ReadOptions, Record, Request, Row, RowStream, Table
@@ -67,6 +68,7 @@ def _rows(
     labels = [table.columns.index(name) for name in chosen.label_columns]
     id_at = table.columns.index(chosen.id_column) if chosen.id_column else None
     read_label = LabelReader(chosen, [[cells[at] for at in labels] for _, cells in head])
+    several = several or any(map(side_of, chosen.text_columns))  # even a lone question lends its tone
     for position, (number, cells) in enumerate(records, 1):
         place = f"{table.name}, {table.unit} {number}"
         parts = [as_text(cells[at]) for at in texts]

@@ -45,5 +45,5 @@ def family_of(config: ConfigDict, files: Mapping[str, Blob] | None = None) -> ty
         raise InputError(f"model.mask goes with model.name cnn, lstm or bert, not {name}.")
     place = "pretrained.family:PretrainedFamily" if config.model.encoder == "frozen" else places[name]
     if config.model.encoder == "frozen" and files and not Encoders.from_files(files).cuts:
-        place = "pretrained.format_2:SentenceGraphFamily"
+        place = "pretrained.format_2.family:SentenceGraphFamily"
     return pkgutil.resolve_name(f"{__name__}.{place}")

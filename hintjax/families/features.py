@@ -6,7 +6,7 @@ import hashlib
 import json
 import logging
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,10 +15,11 @@ from jaxtyping import Int
 from ml_collections import ConfigDict
 
 from hintjax import __version__
+from hintjax.analysis.answers import Notes, notes_of
 from hintjax.data import Corpus, Row
 from hintjax.data.targets import Labels, Target
 from hintjax.errors import InputError
-from hintjax.files import replacing
+from hintjax.files import Blob, replacing
 from hintjax.progress import Bar
 from hintjax.text.documents import Documents
 from hintjax.text.pieces import Pieces
@@ -29,6 +30,7 @@ from hintjax.training.compute.devices import is_writer
 
 _log = logging.getLogger(__name__)
 PARTS = ("train", "dev", "test", "unlabelled")
+PASSAGES = "shared_passages.json"
 _WORD_ARRAYS = ("tokens", "sentence_starts", "document_starts")
 _PIECE_ARRAYS = ("ids", "inside", "counts", "marks")
 
@@ -116,6 +118,14 @@ def encode_corpus(
     return Features(
         read.vocabulary, rows, read.documents, read.spans, labels, parts, learned, corpus.columns, corpus.silent
     )
+
+
+def clause_notes(
+    files: Mapping[str, Blob], rows: Sequence[Row], documents: Documents, spans: Int[np.ndarray, "clauses 4"]
+) -> Notes:
+    """What the rows say of their clauses, under the passages that the model with these `files` sets aside."""
+    shared = files[PASSAGES].json() if PASSAGES in files else ()
+    return notes_of(rows, spans[:, :2], documents.by_clause().sentence_counts, shared)
 
 
 def without_unknown_sentences(documents: Documents, max_unknown_share: float) -> Documents:

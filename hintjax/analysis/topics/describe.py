@@ -82,6 +82,7 @@ class _Counter:
             "topic": heading["topic"],
             "name": heading["name"],
             "general": heading.get("general", False),
+            **({"mixed": True} if heading.get("mixed") else {}),
             "words": heading["words"],
             "share": len(own) / max(len(mentions.topic), 1),
             "share_by_class": self._ratio(members.sum(0), self._sentences),

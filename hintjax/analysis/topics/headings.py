@@ -1,6 +1,6 @@
 """The words and name of each topic, from its sentences."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from jaxtyping import Int
 from hintjax.analysis.mentions import NO_TOPIC, Mentions
 from hintjax.analysis.records import Heading
 from hintjax.analysis.topics.coder import Coder
-from hintjax.analysis.topics.naming import GENERAL, name_topics
+from hintjax.analysis.topics.naming import name_topics
 from hintjax.analysis.topics.phrases import Text
 from hintjax.analysis.topics.words import over_represented_words
 from hintjax.text.documents import Documents
@@ -36,32 +36,32 @@ def head_topics(
     topics: Sequence[int],
     taken: Sequence[str] | None,
     worded: Worded | None = None,
-    general: int | None = None,
+    given: Mapping[int, str] | None = None,
 ) -> list[Heading]:
     """A heading for each of `topics`, which are of one level. Its words and name are empty where no text was kept.
 
     Args:
         taken: Names that other topics have, or None to leave these unnamed.
         worded: The documents to go by. By default a sample is read, whose words the model need not know.
-        general: The topic of bare verdicts, which has a name of its own.
+        given: The names of those that have one.
     """
     topic_of = np.where(np.isin(mentions.subtopic, topics), mentions.subtopic, mentions.topic)
     words: list[list[str]] = [[] for _ in topics]
-    names: dict[int | None, str] = {}
+    names = dict(given or {})
     if mentions.texts is not None and topics:
         worded = worded or _sample(coder, mentions, topics)
         text, sentences = _for_naming(mentions, worded)
         words = _words(worded, text.content, topic_of[worded.sentences], topics)
         if taken is not None:
-            own = {topic: np.flatnonzero(topic_of[sentences] == topic) for topic in topics if topic != general}
+            own = {topic: np.flatnonzero(topic_of[sentences] == topic) for topic in topics if topic not in names}
             centres = {topic: mentions.trained.vectors[sentences[own[topic]]].sum(0, np.float32) for topic in own}
-            names = {general: GENERAL, **name_topics(coder.embed, text, own, centres, taken)}  # type: ignore[dict-item]
+            names |= name_topics(coder.embed, text, own, centres, taken)
     headings = []
     for topic, own_words in zip(topics, words, strict=True):
         scores = mentions.trained.scores[mentions.of(topic)]
         alone = coder.link(scores.mean(0)[None]) if len(scores) else np.array([mentions.target.prior], np.float64)
         name, score = names.get(topic, ""), mentions.target.by_output(alone)[0]
-        headings.append(Heading(topic=topic, name=name, general=topic == general, words=own_words, paper_score=score))
+        headings.append(Heading(topic=topic, name=name, general=False, words=own_words, paper_score=score))
     return headings
 
 

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from jaxtyping import Float, Int
 
+from hintjax.analysis.topics.find.library import GENERAL
 from hintjax.analysis.topics.phrases import Phrase, Phrases, Text
 from hintjax.text.vectors import unit
 
-GENERAL = "General opinion"
 _OPINIONS = ("good", "excellent", "bad", "terrible", "disappointing", "friendly", "rude", "comfortable", "expensive")
 _SHARE, _OWN, _NOUN, _LONGER, _PROPER, _OPINION = 0.17, 0.3, 0.15, 0.12, 0.15, 1.0
 _NEUTRAL, _ALIKE = 0.35, 0.85  # cosines: with an opinion, and between two names

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import softmax
 
 from hintjax.analysis.mentions import NO_TOPIC, Coded, Codes
-from hintjax.analysis.records import Heading, Topic
+from hintjax.analysis.records import Agreement, Heading, Topic
 from hintjax.text.vectors import unit
 
 LEVELS = 127
@@ -51,6 +51,7 @@ class Edits(TypedDict):
     trained: list[Topic]
     steps: list[Step]
     next_id: int
+    agreement: NotRequired[Agreement]
 
 
 def current_headings(edits: Edits) -> Sequence[Heading]:
@@ -79,12 +80,16 @@ class TopicMap:
         parents: The topic of each sub-topic.
         rules: The user's edits, in order. They work on the finest topics.
         general: The topics that hold general opinion.
+        mixed: Those that gather small subjects which belong nowhere else.
+        names: Of the trained ones that need no phrase from their clauses.
     """
 
     trained: Float[np.ndarray, "topics width"]
     parents: Mapping[int, int] = dataclasses.field(default_factory=dict)
     rules: Sequence[Rule] = ()
     general: frozenset[int] = frozenset()
+    mixed: frozenset[int] = frozenset()
+    names: Mapping[int, str] = dataclasses.field(default_factory=dict)
 
     @property
     def top(self) -> list[int]:

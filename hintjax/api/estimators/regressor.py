@@ -39,7 +39,7 @@ class HintRegressor(RegressorMixin, HintPredictor):
     def score(self, X: Iterable[str], y: Any, sample_weight: Any = None) -> float:
         """R², in the units of `predict`."""
         target = self._opened().model.target
-        return super().score(X, target.outcome(target.encode(rating_labels(y))), sample_weight)
+        return super().score(X, target.matrix(target.encode(rating_labels(y)))[:, 0], sample_weight)
 
     def _labels(self, y: Any) -> Sequence[Label]:
         return rating_labels(y)

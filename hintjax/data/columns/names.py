@@ -1,7 +1,9 @@
 """What a column's name says about its role."""
 
+import functools
 import re
 import unicodedata
+from typing import Literal
 
 _TEXT_WORDS = (
     "text|review|comment|body|content|sentence|document|message|tweet|feedback|article|abstract|description"
@@ -51,18 +53,25 @@ GROUP = (
         r"|travell?er|segment|plan|year|quarter|month|week|day|split)(?: (?:type|class|group|flown))?"
     ),
 )
-# Headings that ask for praise alone, or for criticism alone.
-ONE_SIDE = (
-    re.compile(
-        r"(?:review )?(?:pros|cons|(?:dis)?like[ds]|positives?|negatives?|strengths|weaknesses|suggestions?"
-        r"|improvements?|advice(?: to \w+)?|vorteile|nachteile|lob|kritik|avantages|inconvénients|(?:des)?ventajas"
-        r"|contras|pregi|difetti|pluspunten|minpunten|плюсы|минусы|достоинства|недостатки|优点|缺点)"
-        r"(?: (?:review|text|comments?|feedback))?"
-    ),
+# Headings that ask for praise alone, or for criticism alone: as a whole name, and as words of a question.
+_PROS = re.compile(
+    r"(?:review )?(?:pros|like[ds]|positives?|strengths|vorteile|lob|avantages|ventajas|pregi|pluspunten|плюсы"
+    r"|достоинства|优点)(?: (?:review|text|comments?|feedback))?"
 )
-_LEANING = re.compile(
-    r"\b(?:(?:dis)?liked?|good|well|best|enjoy\w*|improv\w*|better|worst|wrong|gut|gefallen|verbesser\w*|besser"
-    r"|aimé|plu|amélior\w*|gust\w+|mejor\w*|piaciuto|miglior\w*|gostou|melhor\w*|verbeter\w*|beter)\b"
+_CONS = re.compile(
+    r"(?:review )?(?:cons|dislike[ds]|negatives?|weaknesses|suggestions?|improvements?|advice(?: to \w+)?|nachteile"
+    r"|kritik|inconvénients|desventajas|contras|difetti|minpunten|минусы|недостатки|缺点)"
+    r"(?: (?:review|text|comments?|feedback))?"
+)
+ONE_SIDE = _PROS, _CONS
+_PLEASED = r"(?:liked?|good|well|best|enjoy\w*|loved?|gut|gefallen|gefiel|aimé|plu|gust[aó]\w*|piaciuto|gostou)"
+_DISPLEASED = re.compile(
+    rf"\b(?:(?:not|n t|\w+n t|less|least|nicht|weniger|pas|moins|no|menos|non|meno|não) (?:\w+ ){{0,2}}?{_PLEASED}"
+    rf"|{_PLEASED} (?:\w+ )?(?:least|menos|meno)|disliked?|improv\w*|better|worst|wrong|bad|disappoint\w*|frustrat\w*"
+    r"|verbesser\w*|besser|amélior\w*|mejorar\w*|migliorar\w*|melhorar\w*|verbeter\w*|beter)\b"
+)
+_NO_LEANING = re.compile(
+    r"\b(?:would (?:you )?like|d like|how (?:good|well|did you like|do you like)|was \w+ \w+ like)\b"
 )
 _ASKING = re.compile(
     r"(?:q ?\d+\w?|what|why|how|please|tell us|describe|anything|is there|comments? (?:on|about)|warum|pourquoi)\b"
@@ -88,8 +97,14 @@ def asks(name: str) -> bool:
     return bool(re.search("[?？¿]", name) or _ASKING.match(name_key(name)))
 
 
-def asks_for_one_side(name: str) -> bool:
-    return has_role(name, ONE_SIDE) or _LEANING.search(name_key(name)) is not None
+@functools.lru_cache(maxsize=1_000)
+def side_of(name: str) -> Literal["praise", "criticism"] | None:
+    """The tone that a heading asks for: criticism for "cons" or "What could we do better?". None for both."""
+    if has_role(name, ONE_SIDE):
+        return "praise" if has_role(name, (_PROS,)) else "criticism"
+    rest, displeased = _DISPLEASED.subn(" ", _NO_LEANING.sub(" ", name_key(name)))
+    pleased = re.search(rf"\b{_PLEASED}\b", rest) is not None
+    return None if pleased == bool(displeased) else "praise" if pleased else "criticism"
 
 
 def is_known(name: str, given: tuple[str, ...]) -> bool:

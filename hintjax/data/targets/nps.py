@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from hintjax.data import Label
+from hintjax.data.records import Label
 from hintjax.data.targets.protocol import Labels, Outcome, Scores
 from hintjax.data.targets.rating import Rating
 

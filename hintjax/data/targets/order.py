@@ -1,6 +1,8 @@
-"""Which classes are the better outcomes: as the user says, or as their names show."""
+"""Which labels are the better outcomes: as the user says, or as their names show."""
 
 import re
+
+import numpy as np
 
 from hintjax.data.columns.scales import is_off_the_scale, rank_of
 from hintjax.errors import InputError
@@ -33,3 +35,14 @@ def _rank(name: str) -> float | None:
     if is_off_the_scale(name):  # "6 - Don't know" is not the best
         return None
     return float(number[0]) if (number := _NUMBER.match(name)) else rank_of(name)
+
+
+def better_rating(order: str | None) -> tuple[float] | None:
+    """The sign that makes a higher rating better. `order` is "none", or ratings from worst to best: "5,1"."""
+    if order == "none":
+        return None
+    given = [part.strip() for part in (order or "0,1").split(",")]
+    steps = np.sign(np.diff([float(part) for part in given])) if all(map(_NUMBER.fullmatch, given)) else np.zeros(1)
+    if len(set(steps)) != 1 or not steps[0]:
+        raise InputError(f"--order={order}: give the worst rating and then the best, as in --order=5,1, or none.")
+    return (float(steps[0]),)

@@ -9,6 +9,7 @@ from jaxtyping import Bool, Float
 
 from hintjax.data.records import Label
 from hintjax.data.targets.metrics import Metrics, ratio_estimate
+from hintjax.data.targets.order import better_rating
 from hintjax.data.targets.protocol import Calibration, Labels, Outcome, Scores, Target
 
 
@@ -31,7 +32,7 @@ class Rating(Target):
         ratings = np.array([label for label in labels if label is not None], np.float64)
         mean, spread = float(ratings.mean()), float(ratings.std()) or 1.0
         values = tuple(np.unique(ratings).tolist())
-        return cls(("rating",), (mean,), Calibration((1 / spread,), (mean,)), (1.0,), values, spread)
+        return cls(("rating",), (mean,), Calibration((1 / spread,), (mean,)), better_rating(order), values, spread)
 
     @property
     def _range(self) -> float:

@@ -14,6 +14,7 @@ from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Row
 from hintjax.families.explain.coding import codes_of
 from hintjax.families.explain.parts import account_for
+from hintjax.families.features import clause_notes
 from hintjax.families.trained import Chunk, TrainedModel
 from hintjax.text.ragged import owners
 
@@ -56,7 +57,9 @@ class _Explainer:
         self._by_output = model.target.by_output
         self._first_clauses = chunk.documents.first_clauses
         if topic_map:
-            codes = codes_of(model, self._parts)
+            spans = np.concatenate([segments.mention_spans for segments in chunk.segments])
+            notes = clause_notes(model.files, chunk.rows, chunk.documents, spans)
+            codes, self._questions = codes_of(model, self._parts, notes), notes.question
             self._coded, self._alone = topic_map.code(codes), model.link(codes.scores[self._first_clauses[:-1]])
             self._chances = self._coded.chances.toarray()
 
@@ -107,7 +110,7 @@ class _Explainer:
     def _mention(self, clause: int, span: list[int]) -> Mention:
         assert self._parts.clauses is not None
         topic, subtopic, tones = int(self._coded.topic[clause]), int(self._coded.subtopic[clause]), self._coded.tones
-        return {
+        mention: Mention = {
             "start": span[0],
             "end": span[1],
             "topic": None if topic == NO_TOPIC else topic,
@@ -117,6 +120,9 @@ class _Explainer:
             "tone_probability": round(float(tones[clause].max()), 3),
             "contribution": self._by_output(self._parts.clauses[clause, None])[0],
         }
+        if self._questions[clause]:
+            mention["question"] = self._questions[clause]
+        return mention
 
     def _add_topics(self, index: int, own: slice, sentences: list[Sentence]) -> list[TopicGroup]:
         """Gives each sentence its mentions, topic, outcome and importance, and returns the topics, weightiest first."""

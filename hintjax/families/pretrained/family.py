@@ -9,17 +9,16 @@ from ml_collections import ConfigDict
 
 from hintjax.analysis.mentions import NO_TOPIC, Codes
 from hintjax.analysis.tone import Tone
-from hintjax.analysis.topics.find.space import TopicSpace
+from hintjax.analysis.topics.find.topics import Found
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.config.keys import moved_to
 from hintjax.encoders.frozen.group import Clauses, Encoders
-from hintjax.families.features import Features
+from hintjax.families.features import Features, clause_notes
 from hintjax.families.pretrained.base import UNFAMILIAR, FrozenFamily, Upper
 from hintjax.families.protocol import Fit
 from hintjax.files import Blob
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
-from hintjax.text.vectors import unit
 from hintjax.training.session import Session
 from hintjax.training.terms import check_terms
 
@@ -50,19 +49,21 @@ class PretrainedFamily(FrozenFamily):
         from hintjax.families.pretrained import start  # only training needs its imports
 
         begun = start.closed_form(self, features, session.cache)
-        variables = self.variables or start.first_variables(self, features, begun)
+        notes = clause_notes(self.files, features.rows, features.documents, features.spans)
+        variables = self.variables or start.first_variables(self, features, begun, notes)
         model = dataclasses.replace(self, variables=variables, encoded=self.vectors)
         target, held_out = start.judged(model, features, begun)
-        target = start.with_good_end(model, features, target)
+        target = start.with_good_end(model, features, target, notes)
         return Fit(dataclasses.replace(model, target=target), [], 0, 0, held_out)
 
     def trained_topics(self) -> TopicMap:
-        general = [len(self._space.subjects)] if len(self._space.verdicts) else []
-        return TopicMap(unit(self._space.centres), general=frozenset(general))
+        return self.found.topic_map
 
     def unfamiliar(self, documents: Documents) -> list[str | None]:
         vectors = self.vectors.of(documents).vectors[:, self.vectors.encoders.topic_columns]
-        return [UNFAMILIAR if unlike else None for unlike in self._space.unfamiliar(vectors, documents.by_clause())]
+        return [
+            UNFAMILIAR if unlike else None for unlike in self.found.space.unfamiliar(vectors, documents.by_clause())
+        ]
 
     def upper(self, documents: Documents, clauses: Clauses) -> Upper:
         outputs = len(self.target.names)
@@ -71,29 +72,27 @@ class PretrainedFamily(FrozenFamily):
 
     def codes(self, documents: Documents, clauses: Clauses) -> Codes:
         """Each clause's topics and tone."""
-        from scipy.special import softmax
-
-        encoders, by_clause, centres = self.vectors.encoders, documents.by_clause(), self.trained_topics().trained
-        placed = self._space.place(clauses.vectors[:, encoders.topic_columns], by_clause)
-        vectors, probabilities = (
-            placed.vectors,
-            softmax(25 * placed.attended @ centres.T, -1) * placed.has_topic[:, None],
+        encoders, by_clause = self.vectors.encoders, documents.by_clause()
+        vectors, probabilities = self.found.space.place(clauses.vectors[:, encoders.topic_columns], by_clause)
+        leaves = np.argsort(-probabilities, kind="stable")[:, :_LIKELIEST]
+        likeliest, chances = (
+            self.found.leaf_ids[leaves],
+            np.take_along_axis(probabilities, leaves, -1).astype(np.float16),
         )
-        likeliest = np.argsort(-probabilities, kind="stable")[:, :_LIKELIEST]
-        chances = np.take_along_axis(probabilities, likeliest, -1).astype(np.float16)
         document = owners(by_clause.sentence_counts)
         tones = Tone(**self.constants["tone"]).probabilities(clauses.vectors[:, encoders.tone_columns], document)
         return Codes(
             likeliest=np.where(chances > 0, likeliest, NO_TOPIC).astype(np.int16),
             chances=chances,
             largest_z=probabilities.max(-1),
-            fit=np.sum(centres[likeliest[:, 0]] * vectors, -1),
+            fit=np.sum(self.found.topic_map.trained[likeliest[:, 0]] * vectors, -1),
             vectors=vectors,
             scores=np.zeros((len(vectors), len(self.target.names)), np.float32),
             tones=tones.astype(np.float16),
             set_aside=np.zeros(len(vectors), bool),
+            key=np.zeros(len(vectors), np.uint64),
         )
 
     @functools.cached_property
-    def _space(self) -> TopicSpace:
-        return TopicSpace.from_arrays(self.constants["topic_space"])
+    def found(self) -> Found:
+        return Found.from_arrays(self.constants["topic_space"])

@@ -8,9 +8,11 @@ import jax
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.analysis.answers import Notes
 from hintjax.analysis.scale import document_tones, ordered_by_tone
 from hintjax.analysis.tone import fit_tone, written_clauses
-from hintjax.analysis.topics.find.space import TopicSpace
+from hintjax.analysis.topics.find.library import LIBRARY
+from hintjax.analysis.topics.find.topics import Found, find_topics
 from hintjax.data.targets import Target
 from hintjax.encoders.frozen.vectors import weighted_sums
 from hintjax.encoders.frozen.written import embed, embed_shipped
@@ -38,26 +40,29 @@ class Start(NamedTuple):
     closed_form: ClosedForm | None
 
 
-def first_variables(family: Any, features: Features, start: Start) -> Any:
+def first_variables(family: Any, features: Features, start: Start, notes: Notes) -> Any:
     """The variables of a `PretrainedFamily` before its first step."""
     constants, encoders = dict(start.constants), family.vectors.encoders
     learned = features.documents.select(np.arange(features.learned)).by_clause()
-    vectors = family.vectors.of(features.documents).vectors[: learned.document_starts[-1]]
-    texts, tones = written_clauses(multilingual=not identify([row.text for row in features.rows]).english)
+    is_opinion = ~notes.set_aside[: learned.document_starts[-1]]
+    is_opinion |= not is_opinion.any()
+    learned, vectors = learned.keep_sentences(is_opinion), family.vectors.of(features.documents).vectors
+    clauses, english = np.flatnonzero(is_opinion), identify([row.text for row in features.rows]).english
+    texts, tones = written_clauses(multilingual=not english)
     written = embed_shipped(encoders, texts)[:, encoders.tone_columns]
-    tone = fit_tone(written, tones, vectors[:, encoders.tone_columns], owners(learned.sentence_counts))
-    columns = encoders.topic_columns
-    space = _find_topics(family, features, learned, vectors[:, columns])
+    tone = fit_tone(written, tones, vectors[clauses, encoders.tone_columns], owners(learned.sentence_counts))
+    found = _find_topics(family, features, learned, vectors[clauses, encoders.topic_columns], english)
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
-    vectors = vectors[learned.sentences_of(sample)]
-    topic = (space.place(vectors[:, columns], learned.select(sample)).attended @ space.centres.T).argmax(-1)
-    members = (topic == np.arange(len(space.centres))[:, None]).astype(np.float32)
-    means = members @ vectors / np.maximum(members.sum(1, keepdims=True), 1)
+    vectors = vectors[clauses[learned.sentences_of(sample)]]
+    leaves = found.space.place(vectors[:, encoders.topic_columns], learned.select(sample))[1]
+    ids = np.arange(len(found.topic_map.trained))[:, None]
+    members = ((found.leaf_ids == ids) | (found.parent == ids)) @ leaves.T
+    means = members @ vectors / np.maximum(members.sum(1, keepdims=True), 1e-9)
     topic_words = topic_word_mask(family.vocabulary, np.bincount(learned.tokens, minlength=len(family.vocabulary)))
     topic_words[UNKNOWN] = True
     constants |= {
         "tone": tone._asdict(),
-        "topic_space": space.arrays(),
+        "topic_space": found.arrays(),
         "topic_states": (means - constants["centre"]) / constants["spread"] * members.any(1, keepdims=True),
         "topic_words": topic_words,
     }
@@ -80,12 +85,12 @@ def judged(
     return target, held_out
 
 
-def with_good_end(family: Any, features: Features, target: Target) -> Target:
-    """The target with the order that the texts' tone shows, unless `data.order` has given one."""
-    if family.config.data.order:
+def with_good_end(family: Any, features: Features, target: Target, notes: Notes) -> Target:
+    """The target with the order that the texts' tone shows, unless `data.order` or the kind of score gives one."""
+    if family.config.data.order or target.kind == "nps":
         return target
     documents = features.documents
-    tones = family.codes(documents, family.vectors.of(documents)).tones.astype(np.float32)
+    tones = notes.lent(family.codes(documents, family.vectors.of(documents)).tones)
     by_document = document_tones(tones, owners(documents.by_clause().sentence_counts), len(documents))
     return ordered_by_tone(target, features.labels, by_document)
 
@@ -137,17 +142,17 @@ def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[
     return paths
 
 
-def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray) -> TopicSpace:
-    target, labels, rows = family.target, features.labels[: features.learned], features.rows[: features.learned]
-    wanted = np.where(target.labelled(labels)[:, None], target.raw_matrix(labels), np.nan)
+def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray, english: bool) -> Found:
+    config, encoders, rows = family.config, family.vectors.encoders, features.rows[: features.learned]
     columns = {name: [row.cells[place] for row in rows] for place, name in enumerate(features.columns)}
 
     def among_topics(texts: list[str]) -> np.ndarray:
-        return embed(family.vectors.encoders, texts)[:, family.vectors.encoders.topic_columns]
+        return embed(encoders, texts)[:, encoders.topic_columns]
 
-    config, texts = family.config, [row.text for row in rows]
-    return TopicSpace.find(
-        vectors, learned, family.vocabulary, wanted, columns, config.model.topics, config.seed, among_topics, texts
+    library = embed_shipped(encoders, LIBRARY)[:, encoders.topic_columns]
+    texts, count = [row.text for row in rows], config.model.topics
+    return find_topics(
+        vectors, learned, family.vocabulary, texts, columns, library, among_topics, count, config.seed, english
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from hintjax.analysis.answers import clause_key
 from hintjax.analysis.mentions import Codes
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.sides import tones_by_contribution
@@ -19,6 +20,9 @@ def as_clauses(fields: dict[str, Any], target: Target) -> dict[str, Any]:
         *(fields.pop(f"trained_{name}") for name in ("topic", "largest_z", "fit", "vectors", "scores"))
     )
     codes = codes._replace(tones=tones_by_contribution(target, fields["contribution"], codes.scores))
+    if texts := fields["texts"]:
+        places = zip(fields["document"].tolist(), fields["spans"].tolist(), strict=True)
+        codes = codes._replace(key=np.array([clause_key(texts[n][a:b]) for n, (a, b) in places], np.uint64))
     added = {"sentence_spans": fields["spans"], "questions": [], "question": np.full(len(codes.fit), -1)}
     return fields | added | {f"trained_{name}": array for name, array in codes._asdict().items()}
 

@@ -9,7 +9,7 @@ import regex
 import scipy.sparse
 from jaxtyping import Float, Int
 
-from hintjax.analysis.topics.find.probes import COMMON_NOUNS, NAMES
+from hintjax.analysis.topics.find.library import Library
 from hintjax.text.documents import Documents
 from hintjax.text.segment import normalise
 from hintjax.text.vectors import nearest_mean, unit
@@ -39,6 +39,7 @@ def find_names(
     documents: Documents,
     vocabulary: Vocabulary,
     candidates: set[str],
+    library: Library,
     embed: Embed,
 ) -> Names:
     """The effects are a ridge regression's, with the commonest words beside the names to take what is theirs."""
@@ -46,15 +47,15 @@ def find_names(
     frequent = np.flatnonzero(vocabulary.is_word & (counts >= _LEAST_COUNT))
     words = np.array([word for word in frequent if vocabulary.words[word] in candidates][:_MOST_NAMES], np.int32)
     if len(words):
-        found = unit(embed([*NAMES, *COMMON_NOUNS, *(vocabulary.words[word] for word in words)]))
-        names, nouns, own = np.split(found, np.cumsum([len(NAMES), len(COMMON_NOUNS)]))
-        words = words[nearest_mean(own, names) - nearest_mean(own, nouns) > _NAME_MARGIN]
+        own = unit(embed([vocabulary.words[word] for word in words]))
+        words = words[nearest_mean(own, library.names) - nearest_mean(own, library.nouns) > _NAME_MARGIN]
     if not len(words):
         return Names(words, np.zeros((0, vectors.shape[1]), np.float32))
     holds = presence(documents, np.concatenate([words, np.setdiff1d(frequent[:_CONTROLS], words)]))
     gram = (holds.T @ holds).toarray() + _RIDGE * np.eye(holds.shape[1])
-    effects = np.linalg.solve(gram, holds.T @ (vectors - vectors.mean(0)))
-    return Names(words, effects[: len(words)].astype(np.float32))
+    effects = np.linalg.solve(gram, holds.T @ (vectors - vectors.mean(0)))[: len(words)]
+    # Every name becomes the average one, so that a route still reads as a route
+    return Names(words, (effects - effects.mean(0)).astype(np.float32))
 
 
 def written_as_names(texts: Iterable[str], columns: Mapping[str, list[Any]]) -> set[str]:

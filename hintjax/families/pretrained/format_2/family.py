@@ -1,4 +1,4 @@
-"""The `pretrained` models that release 0.2.0 stored: whole sentences, and a graph over them. They keep their answers."""
+"""Whole sentences, and a graph over them."""
 
 import dataclasses
 import functools
@@ -9,12 +9,13 @@ from jaxtyping import Float
 from scipy.special import softmax
 
 from hintjax.analysis.mentions import NO_TOPIC, Codes
-from hintjax.analysis.topics.find.space import TopicSpace
+from hintjax.analysis.topics.find.library import GENERAL
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.encoders.frozen.group import Clauses
 from hintjax.encoders.frozen.vectors import sentence_weights
 from hintjax.families.features import Features
 from hintjax.families.pretrained.base import UNFAMILIAR, FrozenFamily, Upper
+from hintjax.families.pretrained.format_2.space import SentenceSpace
 from hintjax.families.protocol import Fit
 from hintjax.text.documents import Documents
 from hintjax.text.vectors import unit
@@ -37,7 +38,8 @@ class SentenceGraphFamily(FrozenFamily):
 
     def trained_topics(self) -> TopicMap:
         general = [len(self._space.subjects)] if len(self._space.verdicts) else []
-        return TopicMap(unit(self.variables["params"]["autoencoder"]["decoder"]), general=frozenset(general))
+        centres = unit(self.variables["params"]["autoencoder"]["decoder"])
+        return TopicMap(centres, general=frozenset(general), names=dict.fromkeys(general, GENERAL))
 
     def unfamiliar(self, documents: Documents) -> list[str | None]:
         vectors = self.vectors.of(documents).vectors[:, self.vectors.encoders.topic_columns]
@@ -67,8 +69,8 @@ class SentenceGraphFamily(FrozenFamily):
         return Upper(Codes.certain(topic, mixture.max(-1), fit, placed.vectors, alone), reads, slopes)
 
     @functools.cached_property
-    def _space(self) -> TopicSpace:
-        return TopicSpace.from_arrays(self.constants["topic_space"])
+    def _space(self) -> SentenceSpace:
+        return SentenceSpace(**self.constants["topic_space"])
 
     @property
     def _layers(self) -> list[Float[np.ndarray, "units units"]]:
@@ -81,7 +83,7 @@ class SentenceGraphFamily(FrozenFamily):
         edges: Float[np.ndarray, "sentences sentences"],
         weights: Float[np.ndarray, " sentences"],
     ) -> Float[np.ndarray, "sentences units outputs"]:
-        """The gradient of one document's scores. The graph has no bias, so slopes times nodes add up to those scores."""
+        """The gradient of one document's scores. With no bias, slopes times nodes add up to those scores."""
         active = []
         for mix in self._layers:
             nodes = np.maximum(edges @ nodes @ mix, 0)
