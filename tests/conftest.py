@@ -62,8 +62,12 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
-    """The ledger of outputs stays out of the home folder."""
-    os.environ["HINTJAX_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+    """The ledger of outputs stays out of the home folder. A run's workers share the shipped texts' vectors."""
+    cache, base = tmp_path_factory.mktemp("cache"), tmp_path_factory.getbasetemp()
+    os.environ["HINTJAX_CACHE_DIR"] = str(cache)
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        (base.parent / "written").mkdir(exist_ok=True)
+        (cache / "written").symlink_to(base.parent / "written")
 
 
 @pytest.fixture(scope="session")

@@ -87,6 +87,13 @@ class Encoders:
     def __reduce__(self) -> tuple[type, tuple[dict[str, Blob]]]:
         return Encoders, (self.files,)
 
+    def alone(self, place: int) -> "Encoders":
+        """The main encoder at 0, or the topics' at -1, for vectors that need no other."""
+        manifest = self.manifest | {"encoders": [self.manifest["encoders"][place]]}
+        alone = Encoders(self.files | {MANIFEST: Blob.of_json(manifest)})
+        alone._encoders = [self._encoders[place]]  # whose weights may be on the devices already
+        return alone
+
     @property
     def tokenizer(self) -> str:
         """The text of tokenizer.json."""

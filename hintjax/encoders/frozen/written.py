@@ -25,8 +25,19 @@ def embed(encoders: Encoders, texts: Sequence[str], keep: bool = False) -> Float
     return sums_by(owners(counts), vectors, len(texts)) / np.maximum(counts, 1)[:, None].astype(np.float32)
 
 
-def embed_shipped(encoders: Encoders, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
-    """As `embed`, for texts that come with the package. Each is encoded once on a machine, and read once a process."""
+def shipped_for_tone(encoders: Encoders, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
+    """The `tone_columns` of texts that come with the package."""
+    return _embed_shipped(encoders.alone(0), texts)
+
+
+def shipped_for_topics(encoders: Encoders, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
+    """The `topic_columns` of texts that come with the package."""
+    alone = encoders.alone(-1)
+    return _embed_shipped(alone, texts)[:, alone.topic_columns]
+
+
+def _embed_shipped(encoders: Encoders, texts: Sequence[str]) -> Float[np.ndarray, "texts width"]:
+    """Each is encoded once on a machine, and read once a process."""
     key = encoders.identity, tuple(texts)
     if key not in _shipped:
         _shipped[key] = embed(encoders, texts, keep=True)

@@ -15,7 +15,7 @@ from hintjax.analysis.topics.find.library import LIBRARY
 from hintjax.analysis.topics.find.topics import Found, find_topics
 from hintjax.data.targets import Target
 from hintjax.encoders.frozen.vectors import weighted_sums
-from hintjax.encoders.frozen.written import embed, embed_shipped
+from hintjax.encoders.frozen.written import embed, shipped_for_tone, shipped_for_topics
 from hintjax.encoders.languages import identify
 from hintjax.families.features import Features
 from hintjax.families.pretrained.closed_form import ClosedForm, Rows
@@ -49,7 +49,7 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
     learned, vectors = learned.keep_sentences(is_opinion), family.vectors.of(features.documents).vectors
     clauses, english = np.flatnonzero(is_opinion), identify([row.text for row in features.rows]).english
     texts, tones = written_clauses(multilingual=not english)
-    written = embed_shipped(encoders, texts)[:, encoders.tone_columns]
+    written = shipped_for_tone(encoders, texts)
     tone = fit_tone(written, tones, vectors[clauses, encoders.tone_columns], owners(learned.sentence_counts))
     found = _find_topics(family, features, learned, vectors[clauses, encoders.topic_columns], english)
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
@@ -149,7 +149,7 @@ def _find_topics(family: Any, features: Features, learned: Documents, vectors: n
     def among_topics(texts: list[str]) -> np.ndarray:
         return embed(encoders, texts)[:, encoders.topic_columns]
 
-    library = embed_shipped(encoders, LIBRARY)[:, encoders.topic_columns]
+    library = shipped_for_topics(encoders, LIBRARY)
     texts, count = [row.text for row in rows], config.model.topics
     return find_topics(
         vectors, learned, family.vocabulary, texts, columns, library, among_topics, count, config.seed, english
