@@ -19,6 +19,7 @@ _COMMANDS = {
     "predict": "label new documents",
     "explain": "show why each document got its label",
     "topics": "list the topics and the classes that they push toward",
+    "change": "say why the score differs between two periods, groups or files",
     "edit": "rename, merge, split, hide or add topics",
     "audit": "find the labels to look at again, and the rows to label next",
     "inspect": "say how a source of data is read",

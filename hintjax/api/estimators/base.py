@@ -18,6 +18,7 @@ import hintjax
 from hintjax.analysis.records import Doubt
 from hintjax.api.analyse import topics_of
 from hintjax.api.audit import audit
+from hintjax.api.change import change
 from hintjax.api.edit import Changes, edit
 from hintjax.api.estimators.inputs import Columns, rows_of, with_labels
 from hintjax.api.estimators.settings import KEYS, config_for, plain
@@ -108,6 +109,29 @@ class HintEstimator(BaseEstimator):
         if (mentions := self._fitted.analysis.mentions) is None:
             raise InputError("This model does not hold its training table. Train again, or give describe_topics texts.")
         return list(tidy.mention_records(topics, mentions))
+
+    def change(
+        self,
+        X: Iterable[str] | None = None,
+        y: Any = None,
+        *,
+        columns: Columns = None,
+        by: str | None = None,
+        before: Any = None,
+        after: Any = None,
+        quotes: str | None = None,
+    ) -> dict[str, Any]:
+        """As `hintjax change --out=x.json`: why the score differs between `before` and `after` in the column `by`.
+
+        Given `X`, and `y` if those have scores, it compares the training table with them instead.
+        """
+        if X is None and (y is not None or columns is not None):
+            raise InputError("y and columns go with X. Pass the texts too, or compare with by, before and after.")
+        stream, (before, after) = None, (None if side is None else str(side) for side in (before, after))
+        if X is not None:
+            rows, names = rows_of(X, columns)
+            stream = RowStream(names, iter(rows if y is None else with_labels(rows, self._labels(y))))
+        return change(self._opened(), by, before, after, stream, quotes=quotes).record()
 
     def edit_topics(
         self,
