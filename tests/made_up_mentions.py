@@ -5,6 +5,7 @@ from scipy import sparse
 
 from hintjax.analysis.estimates import estimates
 from hintjax.analysis.mentions import CRITICISM, NEITHER, NO_TOPIC, PRAISE, TONES, Codes, Mentions
+from hintjax.analysis.questions import split_by_question
 from hintjax.data.targets import fit_target
 
 RATING = fit_target("rating", ["rating"], [1, 2, 3, 4, 5])
@@ -90,12 +91,13 @@ def drawn(target, rng, reach, push=0.0, columns=None):
     return mentions_of(target, len(reach), document, topic, target.centre(contribution), columns)
 
 
-def headings_of(names, general=(), subtopics=None):
+def headings_of(names, general=(), subtopics=None, mixed=()):
     """Topics are numbered from 0. `subtopics` has the names under each topic's name, whose ids come after them."""
     ids = iter(range(len(names), _FEWEST_IDS))
 
     def heading(number, name):
-        return {"topic": number, "name": name, "general": name in general, "words": name.split(), "paper_score": {}}
+        kind = {"general": name in general, **({"mixed": True} if name in mixed else {})}
+        return {"topic": number, "name": name, **kind, "words": name.split(), "paper_score": {}}
 
     return [
         heading(number, name) | {"subtopics": [heading(next(ids), one) for one in (subtopics or {}).get(name, ())]}
@@ -103,9 +105,9 @@ def headings_of(names, general=(), subtopics=None):
     ]
 
 
-def topics_of(mentions, names, by=(), general=(), subtopics=None):
+def topics_of(mentions, names, by=(), general=(), subtopics=None, mixed=()):
     """As much of topics.json as the figures need."""
-    headings = headings_of(names, general, subtopics)
+    headings = headings_of(names, general, subtopics, mixed)
     found = estimates(mentions, headings, by)
 
     def record(heading):
@@ -122,7 +124,9 @@ def topics_of(mentions, names, by=(), general=(), subtopics=None):
             "subtopics": list(map(record, heading.get("subtopics", ()))),
         }
 
-    return list(map(record, headings))
+    topics = list(map(record, headings))
+    split_by_question(topics, mentions)
+    return topics
 
 
 def _written(documents, document, topic):

@@ -9,7 +9,7 @@ from jaxtyping import Bool, Float, Int
 from scipy import stats
 
 from hintjax.analysis.groups import BLANK, SMALL, Grouping, folded, grouping
-from hintjax.analysis.intervals import p_values, significant
+from hintjax.analysis.intervals import corrected, p_values, significant
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
 from hintjax.analysis.sides import goodness
@@ -65,7 +65,7 @@ def changes(topics: Sequence[Topic], mentions: Mentions) -> list[Change]:
         restates = _restates_label(mentions, groups)
         for topic in topics:
             expected = restates or any(_words(topic["name"]) <= _words(value) for value in groups.values)
-            (obvious if expected else found).extend(_between_groups(topic, by, groups))
+            (obvious if expected else found).extend(_between_groups(topic, mentions, by, groups))
     return sorted(found, key=_precedence) + sorted(obvious, key=_precedence)
 
 
@@ -86,20 +86,16 @@ def _precedence(change: Change) -> tuple[bool, bool, bool, float]:
     return step < 0, change["before"]["name"] == OTHER_TIMES, not change["among"], -abs(step)
 
 
-def _between_groups(topic: Topic, by: str, groups: Grouping) -> Iterator[Change]:
-    records = topic["by"][by]
-    groups = groups._replace(values=[one["value"] for one in records])  # stored records may be of unfolded groups
-    counts = np.array([round(one["reach"]["value"] * one["documents"]) for one in records])
-    sizes = np.array([one["documents"] for one in records])
-    marked = [place for place, one in enumerate(records) if one["differs"] and not one["small"]]
+def _between_groups(topic: Topic, mentions: Mentions, by: str, groups: Grouping) -> Iterator[Change]:
+    raising = np.unique(mentions.document[mentions.of(topic["topic"])])
+    counts, sizes = groups.members[raising].sum(0), groups.members.sum(0)
     pairs = []
-    for place in marked:
-        own = np.arange(len(records)) == place
-        others = len(groups.members) - int(sizes[place])  # not the sum of the other groups, which may overlap
-        reach = share(round(topic["reach"]["value"] * len(groups.members)) - int(counts[place]), others)
-        values = list(itertools.compress(groups.values, ~own))
-        rest = Side(name="the rest", values=values, documents=others, reach=reach)
-        pairs.append((rest, _side(None, groups, own, counts, sizes)))
+    for place in [place for place, one in enumerate(topic["by"][by]) if one["differs"] and not one["small"]]:
+        own = np.arange(len(sizes)) == place
+        others = len(mentions) - int(sizes[place])  # not the sum of the other groups, which may overlap
+        values, reach = itertools.compress(groups.values, ~own), _reach(topic, len(raising) - counts[place], others)
+        rest = Side(name="the rest", values=list(values), documents=others, reach=reach)
+        pairs.append((rest, _side(topic, None, groups, own, counts, sizes)))
     higher = [pair for pair in pairs if _step(*pair) > 0 and _notable(*pair) and pair[1]["name"] != BLANK]
     if higher:
         rest, one = max(higher, key=lambda pair: _step(*pair))
@@ -116,7 +112,7 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
     place = np.arange(periods)
     tries = np.vstack([place > place[:-1, None], np.eye(periods, dtype=bool)[1:-1]])
     compared = populations(mentions)
-    raising = [np.unique(mentions.document[mentions.topic == topic["topic"]]) for topic in topics]
+    raising = [np.unique(mentions.document[mentions.of(topic["topic"])]) for topic in topics]
     tallies = [_tally(groups, periods, population, raising) for population in compared]
     p = np.array([_p_values(tries, *tally) for tally in tallies])
     passed = significant(p)
@@ -126,8 +122,8 @@ def _over_time(topics: Sequence[Topic], mentions: Mentions, by: str, groups: Gro
             if not len(certain):
                 continue
             best = certain[_departures(certain, counts[number], sizes).argmax()]
-            before = _side(None if best[-1] else OTHER_TIMES, groups, ~best, counts[number], sizes)
-            after = _side(None, groups, best, counts[number], sizes)
+            before = _side(topic, None if best[-1] else OTHER_TIMES, groups, ~best, counts[number], sizes)
+            after = _side(topic, None, groups, best, counts[number], sizes)
             if _notable(before, after):
                 among = population.name
                 yield Change(
@@ -158,6 +154,8 @@ def populations(mentions: Mentions) -> list[Population]:
         name = f"the {' or '.join(worse)} documents"
     elif target.kind == "nps":
         name = "the detractors"
+    elif target.better[0] < 0:
+        name = f"ratings of {outcomes[unhappy].min():g} or more"
     else:
         name = f"ratings of {outcomes[unhappy].max():g} or less"
     return [Population(name, unhappy), everyone]
@@ -192,12 +190,19 @@ def _departures(
     return -stats.hypergeom.logpmf(tries @ counts, sizes.sum(), counts.sum(), tries @ sizes)
 
 
-def _side(name: str | None, groups: Grouping, chosen: np.ndarray, counts: np.ndarray, sizes: np.ndarray) -> Side:
+def _side(
+    topic: Topic, name: str | None, groups: Grouping, chosen: np.ndarray, counts: np.ndarray, sizes: np.ndarray
+) -> Side:
     values = list(itertools.compress(groups.values, chosen & (sizes > 0)))
     span = values[0] if len(values) == 1 else f"{values[0]} to {values[-1]}"
     documents = int(sizes[chosen].sum())
-    reach = share(int(counts[chosen].sum()), documents)
+    reach = _reach(topic, counts[chosen].sum(), documents)
     return {"name": name or span, "values": values, "documents": documents, "reach": reach}
+
+
+def _reach(topic: Topic, count: int, documents: int) -> Estimate:
+    counted, correction = share(int(count), documents), topic.get("corrections", {}).get("reach")
+    return corrected(counted, correction) if correction else counted
 
 
 def _step(before: Side, after: Side) -> float:

@@ -115,14 +115,18 @@ class Costs:
         order = order[~np.isin(order, list(mixed))]
         if not len(order):
             return []
-        leader, threshold = order[0], stats.norm.isf(0.025 / len(order))
-        is_chance = -self.coefficients[leader] <= threshold * np.sqrt(self.covariance[leader, leader])
-        if is_chance or self.cost[leader]["low"] <= 0:
+        leader = order[0]
+        if not self.beyond_chance(len(order))[leader] or self.cost[leader]["low"] <= 0:
             return []
         covariance = self._total_covariance(RANKING_ERROR)
         gap_variance = covariance[leader, leader] + np.diag(covariance)[own] - 2 * covariance[leader, own]
         is_close = cost[leader] - cost <= Z * np.sqrt(np.maximum(gap_variance, 0))
         return order[is_close[order]].tolist()
+
+    def beyond_chance(self, compared: int) -> list[bool]:
+        """Returns whether each topic's criticism lowers the score by more than luck would, among so many topics."""
+        errors = np.sqrt(np.diag(self.covariance))
+        return (-self.coefficients > stats.norm.isf(0.025 / compared) * errors)[self._criticism].tolist()
 
     @property
     def _criticism(self) -> slice:

@@ -94,6 +94,7 @@ class TopicEstimates(TypedDict, total=False):
     costliest: bool
     corrections: dict[str, Correction]  # those that "reach", "praised" and "criticised" have had, in every group too
     by: dict[str, list[Group]]
+    by_question: list[Group]
 
 
 class Heading(TypedDict):

@@ -33,6 +33,7 @@ class Analysis:
         most_examples: `report.examples`. With 0, the training table's text is not kept.
         by: The columns that the user asked to split by. Without any, the topics are split by the usual ones.
         news: For rows other than training's, what has changed since.
+        trained: For such rows, the training table. It says what a mention costs if too few of them have a score.
         old_report: The page that release 0.1.0 drew, from a table that it did not keep.
     """
 
@@ -49,6 +50,7 @@ class Analysis:
     most_examples: int = 12
     by: Sequence[str] = ()
     news: News | None = None
+    trained: Mentions | None = None
     old_report: str | None = None
 
     @property

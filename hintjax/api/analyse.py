@@ -12,6 +12,7 @@ from jaxtyping import Float, Int
 from hintjax.analysis import groups
 from hintjax.analysis.examples import choose_examples
 from hintjax.analysis.mentions import Codes, Mentions, Table
+from hintjax.analysis.questions import QUESTION
 from hintjax.analysis.records import Heading, RunMetrics
 from hintjax.analysis.result import Analysis, Origin
 from hintjax.analysis.topics.by_document import DocumentTopics
@@ -108,6 +109,8 @@ def topics_of(
     """
     model, by = fitted.model, list(dict.fromkeys(by))
     model.check_topics()
+    if QUESTION in by and (own := fitted.analysis.mentions) and own.questions and QUESTION not in own.columns:
+        by.remove(QUESTION)  # such a table is always split by question
     if (by or dates) and model.coder is None:
         raise InputError(f"Groups and dates go by each topic's sentences, and a {model.name} model has none.")
     if stream is not None:

@@ -112,10 +112,13 @@ def _print_result(analysis: "Analysis", workdir: Path) -> None:
     from hintjax.report.findings import findings
     from hintjax.report.terminal.summary import summary
     from hintjax.report.terminal.text import printable
+    from hintjax.report.units import Units
 
     print(summary(analysis.metrics, len(analysis.topics or ()) if analysis.edits else None))
     if analysis.topics and analysis.mentions is not None:
         print(*map(printable, findings(analysis.topics, analysis.mentions)["sentences"][:2]), sep="\n")
+        if good_end := Units.of(analysis.target).good_end:
+            print(printable(good_end), "If that is wrong, give --order, from worst to best.")
     print(f"Report: {printable(str(workdir / 'report.html'))}")
     if fallback := analysis.metrics.get("fallback"):
         print(printable(fallback), "When it can be reached, train again with --overwrite.")

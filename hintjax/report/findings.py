@@ -4,14 +4,21 @@ from collections.abc import Sequence
 from typing import Literal, TypedDict
 
 from hintjax.analysis.changes import OTHER_TIMES, Change, changes
-from hintjax.analysis.groups import SMALL
+from hintjax.analysis.groups import LEAST, SMALL
 from hintjax.analysis.mentions import Mentions
-from hintjax.analysis.records import Topic
+from hintjax.analysis.records import Agreement, Topic
+from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
 from hintjax.report.units import Units, percent
 
 UNTITLED = "What people write about"
 CAUTION = "These are associations in this data, not proof of cause. A range in brackets is a 95% interval."
+UNCHECKED = "No person has checked the topics and tones."
+_NAMED = 3
+_GRAVER = 1.25  # times what a complaint about the costliest topic costs
+_VERBS = {"reach": "raised", "criticised": "criticised", "praised": "praised"}
+
+Share = Literal["reach", "criticised", "praised"]
 
 
 class WordedChange(Change):
@@ -23,12 +30,14 @@ class Findings(TypedDict):
 
     Attributes:
         sentences: The first screen. Its last ones are the first of `changes`.
-        caution: To be said once, after them.
-        ranked: The costliest topic first, or where outcomes have no order, the most raised.
+        notes: To be said once, after them: whom the shares are of, and which end of the scale was taken as good.
+        caution: To be said once, last.
+        ranked: The subjects, in the order of `ranking`.
         general: The topics of general opinion, which give a verdict and no reason, and are in no ranking.
     """
 
     sentences: list[str]
+    notes: list[str]
     caution: str
     ranked: list[int]
     general: list[int]
@@ -37,118 +46,194 @@ class Findings(TypedDict):
 
 
 def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
-    """`topics` were measured on `mentions`. The changes are those in the topics' own `by`."""
+    """`topics` were measured on `mentions`. The changes are those in the topics' own `by`. No catch-all is named."""
     subjects, general = ranking(topics)
-    raised = [topic for topic in subjects if topic["reach"]["value"]]
+    named = [topic for topic in subjects if not topic.get("mixed")]
+    raised = [topic for topic in named if topic["reach"]["value"]]
     units, names = Units.of(mentions.target), {topic["topic"]: topic["name"] for topic in topics}
-    found = [WordedChange(**one, sentence=_in_words(one, names[one["topic"]])) for one in changes(subjects, mentions)]
-    sentences = _costs_and_gains(raised, units, len(mentions)) if units.outcome else []
-    if not sentences:
-        sentences = _most_raised(raised, len(mentions)) + _strongest(raised, units)
+    found = [WordedChange(**one, sentence=_in_words(one, names[one["topic"]])) for one in changes(named, mentions)]
+    whom = base_of(mentions)
+    if not raised:
+        headline, sentences = UNTITLED, [f"No subject is raised by any of {whom}."]
+    elif units.outcome:
+        headline, sentences = _cost_headline(raised), _costs(raised, units, whom, len(mentions)) + _gain(raised, units)
+    else:
+        headline = _most(raised, "reach")
+        sentences = _commonest(raised, "reach", whom) + _commonest(raised, "criticised", whom)
+        sentences += _commonest(raised, "praised", whom) + _strongest(raised, units)
     if len(mentions) < SMALL:
         sentences.append(f"With only {counted(len(mentions), 'document')}, this order means little.")
     for kind in ("time", "group"):
         sentences += [change["sentence"] for change in found if change["kind"] == kind][:1]
     return {
         "sentences": sentences,
+        "notes": _notes(topics, mentions, units),
         "caution": CAUTION,
         "ranked": [topic["topic"] for topic in subjects],
         "general": [topic["topic"] for topic in general],
         "changes": found,
-        "headline": _headline(raised, units),
+        "headline": headline,
     }
 
 
 def ranking(topics: Sequence[Topic]) -> tuple[list[Topic], list[Topic]]:
-    """The subjects, and apart from them the general opinion, each by cost and then by how many raise it."""
-    ranked = sorted(topics, key=lambda topic: (-topic["cost"]["value"] if "cost" in topic else 0, -topic["documents"]))
+    """The subjects, and apart from them the general opinion: by cost, then by how many raise each, catch-alls last."""
+
+    def place(topic: Topic) -> tuple[bool, float, float]:
+        return topic.get("mixed", False), -topic["cost"]["value"] if "cost" in topic else 0, -topic["reach"]["value"]
+
+    ranked = sorted(topics, key=place)
     return [topic for topic in ranked if not topic.get("general")], [topic for topic in ranked if topic.get("general")]
 
 
-def _costs_and_gains(topics: list[Topic], units: Units, documents: int) -> list[str]:
-    sentences = []
-    if costly := _leaders(topics, "cost", 1):
-        first = costly[0]
-        sentences.append(
-            f"Criticism of “{first['name']}” costs most: it takes {_size(first, 'cost', -1, units)} off "
-            f"{units.outcome}, and {percent(first['criticised']['value'])} of the {counted(documents, 'document')} "
-            "criticise it."
-        )
-        sentences += _runners_up(costly, units)
-    if earning := _leaders(topics, "gain", 1):
-        first = earning[0]
-        whole = "" if costly else f" to {units.outcome}"
-        sentences.append(
-            f"Praise of “{first['name']}” earns most: it adds {_size(first, 'gain', 1, units)}{whole}, "
-            f"and {percent(first['praised']['value'])} praise it."
-        )
-    return sentences
+def ranked_subtopics(topic: Topic) -> list[Topic]:
+    subjects, general = ranking(topic.get("subtopics", ()))
+    return subjects + general
 
 
-def _leaders(topics: list[Topic], field: Literal["reach", "gain", "cost"], sign: int) -> list[Topic]:
-    moving = [topic for topic in topics if sign * topic[field]["value"] > 0]
-    return sorted(moving, key=lambda topic: -sign * topic[field]["value"])[:3]
+def has_enough(topic: Topic, side: Literal["criticised", "praised"], documents: int) -> bool:
+    """Whether to show its `cost_each`, or its `gain_each`. With a few mentions that is only the topics' common one."""
+    return "cost" in topic and not topic.get("general") and round(topic[side]["value"] * documents) >= LEAST
 
 
-def _size(topic: Topic, field: Literal["gain", "cost"], sign: int, units: Units) -> str:
-    return f"{units.amount(topic[field]['value'])} ({units.interval(topic[field], sign)})"
+def base_of(mentions: Mentions) -> str:
+    """Whom a share is of, as in "the 400 documents"."""
+    return (
+        f"the {counted(len(mentions), 'document')}" if mentions.wrote.all() else f"all {len(mentions):,} who answered"
+    )
 
 
-def _runners_up(costly: list[Topic], units: Units) -> list[str]:
-    first, *others = costly
-    if not others:
-        return []
-    named = [
+def agreement_in_words(agreement: Agreement | None) -> str:
+    """How far a person's checks bear the coding out."""
+    if agreement is None:
+        return UNCHECKED
+    if "topic" not in agreement:
+        checks = counted(agreement["checks"], "clause")
+        return f"A person has checked {checks}, but too few were drawn at random to say how often the coding is right."
+
+    def figure(estimate: Estimate) -> str:
+        return f"{percent(estimate['value'])} ({100 * estimate['low']:.0f} to {100 * estimate['high']:.0f})"
+
+    tone = f", and with the tone of {figure(agreement['tone'])}" if "tone" in agreement else ""
+    drawn = counted(agreement["random"], "clause")
+    return f"Of {drawn} drawn at random, a person agreed with the topic of {figure(agreement['topic'])}{tone}."
+
+
+def _notes(topics: Sequence[Topic], mentions: Mentions, units: Units) -> list[str]:
+    notes = []
+    if not mentions.wrote.all():
+        notes.append(f"Shares are of {base_of(mentions)}; {mentions.wrote.sum():,} of them wrote something.")
+    if any("corrections" in topic for topic in topics):
+        notes.append("Shares are corrected by a person’s checks.")
+    return [*notes, units.good_end] if units.good_end else notes
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _names(topics: Sequence[Topic]) -> str:
+    """As in "“A”, “B” and 3 other topics"."""
+    names = [f"“{topic['name']}”" for topic in topics]
+    return _joined(names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} other topics"])
+
+
+def _cost_headline(topics: list[Topic]) -> str:
+    leaders = [topic for topic in topics if topic["costliest"]]
+    if not leaders:
+        return "No topic’s cost stands out"
+    return f"{_names(leaders)} {'cost most, and are about equal' if len(leaders) > 1 else 'costs most'}"
+
+
+def _costs(topics: list[Topic], units: Units, whom: str, documents: int) -> list[str]:
+    leaders = [topic for topic in topics if topic["costliest"]]
+    if not leaders:
+        return ["No topic’s cost stands out from chance.", *_commonest(topics, "criticised", whom)]
+    first, others = leaders[0], [topic for topic in topics if not topic["costliest"] and topic["cost"]["low"] > 0]
+    loss, criticised = units.loss(units.sized(first["cost"])), percent(first["criticised"]["value"])
+    if len(leaders) == 1:
+        sentences = [f"Criticism of “{first['name']}” costs most: it {loss}, and {criticised} of {whom} criticise it."]
+        if others:
+            sentences.append(f"Next {'come' if len(others) > 1 else 'comes'} {_with_costs(others[:2], units)}.")
+    else:
+        more = f", and {counted(len(leaders) - _NAMED, 'other topic')}" if len(leaders) > _NAMED else ""
+        sentences = [
+            f"Criticism of “{first['name']}” {loss}, and {criticised} of {whom} criticise it.",
+            f"About equal in cost {'are' if len(leaders) > 2 else 'is'} {_with_costs(leaders[1:_NAMED], units)}{more}.",
+        ]
+    return sentences + _within(first) + _rare_and_grave(topics, leaders, units, documents)
+
+
+def _with_costs(topics: Sequence[Topic], units: Units) -> str:
+    return " and ".join(
         f"“{one['name']}” ({units.amount(one['cost']['value'])}; {percent(one['criticised']['value'])} criticise it)"
-        for one in others
-    ]
-    close = others[0]["cost"]["low"] <= first["cost"]["high"]
-    doubt = ". The first two are too close to be sure of their order" if close else ""
-    return [f"Next {'come' if len(others) > 1 else 'comes'} {' and '.join(named)}{doubt}."]
+        for one in topics
+    )
 
 
-def _most_raised(topics: list[Topic], documents: int) -> list[str]:
-    if not topics:
-        return [f"None of the {counted(documents, 'document')} raises a topic other than general opinion."]
-    first, *others = sorted(topics, key=lambda topic: -topic["reach"]["value"])[:3]
-    reach = first["reach"]
-    sentences = [
-        f"“{first['name']}” is raised most: by {percent(reach['value'])} ({percent(reach['low'])} to "
-        f"{percent(reach['high'])}) of the {counted(documents, 'document')}."
+def _within(topic: Topic) -> list[str]:
+    parts = _largest([one for one in topic.get("subtopics", ()) if not one.get("mixed")], "criticised")
+    if len(parts) < 2:
+        return []
+    named = _joined([f"“{one['name']}” ({percent(one['criticised']['value'])})" for one in parts])
+    return [f"Within “{topic['name']}”, people criticise {named}."]
+
+
+def _rare_and_grave(topics: list[Topic], leaders: list[Topic], units: Units, documents: int) -> list[str]:
+    rarest = min(topic["criticised"]["value"] for topic in leaders)
+    least = _GRAVER * max(topic["cost_each"]["value"] for topic in leaders)
+    rare = [one for one in topics if has_enough(one, "criticised", documents) and one["criticised"]["value"] < rarest]
+    grave = [one for one in rare if one["cost_each"]["value"] > least and one["cost_each"]["low"] > 0]
+    if not grave:
+        return []
+    topic = max(grave, key=lambda topic: topic["cost_each"]["value"])
+    return [
+        f"Criticism of “{topic['name']}” is rarer ({percent(topic['criticised']['value'])}), but grave: it costs "
+        f"{units.sized(topic['cost_each'])} in each document that has it."
     ]
-    if others:
-        named = " and ".join(f"“{one['name']}” ({percent(one['reach']['value'])})" for one in others)
-        sentences.append(f"Next {'come' if len(others) > 1 else 'comes'} {named}.")
-    return sentences
+
+
+def _gain(topics: list[Topic], units: Units) -> list[str]:
+    """No test tells the gains apart, so the largest is given without calling it that."""
+    first = max(topics, key=lambda topic: topic["gain"]["value"])
+    if first["gain"]["low"] <= 0:
+        return []
+    praised = percent(first["praised"]["value"])
+    return [f"Praise of “{first['name']}” earns {units.sized(first['gain'])}, and {praised} praise it."]
+
+
+def _largest(topics: Sequence[Topic], field: Share) -> list[Topic]:
+    present = [topic for topic in topics if field in topic and topic[field]["value"]]
+    return sorted(present, key=lambda topic: -topic[field]["value"])[:_NAMED]
+
+
+def _most(topics: list[Topic], field: Share) -> str:
+    """Names the runners-up too where their intervals meet the first's."""
+    largest = _largest(topics, field)
+    close = [topic for topic in largest if topic[field]["high"] >= largest[0][field]["low"]]
+    return f"{_names(close)} {'are' if len(close) > 1 else 'is'} {_VERBS[field]} most"
+
+
+def _commonest(topics: list[Topic], field: Share, whom: str) -> list[str]:
+    if not (largest := _largest(topics, field)):
+        return []
+    first, *others = largest
+    share = first[field]
+    figure = f"{percent(share['value'])} ({percent(share['low'])} to {percent(share['high'])}) of {whom}"
+    named = " and ".join(f"“{one['name']}” ({percent(one[field]['value'])})" for one in others)
+    if others and others[0][field]["high"] >= share["low"]:
+        return [f"“{first['name']}” is {_VERBS[field]} by {figure}, followed closely by {named}."]
+    then = f" Next {'come' if len(others) > 1 else 'comes'} {named}." if others else ""
+    return [f"“{first['name']}” is {_VERBS[field]} most: by {figure}.{then}"]
 
 
 def _strongest(topics: list[Topic], units: Units) -> list[str]:
     pushes = [(topic["name"], *impact) for topic in topics for impact in topic["impact"].items()]
     certain = [push for push in pushes if push[2]["low"] > 0]
-    if not certain or units.outcome:
+    if not certain or units.scale == 1:  # numbers with no good end are codes, and have no share
         return []
     name, output, impact = max(certain, key=lambda push: push[2]["value"])
-    return [
-        f"“{name}” moves the labels most: it adds {units.amount(impact['value'])} ({units.interval(impact)}) to the "
-        f"share of “{output}”."
-    ]
-
-
-def _headline(subjects: list[Topic], units: Units) -> str:
-    claims = []
-    if units.outcome:
-        claims = [_most(subjects, "cost", 1, ("costs", "cost")), _most(subjects, "gain", 1, ("earns", "earn"))]
-    return "; ".join(filter(None, claims)) or _most(subjects, "reach", 1, ("is raised", "are raised")) or UNTITLED
-
-
-def _most(
-    topics: list[Topic], field: Literal["reach", "gain", "cost"], sign: int, verbs: tuple[str, str]
-) -> str | None:
-    """Names the second topic too where its interval meets the first's."""
-    leaders = _leaders(topics, field, sign)[:2]
-    if len(leaders) == 2 and max(one[field]["low"] for one in leaders) <= min(one[field]["high"] for one in leaders):
-        return f"“{leaders[0]['name']}” and “{leaders[1]['name']}” {verbs[1]} most"
-    return f"“{leaders[0]['name']}” {verbs[0]} most" if leaders else None
+    return [f"“{name}” moves the labels most: it adds {units.sized(impact)} to the share of “{output}”."]
 
 
 def _in_words(change: Change, topic: str) -> str:

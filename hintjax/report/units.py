@@ -37,37 +37,63 @@ class Units:
     Attributes:
         scale: What the figure is multiplied by: 100 where it is a share of documents.
         name: "stars", "points" or "NPS points".
-        outcome: What a gain or a cost moves, as in 'the share of “yes”'. Empty where outcomes have no order.
+        outcome: What a gain or a cost moves, as in 'the share of “yes”'. Empty where outcomes have no good end.
+        good_end: A sentence that says which end that is. Empty without labels.
+        lowest_is_best: Whether a cost raises the outcome.
     """
 
     scale: float
     name: str
     decimals: int
     outcome: str
+    good_end: str = ""
+    lowest_is_best: bool = False
 
     @classmethod
     def of(cls, target: Target) -> "Units":
-        if target.kind == "nps":
-            return cls(1, "NPS points", 1, "the NPS")
-        if not target.in_shares:
-            lowest, highest = target.values[0], target.values[-1]
-            decimals = max(2 - int(np.floor(np.log10((highest - lowest) / 2 or 1))), 0)
-            return cls(1, "stars" if lowest >= 0 and highest == 5 else "points", decimals, "the mean rating")
+        units = cls(100, "points", 1, "") if target.in_shares else cls._of_numbers(target)
         if target.better is None:
-            return cls(100, "points", 1, "")
+            has_labels = target.has_one_class or not target.in_shares
+            unordered = "The labels are taken to have no good end, so there are no costs."
+            return dataclasses.replace(units, outcome="", good_end=unordered if has_labels else "")
+        if not target.in_shares:
+            return units
         worst, best = target.names[np.argmin(target.better)], target.names[np.argmax(target.better)]
-        if len(target.names) == 2:
-            return cls(100, "points", 1, f"the share of “{best}”")
-        return cls(100, "points", 1, f"a score from 0 (all “{worst}”) to 100 (all “{best}”)")
+        scored = f"a score from 0 (all “{worst}”) to 100 (all “{best}”)"
+        outcome = f"the share of “{best}”" if len(target.names) == 2 else scored
+        return dataclasses.replace(units, outcome=outcome, good_end=f"“{best}” is taken as the good end of the scale.")
+
+    @classmethod
+    def _of_numbers(cls, target: Target) -> "Units":
+        turned = target.better is not None and target.better[0] < 0
+        lowest, highest = (0, 10) if target.kind == "nps" else (target.values[0], target.values[-1])
+        best, worst = (lowest, highest) if turned else (highest, lowest)
+        good_end = f"{best:,.10g} is taken as the good end of the scale, and {worst:,.10g} as the bad."
+        if target.kind == "nps":
+            return cls(1, "NPS points", 1, "the NPS", good_end, turned)
+        decimals = max(2 - int(np.floor(np.log10((highest - lowest) / 2 or 1))), 0)
+        name = "stars" if lowest >= 0 and best == 5 and target.better else "points"
+        return cls(1, name, decimals, "the mean rating", good_end, turned)
 
     def signed(self, value: float) -> str:
         return signed(value * self.scale, self.decimals)
 
+    def figure(self, value: float) -> str:
+        """With a sign only if it is negative, as in "0.31"."""
+        return f"{value * self.scale:z,.{self.decimals}f}"
+
     def amount(self, value: float) -> str:
         """Without its sign, as in "0.31 stars"."""
-        return f"{abs(value) * self.scale:,.{self.decimals}f} {self.name}"
+        return f"{self.figure(abs(value))} {self.name}"
 
     def interval(self, estimate: Estimate, sign: int = 1) -> str:
-        """As in "0.25 to 0.37". With a `sign` of -1, a cost reads as a size."""
-        low, high = sorted(sign * self.scale * bound for bound in (estimate["low"], estimate["high"]))
-        return f"{low:z,.{self.decimals}f} to {high:z,.{self.decimals}f}"
+        """As in "0.25 to 0.37". With a `sign` of -1, a fall reads as a size."""
+        return " to ".join(map(self.figure, sorted(sign * end for end in (estimate["low"], estimate["high"]))))
+
+    def sized(self, estimate: Estimate) -> str:
+        """As in "0.31 stars (0.25 to 0.37)"."""
+        return f"{self.figure(estimate['value'])} {self.name} ({self.interval(estimate)})"
+
+    def loss(self, amount: str) -> str:
+        """What a cost of this amount does, as in "takes 0.31 stars off the mean rating"."""
+        return f"adds {amount} to {self.outcome}" if self.lowest_is_best else f"takes {amount} off {self.outcome}"

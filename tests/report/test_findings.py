@@ -5,32 +5,122 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hintjax.analysis.mentions import CRITICISM, PRAISE
 from hintjax.data.targets import fit_target
-from hintjax.report.findings import findings
+from hintjax.report.findings import agreement_in_words, findings
 from hintjax.report.units import Units, percent, rounded_parts, signed
-from tests.made_up_mentions import NONE, RATING, SECTIONS, YES_NO, drawn, mentions_of, topics_of
+from tests.made_up_mentions import NONE, NPS, RATING, SECTIONS, YES_NO, drawn, mentions_of, topics_of
 
 NAMES = ["cancellations", "food", "crew", "verdicts"]
+GOOD_END = "5 is taken as the good end of the scale, and 1 as the bad."
 
 
 def found_in(mentions, by=()):
     return findings(topics_of(mentions, NAMES, by, general=["verdicts"]), mentions)
 
 
-def test_the_first_sentences_say_what_costs_and_earns_most_and_leave_general_opinion_out():
-    topic = np.repeat([0, 1, 2, 3], [40, 10, 20, 30])
-    found = found_in(mentions_of(RATING, 100, range(100), topic, np.array([-1, -0.5, 1, -2])[topic]))
+def planted(sizes, pushes, target=RATING, documents=1000):
+    """So many documents have each topic, and nothing else moves their scores. A push down is a criticism."""
+    topic = np.repeat(np.arange(len(sizes)), sizes)
+    push = np.array(pushes, float)[topic]
+    scores = np.pad(3 + push, (0, documents - len(topic)), constant_values=3)
+    return mentions_of(target, documents, range(len(topic)), topic, push, labels=scores.tolist())
+
+
+def test_the_first_sentences_say_what_costs_most_and_leave_general_opinion_out():
+    found = found_in(planted([400, 100, 200, 200], [-1, -0.5, 1, 0]))
     cost, others, gain = found["sentences"]
-    assert cost.startswith("Criticism of “cancellations” costs most: it takes 0.40 stars (0.3")
-    assert cost.endswith("off the mean rating, and 40% of the 100 documents criticise it.")
+    assert found["headline"] == "“cancellations” costs most"
+    assert cost.startswith("Criticism of “cancellations” costs most: it takes 0.40 stars (0.0")
+    assert cost.endswith("off the mean rating, and 40% of all 1,000 who answered criticise it.")
     assert others == "Next comes “food” (0.05 stars; 10% criticise it)."
-    assert gain.startswith("Praise of “crew” earns most: it adds 0.20 stars")
+    assert gain.startswith("Praise of “crew” earns 0.20 stars (")
+    assert found["notes"] == ["Shares are of all 1,000 who answered; 900 of them wrote something.", GOOD_END]
     assert (found["ranked"], found["general"]) == ([0, 1, 2], [3])
 
 
-def test_two_costs_that_overlap_are_not_told_apart():
-    found = found_in(mentions_of(RATING, 50, range(21), [0] * 11 + [1] * 10, [-1] * 21))
-    assert found["sentences"][1].endswith("too close to be sure of their order.")
+def test_two_costs_that_cannot_be_told_apart_are_about_equal():
+    found = found_in(planted([210, 200, 0, 590], [-1, -1, 0, 0]))
+    assert found["headline"] == "“cancellations” and “food” cost most, and are about equal"
+    assert found["sentences"][1] == "About equal in cost is “food” (0.20 stars; 20% criticise it)."
+
+
+def test_shuffled_ratings_have_no_costliest_topic_and_no_gain():
+    rng = np.random.default_rng(0)
+    mentions = drawn(RATING, rng, np.tile([0.6, 0.3, 0.3, 0.3], (500, 1)))
+    found = found_in(dataclasses.replace(mentions, labels=rng.permutation(mentions.labels)))
+    assert found["headline"] == "No topic’s cost stands out"
+    assert [sentence.split(":")[0] for sentence in found["sentences"]] == [
+        "No topic’s cost stands out from chance.",
+        "“cancellations” is criticised most",
+    ]
+
+
+@pytest.mark.parametrize(("rare", "told"), [(30, True), (9, False)])
+def test_a_rare_and_grave_complaint_is_told_unless_hardly_anybody_makes_it(rare, told):
+    sentences = found_in(planted([500, rare, 0, 500 - rare], [-0.5, -2, 0, 0]))["sentences"]
+    assert (
+        any(one.startswith("Criticism of “food” is rarer (3%), but grave: it costs 1.9") for one in sentences) == told
+    )
+    assert any("grave" in one for one in sentences) == told
+
+
+def test_a_catch_all_is_ranked_last_and_never_named():
+    mentions = planted([400, 100, 0, 500], [-2, -1, 0, 0])
+    topics = topics_of(mentions, NAMES, general=["verdicts"], mixed=["cancellations"])
+    found = findings(topics, mentions)
+    assert (found["headline"], found["ranked"]) == ("“food” costs most", [1, 2, 0])
+    assert "cancellations" not in " ".join(found["sentences"])
+
+
+def test_where_one_is_best_a_complaint_adds_to_the_rating():
+    turned = dataclasses.replace(RATING, better=(-1.0,))
+    found = found_in(planted([400, 0, 0, 600], [1, 0, 0, 0], turned))
+    assert found["sentences"][0].startswith("Criticism of “cancellations” costs most: it adds 0.40 points (0.0")
+    assert found["notes"] == ["1 is taken as the good end of the scale, and 5 as the bad."]
+
+
+def test_nps_is_told_in_its_own_points():
+    labels = [3] * 200 + [10] * 800
+    mentions = mentions_of(NPS, 1000, range(1000), [0] * 200 + [3] * 800, tone=[CRITICISM] * 1000, labels=labels)
+    assert "it takes 40.0 NPS points (" in found_in(mentions)["sentences"][0]
+
+
+def test_the_costliest_topic_opens_into_its_sub_topics():
+    mentions = planted([400, 0, 0, 600], [-1, 0, 0, 0])
+    subtopic = [5] * 300 + [4] * 100 + [-1] * 600
+    mentions = mentions_of(RATING, 1000, mentions.document, mentions.topic, mentions.contribution, subtopic=subtopic)
+    topics = topics_of(mentions, NAMES, general=["verdicts"], subtopics={"cancellations": ["refunds", "notice"]})
+    told = "Within “cancellations”, people criticise “notice” (30%) and “refunds” (10%)."
+    assert findings(topics, mentions)["sentences"][1] == told
+
+
+@pytest.mark.parametrize("target", [dataclasses.replace(RATING, better=None), SECTIONS, NONE])
+def test_without_a_good_end_there_is_criticism_and_praise_but_no_cost(target):
+    topic = np.repeat([0, 1, 1, 2], [100, 50, 150, 20])
+    tone = np.repeat([CRITICISM, CRITICISM, PRAISE, PRAISE], [100, 50, 150, 20])
+    found = found_in(mentions_of(target, 320, range(320), topic, tone=tone))
+    said = [sentence.split(":")[0] for sentence in found["sentences"]]
+    assert said == ["“food” is raised most", "“cancellations” is criticised most", "“food” is praised most"]
+    assert "cost" not in " ".join([found["headline"], *found["sentences"]])
+
+
+def test_a_persons_checks_are_told_with_their_interval():
+    agreement = {"checks": 100, "random": 60, "topic": {"value": 0.82, "low": 0.71, "high": 0.9}}
+    told = "Of 60 clauses drawn at random, a person agreed with the topic of 82% (71 to 90)."
+    assert agreement_in_words(agreement) == told
+    assert agreement_in_words({"checks": 4, "random": 0}).startswith("A person has checked 4 clauses, but too few")
+    assert agreement_in_words(None).startswith("No person has checked")
+
+
+def test_a_change_is_told_in_corrected_shares():
+    cabin = np.repeat(["First", "Economy"], 200)
+    mentions = mentions_of(NONE, 400, [*range(80), *range(200, 220)], [0] * 100, columns={"cabin": cabin.tolist()})
+    (topic,) = topics_of(mentions, NAMES[:1], ["cabin"])
+    topic["corrections"] = {"reach": {"ratio": 1.5, "below": 0.1, "above": 0.1}}
+    found = findings([topic], mentions)
+    assert found["sentences"][-1] == "Where cabin is “First”, 60% raise “cancellations”, against 15% of the rest."
+    assert "Shares are corrected by a person’s checks." in found["notes"]
 
 
 @pytest.mark.parametrize("target", [SECTIONS, NONE])

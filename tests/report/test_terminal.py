@@ -51,7 +51,7 @@ def test_the_news_gives_what_moved_and_a_command_that_a_shell_reads_back():
     ]
     candidate = {"name": "bugs", "documents": 16, "examples": ["It's $(bad)."], "add": "bugs: It's $(bad)."}
     text = news_text({"without_topic": 0.04, "changes": changes, "candidates": [candidate]}, "my run")
-    assert "“a” rose from 10% to 30% (25% to 35%) of documents.\n4% of these sentences fit no topic." in text
+    assert "“a” rose from 10% to 30% (25% to 35%) of documents.\n4% of these clauses fit no topic." in text
     assert shlex.split(text.split("\n")[-1]) == ["hintjax", "edit", "--workdir=my run", "--add=bugs: It's $(bad)."]
 
 

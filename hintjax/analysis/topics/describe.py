@@ -10,6 +10,7 @@ from jaxtyping import Float
 from hintjax.analysis.estimates import estimates
 from hintjax.analysis.groups import usual_groupings
 from hintjax.analysis.mentions import CRITICISM, NO_TOPIC, PRAISE, TONES, Mentions
+from hintjax.analysis.questions import split_by_question
 from hintjax.analysis.records import Heading, Topic, TopicHealth
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.topics.coder import Link
@@ -39,7 +40,9 @@ def describe(
         subtopics = {"subtopics": list(map(record, heading.get("subtopics", ())))}
         return cast(Topic, counter.record(heading) | found[heading["topic"]] | subtopics)
 
-    return dataclasses.replace(analysis, topics=list(map(record, headings)), by=by)
+    topics = list(map(record, headings))
+    split_by_question(topics, mentions, trained)
+    return dataclasses.replace(analysis, topics=topics, by=by, trained=trained)
 
 
 def health(mentions: Mentions, topics: int) -> TopicHealth:

@@ -1,22 +1,21 @@
 """The topics as text for a terminal: what they say, their table, and a table for each grouping."""
 
-import itertools
 import shlex
 import textwrap
 from collections.abc import Sequence
 from typing import Any
 
-from hintjax.analysis.groups import SMALL, grouping
+from hintjax.analysis.groups import LEAST, SMALL, grouping
 from hintjax.analysis.records import Group, News, Topic
 from hintjax.analysis.result import Analysis
 from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
 from hintjax.files import WINDOWS
-from hintjax.report.findings import findings, ranking
+from hintjax.report.findings import agreement_in_words, findings, has_enough, ranked_subtopics, ranking
 from hintjax.report.terminal.text import printable, table
 from hintjax.report.units import Units, percent, signed
 
-_WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS = 120, 24, 8, 8
+_WIDTH, _GROUPS, _CHANGES, _TOPICS_A_CLASS, _LEADERS = 120, 24, 8, 8, 3
 _LOOK_ALIKES = str.maketrans('"“”„`$', "'''''＄")
 
 
@@ -27,7 +26,9 @@ def topics_text(analysis: Analysis) -> str:
         return _listed(topics)
     found, units = findings(topics, mentions), Units.of(mentions.target)
     subjects, general = ranking(topics)
-    parts = [_topic_table(subjects, general, units)]
+    parts = [_topic_table(subjects, general, units, len(mentions))]
+    if subjects and "by_question" in subjects[0]:
+        parts.append(_question_table(subjects))
     for name in by if subjects else ():
         parts += _group_tables(subjects, name, units, dated=bool(grouping(mentions.columns, name).period))
     if not by:
@@ -37,7 +38,8 @@ def topics_text(analysis: Analysis) -> str:
     if others:
         more = [f"There are {len(others) - _CHANGES} more in --out=FILE.xlsx."] if len(others) > _CHANGES else []
         parts.append(_paragraphs(["Differences that are unlikely to be luck:", *others[:_CHANGES], *more]))
-    return "\n\n".join([*parts, _paragraphs(["In short:", *found["sentences"], found["caution"]])])
+    notes = " ".join([*found["notes"], agreement_in_words(analysis.agreement)])
+    return "\n\n".join([*parts, _paragraphs(["In short:", *found["sentences"], notes, found["caution"]])])
 
 
 def _listed(topics: Sequence[Topic]) -> str:
@@ -65,7 +67,7 @@ def news_text(news: News, workdir: str) -> str:
     if not moved:
         lines.append("No topic rose or fell by more than luck would give.")
     if news["without_topic"]:
-        lines.append(f"{percent(news['without_topic'])} of these sentences fit no topic.")
+        lines.append(f"{percent(news['without_topic'])} of these clauses fit no topic.")
     parts = [_paragraphs(lines)]
     for candidate in news["candidates"]:
         heading = f"A new subject, “{candidate['name']}”, is in {counted(candidate['documents'], 'document')}:"
@@ -86,8 +88,8 @@ def _paragraphs(sentences: Sequence[str]) -> str:
     return "\n".join(textwrap.fill(printable(sentence), _WIDTH, subsequent_indent="  ") for sentence in sentences)
 
 
-def _title(topic: Topic) -> str:
-    return f"{topic['topic']:>3} {topic['name']}"
+def _title(topic: Topic, indent: str = "") -> str:
+    return f"{topic['topic']:>3} {indent}{topic['name']}"
 
 
 def _share(estimate: Estimate) -> str:
@@ -95,33 +97,56 @@ def _share(estimate: Estimate) -> str:
 
 
 def _amount(estimate: Estimate, units: Units) -> str:
-    return f"{units.signed(estimate['value'])} ({units.interval(estimate)})"
+    return f"{units.figure(estimate['value'])} ({units.interval(estimate)})"
 
 
-def _topic_table(subjects: list[Topic], general: list[Topic], units: Units) -> str:
-    rows = [_topic_row(topic, units) for topic in (*subjects, *general)]
-    if not rows:
+def _topic_table(subjects: list[Topic], general: list[Topic], units: Units, documents: int) -> str:
+    def rows(topics: list[Topic]) -> list[dict[str, Any]]:
+        titled = [
+            (one, _title(one, "" if one is topic else "- "))
+            for topic in topics
+            for one in (topic, *ranked_subtopics(topic))
+        ]
+        return [{" id Topic": title, **_figures(one, units, documents)} for one, title in titled]
+
+    ranked, apart = rows(subjects), rows(general)
+    if not (ranked or apart):
         return "Every topic is hidden."
-    header = list(rows[0])
-    lines = table([header, *(list(row.values()) for row in rows)], left=(0, 4 if "Toward" in header else 0))
-    split = lines.split("\n")
+    header = list([*ranked, *apart][0])
+    left = [column for column, name in enumerate(header) if name in (" id Topic", "Toward")]
+    lines = table([header, *(list(row.values()) for row in (*ranked, *apart))], left).split("\n")
     if general:
-        split.insert(len(subjects) + 1, "General opinion, not ranked:")
-    return "\n".join(split)
-
-
-def _topic_row(topic: Topic, units: Units) -> dict[str, Any]:
-    row = {" id Topic": _title(topic), "Documents": f"{topic['documents']:,}", "Raised by": _share(topic["reach"])}
+        lines.insert(len(ranked) + 1, "General opinion, not ranked:")
     if units.outcome:
-        row["Criticised"] = percent(topic["criticised"]["value"])
-        row[f"Cost in {units.name}"] = _amount(topic["cost"], units)
-        row["Praised"] = percent(topic["praised"]["value"])
-        row[f"Gain in {units.name}"] = _amount(topic["gain"], units)
+        lines.append(f"Each: what one document's criticism costs, where {LEAST} or more criticise the topic.")
+    return "\n".join(lines)
+
+
+def _figures(topic: Topic, units: Units, documents: int) -> dict[str, Any]:
+    row = {"Documents": f"{topic['documents']:,}", "Raised by": _share(topic["reach"])}
+    if "criticised" in topic:
+        row |= {"Criticised": percent(topic["criticised"]["value"]), "Praised": percent(topic["praised"]["value"])}
+    if units.outcome:
+        is_cause = not topic.get("general")
+        row[f"Cost in {units.name}"] = _amount(topic["cost"], units) if is_cause else ""
+        row["Each"] = units.figure(topic["cost_each"]["value"]) if has_enough(topic, "criticised", documents) else ""
+        row[f"Gain in {units.name}"] = _amount(topic["gain"], units) if is_cause else ""
     elif impact := topic["impact"]:
         most = max(impact, key=lambda output: impact[output]["value"])
         row[f"Impact in {units.name}"] = _amount(impact[most], units)
         row["Toward"] = most if impact[most]["value"] > 0 else ""
     return row
+
+
+def _question_table(topics: list[Topic]) -> str:
+    questions = topics[0]["by_question"]
+    names = [f"Q{number}" for number in range(1, len(questions) + 1)]
+    rows = [[_title(topic), *(percent(one["reach"]["value"]) for one in topic["by_question"])] for topic in topics]
+    key = [
+        f"{name}, of {one['documents']:,} who answered it: {one['value']}"
+        for name, one in zip(names, questions, strict=True)
+    ]
+    return table([["Raised, by question", *names], *rows]) + "\n" + _paragraphs(key)
 
 
 def _group_tables(topics: list[Topic], by: str, units: Units, dated: bool) -> list[str]:
@@ -138,8 +163,8 @@ def _group_tables(topics: list[Topic], by: str, units: Units, dated: bool) -> li
         notes.append(f"This shows {len(shown)} of {counted(len(groups), 'group')}; --out=FILE.xlsx has all.")
     parts[-1] += "\n" + _paragraphs([" ".join(notes)])
     if units.outcome and (ranked := [place for place in shown if not groups[place]["small"]]):
-        rows = [[groups[place]["value"], *_costliest(topics, by, place, units)] for place in ranked]
-        parts.append(table([[f"Costs most, by {by}, in {units.name}", "first", "second", "third"], *rows], range(4)))
+        rows = [[groups[place]["value"], _costliest(topics, by, place, units)] for place in ranked]
+        parts.append(table([[f"By {by}", f"Costs most, in {units.name}"], *rows], (0, 1)))
     return parts
 
 
@@ -167,7 +192,9 @@ def _blocks(columns: list[list[str]], margin: int) -> list[list[list[str]]]:
     return blocks
 
 
-def _costliest(topics: list[Topic], by: str, place: int, units: Units) -> list[str]:
-    costs = sorted((topic["by"][by][place]["cost"]["value"], topic["name"]) for topic in topics)
-    named = (f"{units.signed(cost)} {name}" for cost, name in costs if cost < 0)
-    return list(itertools.islice(itertools.chain(named, itertools.repeat("")), 3))
+def _costliest(topics: list[Topic], by: str, place: int, units: Units) -> str:
+    groups = {topic["name"]: topic["by"][by][place] for topic in topics}
+    costs = sorted(((one["cost"]["value"], name) for name, one in groups.items() if one["costliest"]), reverse=True)
+    named = ", ".join(f"{name} {units.figure(cost)}" for cost, name in costs[:_LEADERS])
+    more = f" and {len(costs) - _LEADERS} more" if len(costs) > _LEADERS else ""
+    return f"{named}{more} (about equal)" if len(costs) > 1 else named or "none stands out"
