@@ -10,7 +10,7 @@ from hintjax import families
 from hintjax.api.save import OUTPUTS
 from hintjax.cli import main
 from hintjax.data.targets import TARGETS
-from tests.reviews import frozen_flags, make_reviews
+from tests.reviews import make_reviews
 
 PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
 TARGET, FAMILY, OUTPUT = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.S)
@@ -29,11 +29,11 @@ def trained(folder, texts, labels, *flags):
     return hintjax.load(folder / "run")
 
 
-def test_a_new_target_is_trained_saved_and_opened(tmp_path, monkeypatch, tiny_bert):
+def test_a_new_target_is_trained_saved_and_opened(tmp_path, monkeypatch, tiny_flags):
     monkeypatch.setitem(TARGETS, "percent", defined(TARGET, "Percent"))
     texts, labels = make_reviews(60)
     ratings = [20 if label == "neg" else 80 for label in labels]
-    model = trained(tmp_path, texts, ratings, "--target=percent", *frozen_flags(tiny_bert))
+    model = trained(tmp_path, texts, ratings, "--target=percent", *tiny_flags)
     records = model.explain(texts[:6])
     assert [record["rating"] > 50 for record in records] == [rating > 50 for rating in ratings[:6]]
     assert [record["label"] for record in records] == [round(record["rating"]) for record in records]
@@ -50,10 +50,10 @@ def test_a_new_family_is_trained_saved_and_opened(tmp_path, monkeypatch):
     del sys.modules["hintjax.families.lengths"]
 
 
-def test_a_new_output_is_written(frozen_workdir, tmp_path, monkeypatch):
+def test_a_new_output_is_written(workdir, tmp_path, monkeypatch):
     monkeypatch.setitem(OUTPUTS, ".md", defined(OUTPUT, "write_list"))
-    assert main(["topics", f"--workdir={frozen_workdir}", f"--out={tmp_path / 'topics.md'}"]) == 0
-    names = [topic["name"] for topic in hintjax.load(frozen_workdir).describe_topics()]
+    assert main(["topics", f"--workdir={workdir}", f"--out={tmp_path / 'topics.md'}"]) == 0
+    names = [topic["name"] for topic in hintjax.load(workdir).describe_topics()]
     assert names and (tmp_path / "topics.md").read_text().splitlines() == [f"- {name}" for name in names]
 
 

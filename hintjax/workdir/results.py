@@ -69,11 +69,18 @@ class StoredResults:
     Args:
         files: Each listed result, or None if it is missing.
         digests: What each should be. Format 1 has None for all.
+        format: The one that they were written in.
     """
 
     def __init__(
-        self, model: TrainedModel, files: Mapping[str, Blob | None], digests: Mapping[str, str | None], folder: Path
+        self,
+        model: TrainedModel,
+        files: Mapping[str, Blob | None],
+        digests: Mapping[str, str | None],
+        folder: Path,
+        format: int,
     ) -> None:
+        self._is_old = format <= 2
         self._model, self._files, self._digests, self._folder = model, files, digests, folder
         self._is_whole = functools.cache(self._check)
 
@@ -97,7 +104,8 @@ class StoredResults:
 
     @functools.cached_property
     def topics(self) -> list[Topic] | None:
-        return self.analysis.topics if _TOPICS in self._files and not self._is_whole(_TOPICS) else self._json(_TOPICS)
+        is_made_again = _TOPICS in self._files and (self._is_old or not self._is_whole(_TOPICS))
+        return self.analysis.topics if is_made_again else self._json(_TOPICS)
 
     @functools.cached_property
     def analysis(self) -> Analysis:
@@ -118,7 +126,7 @@ class StoredResults:
             old_report=self._whole(REPORT).text() if is_old_report else None,
         )
         analysis = self._with_topics(analysis, data.get("headings"))
-        return analysis if "private" in data else format_2.brought_up_to_date(analysis, model)
+        return format_2.brought_up_to_date(analysis, model) if self._is_old or not data else analysis
 
     def _table(self, data: dict[str, Any]) -> Table | None:
         model = self._model

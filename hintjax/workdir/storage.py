@@ -103,7 +103,7 @@ def from_bytes(files: Mapping[str, bytes]) -> Fitted:
     model = _without_weights(place, manifest, from_saved(blobs["config.json"].json()), blobs.__getitem__)
     model = dataclasses.replace(model, variables=_tree(safetensors.numpy.load(files[WEIGHTS])))
     results = {name: blobs[name] for name in manifest["results"]}
-    return Fitted(model, StoredResults(model, results, manifest["results"], place))
+    return Fitted(model, StoredResults(model, results, manifest["results"], place, manifest["format"]))
 
 
 def _contents(
@@ -142,7 +142,7 @@ def open_workdir(path: Path) -> Fitted[StoredResults]:
                 raise
         else:
             if _is_current(path, manifest):
-                return Fitted(model, StoredResults(model, files, manifest["results"], path))
+                return Fitted(model, StoredResults(model, files, manifest["results"], path, manifest["format"]))
 
 
 def load_config(path: Path) -> ConfigDict:

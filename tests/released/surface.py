@@ -1,4 +1,4 @@
-"""Lists the public surface, one name a line.
+"""Lists the public names that the docs show, one a line. Run it for each release.
 
 python -m tests.released.surface > tests/released/surface.txt
 """
@@ -9,21 +9,23 @@ import importlib
 import inspect
 import io
 import json
+import re
+import sys
 import tempfile
 from pathlib import Path
-
-import jax
-import numpy as np
 
 import hintjax
 import hintjax.model
 from hintjax import config
 from hintjax.cli import _COMMANDS, main
-from hintjax.data.targets import Classes
-from hintjax.families import family_of
+from hintjax.config.keys import flatten
 from tests.reviews import LSTM_FLAGS, read_lines, write_eraser, write_reviews
 
-SAVED = Path(__file__).parent / "format-1"
+SAVED, ROOT = Path(__file__).parent / "format-1", Path(__file__).parents[2]
+
+
+def is_own(name, method):
+    return method.__module__.startswith("hintjax") and not name.startswith("_")
 
 
 def python_names():
@@ -32,9 +34,8 @@ def python_names():
             found = getattr(module, name)
             members = {name: found}
             if name in ("HintClassifier", "HintRegressor", "HintTopics"):
-                members |= {
-                    f"{name}.{key}": inspect.unwrap(getattr(found, key)) for key in _METHODS if hasattr(found, key)
-                }
+                methods = {key: inspect.unwrap(one) for key, one in inspect.getmembers(found, inspect.isfunction)}
+                members |= {f"{name}.{key}": one for key, one in methods.items() if is_own(key, one)}
             for path, member in members.items():
                 yield f"python {module.__name__}.{path}"
                 if not (inspect.isclass(member) and issubclass(member, Exception)):
@@ -45,19 +46,6 @@ def python_names():
 
 
 _OUTPUTS, _WITH_AN_OUTCOME = ("neg", "pos", "0", "1", "rating"), ("predict", "explain", "sentences[]")
-_NETWORKS = ("cnn", "lstm", "lstm_attention", "han", "scholar")
-_METHODS = (
-    "fit",
-    "predict",
-    "predict_proba",
-    "explain",
-    "describe_topics",
-    "save",
-    "records",
-    "edit_topics",
-    "audit",
-    "transform",
-)
 
 
 def flags(prefix, parser):
@@ -132,21 +120,11 @@ def target_fields(folder, reviews):
         yield from fields("metrics", hintjax.load(workdir.partition("=")[2]).metrics_)
 
 
-def weight_names():
-    """The paths in weights.safetensors, for the networks that have no saved model here."""
-    kinds = {name: config.update(config.recipe(), {"model.name": name}) for name in _NETWORKS}
-    variables = {"params": {"vectors": np.zeros((9, 4))}, "constants": {"word_weights": np.zeros(9)}}
-    for name, settings in (kinds | {"paper": config.recipe("paper")}).items():
-        network = family_of(settings)(settings, None, Classes(("a", "b"), ()), variables, {}).network
-        shapes = jax.eval_shape(network.init, jax.random.key(0), hintjax.model.make_batch([[[2]]]))
-        yield from (f"weights {name} {path} {leaf.shape}" for path, leaf in config.flatten(shapes))
-
-
 def surface(folder):
     reviews = write_reviews(folder / "reviews.jsonl", 300)
     names = {*python_names(), *json_fields(folder), *experiment_fields(folder, reviews)}
-    names |= {*workdir_fields(folder, reviews), *weight_names(), *target_fields(folder, folder / "in.jsonl")}
-    names |= {f"key {key}" for key, _ in config.flatten(config.recipe().to_dict())}
+    names |= {*workdir_fields(folder, reviews), *target_fields(folder, folder / "in.jsonl")}
+    names |= {f"key {key}" for key, _ in flatten(config.recipe().to_dict())}
     for command in _COMMANDS:
         parser = argparse.ArgumentParser()
         importlib.import_module(f"hintjax.cli.{command}").add_arguments(parser)
@@ -154,6 +132,16 @@ def surface(folder):
     return names
 
 
+def shown(names):
+    """Those whose last part stands in the manual's code, or in a public docstring."""
+    pages = [page.read_text(encoding="utf-8") for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))]
+    code = [span for page in pages for span in re.findall(r"```.*?```|`[^`]*`", page, re.S)]
+    code += [getattr(module, name).__doc__ for module in (hintjax, hintjax.model, config) for name in module.__all__]
+    words = set(re.findall(r"\w+", " ".join(code)))
+    return {name for name in names if re.findall(r"\w+", re.sub(r", [\w ]+\)$|<\w+>", "", name))[-1] in words}
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as temporary:
-        print("\n".join(sorted(surface(Path(temporary)))))
+    with tempfile.TemporaryDirectory() as temporary, contextlib.redirect_stdout(sys.stderr):
+        names = shown(surface(Path(temporary)))
+    print("\n".join(sorted(names)))

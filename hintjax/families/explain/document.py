@@ -138,7 +138,7 @@ class _Explainer:
             owners(np.diff(self._first_clauses[own.start : own.stop + 1])),
         )
         signed = contribution[:, self._predictions[index].argmax()] if target.names else lengths.astype(np.float64)
-        importance = _shares(np.bincount(sentence_of, signed, len(sentences)))
+        importance = _shares(np.bincount(sentence_of, signed, len(sentences)).astype(np.float64))
         for number, (sentence, alone) in enumerate(zip(sentences, target.outcomes(self._alone[own]), strict=True)):
             places = np.flatnonzero(sentence_of == number).tolist()
             words: collections.Counter[int | None] = collections.Counter()

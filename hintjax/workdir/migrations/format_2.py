@@ -1,12 +1,15 @@
 """What an analysis that release 0.2.0 or an earlier one stored lacks, and what it should not have held."""
 
 import dataclasses
+import itertools
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from hintjax.analysis.answers import clause_key
-from hintjax.analysis.mentions import Codes
+from hintjax.analysis.explanations import Explained, Mention
+from hintjax.analysis.mentions import TONES, Codes, Mentions
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.sides import tones_by_contribution
 from hintjax.data.targets import Target
@@ -28,9 +31,10 @@ def as_clauses(fields: dict[str, Any], target: Target) -> dict[str, Any]:
 
 
 def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
-    """With its private words, without the fields that its model does not have, and with today's figures.
+    """With its private words and its examples' mentions, and with today's figures.
 
-    Its costs were read off the contributions, and it had figures for groups that are too small to show.
+    Its `cost` and `gain` were read off the contributions, and it had figures for groups that are too small to show.
+    So its stored topics and tones are measured again, and the old figures are kept nowhere.
     """
     topics = analysis.topics or []
     quotations = [text for topic in topics for text in (topic["name"], *topic["examples"])]
@@ -40,9 +44,29 @@ def brought_up_to_date(analysis: Analysis, model: TrainedModel) -> Analysis:
         return analysis
     if "label_attention" not in model.methods:
         _drop_borrowed_fields(analysis)
+    trained: Any = analysis.edits["trained"] if analysis.edits else []
+    for topic, field in itertools.product(trained, ("cost", "gain", "by")):
+        topic.pop(field, None)
+    _add_mentions(analysis.examples, analysis.mentions)
     from hintjax.analysis.topics.describe import describe  # SciPy is slow to import
 
     return describe(analysis, topics, model.link)
+
+
+def _add_mentions(examples: Mapping[int, Explained], mentions: Mentions) -> None:
+    for place, record in examples.items():
+        for sentence, tone in zip(record["sentences"], mentions.tone[mentions.document == place], strict=True):
+            mention = Mention(
+                start=sentence["start"],
+                end=sentence["end"],
+                topic=sentence["topic"],
+                subtopic=None,
+                tone=TONES[tone],
+                topic_probability=float(sentence["topic"] is not None),
+                tone_probability=1.0,
+                contribution=sentence["contribution"],
+            )
+            sentence["mentions"] = [mention]
 
 
 def _drop_borrowed_fields(analysis: Analysis) -> None:

@@ -32,16 +32,16 @@ class FirstModel(Fitted):
         if state["report"] is not None:
             results["report.html"] = Blob(state["report"].encode())
         config, target = format_1.config_of(state["config"].to_dict()), format_1.target_of(state)
-        _fill(self, state, results, config=config, target=target, files=files)
+        _fill(self, 1, state, results, config=config, target=target, files=files)
 
 
 class SecondModel(Fitted):
     def __setstate__(self, state: dict[str, Any]) -> None:
         config = from_saved(state["config"].to_dict())
-        _fill(self, state, state["results"], config=config, target=state["target"], files=state["files"])
+        _fill(self, 2, state, state["results"], config=config, target=state["target"], files=state["files"])
 
 
-def _fill(old: Any, state: dict[str, Any], results: dict[str, Blob], **fields: Any) -> None:
+def _fill(old: Any, format: int, state: dict[str, Any], results: dict[str, Blob], **fields: Any) -> None:
     model = TrainedModel(**fields, **{name: state[name] for name in _UNCHANGED})
     digests = {name: digest(file) for name, file in results.items()}
-    vars(old).update(model=model, results=StoredResults(model, results, digests, Path()))
+    vars(old).update(model=model, results=StoredResults(model, results, digests, Path(), format))

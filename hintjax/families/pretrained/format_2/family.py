@@ -3,6 +3,7 @@
 import dataclasses
 import functools
 import itertools
+import logging
 
 import numpy as np
 from jaxtyping import Float
@@ -21,6 +22,8 @@ from hintjax.text.documents import Documents
 from hintjax.text.vectors import unit
 from hintjax.training.session import Session
 
+_log = logging.getLogger(__name__)
+
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class SentenceGraphFamily(FrozenFamily):
@@ -30,9 +33,13 @@ class SentenceGraphFamily(FrozenFamily):
         """Finishes a run that was stopped, with its best weights so far. It takes no more steps."""
         from hintjax.families.pretrained.start import closed_form, judged  # only training needs its imports
 
-        start = closed_form(self, features, session.cache)
-        target, held_out = judged(self, features, start)
         assert session.checkpoint is not None
+        _log.info(
+            "Release 0.2.0 made this run, and stopped at step %d. It keeps its best weights so far, and takes no more "
+            "steps. For today's model, which reads clauses, train with --overwrite.",
+            session.checkpoint.step,
+        )
+        target, held_out = judged(self, features, closed_form(self, features, session.cache))
         progress, model = session.checkpoint.progress, dataclasses.replace(self, target=target, encoded=self.vectors)
         return Fit(model, progress["history"], session.checkpoint.step, progress["best_step"], held_out)
 
