@@ -92,6 +92,17 @@ def assert_adds_up(record):
         for sentence in record["sentences"]:
             words = sum(word["contribution"][name] for word in sentence["words"])
             np.testing.assert_allclose(words, sentence["contribution"][name], atol=1e-4)
+            if "mentions" in sentence:
+                _assert_mentions_add_up(sentence, name)
         for level in ("sentences", "topics"):
             parts = sum(part["contribution"][name] for part in record[level])
             np.testing.assert_allclose(parts + record["base"][name], score, atol=1e-4)
+
+
+def _assert_mentions_add_up(sentence, name):
+    for mention in sentence["mentions"]:
+        own = [word for word in sentence["words"] if mention["start"] <= word["start"] < mention["end"]]
+        words = sum(word["contribution"][name] for word in own)
+        np.testing.assert_allclose(words, mention["contribution"][name], atol=1e-4)
+    mentions = sum(mention["contribution"][name] for mention in sentence["mentions"])
+    np.testing.assert_allclose(mentions, sentence["contribution"][name], atol=1e-4)

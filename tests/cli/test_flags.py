@@ -34,7 +34,7 @@ def test_no_flag_that_takes_one_value_takes_two(command, capsys):
     found = list(flags_with_one_value(parser, [command]))
     assert found
     for words, action in found:
-        values = action.choices or lists.get(action.dest, ("1", "2"))
+        values = list(action.choices or lists.get(action.dest, ("1", "2")))
         with pytest.raises(SystemExit, match="2"):
             main([*words, *(f"--{action.dest}={value}" for value in values[:2])])
         assert f"--{action.dest}: is given twice" in capsys.readouterr().err
@@ -52,7 +52,7 @@ def test_an_empty_value_is_not_taken_for_no_flag(workdir, capsys):
         ("train DATA --config.model.lstm_units=9", "no model.lstm_units. The lstm recipe has it: choose that with"),
         ("train DATA --config=quickstart --config.data.vectors=corpus", "--config=PRESET:lstm"),
         ("train DATA --config=yelp --config.model.pretrained=a/b", "The lstm recipe has no model.pretrained"),
-        ("train DATA --target=rating --order=a,b", "--order (data.order) puts classes in order"),
+        ("train DATA --target=tags --order=a,b", "--order (data.order) is for classes and ratings"),
         ("train DATA --target=rating --config.data.target=tags", "set the same thing"),
         ("train DATA --config.data.source=demo", "set the same thing"),
         ("train DATA --sheet=2", "--sheet does not apply"),
@@ -160,7 +160,7 @@ def test_a_killed_run_keeps_its_recipe_unless_another_is_named(version, tmp_path
     run = shutil.copytree(RELEASED / version / "half", tmp_path / "run")
     stored = json.loads((run / "config.json").read_text())
     (tmp_path / "mine.py").write_text(
-        "from hintjax.config import from_dict, recipe\n"
+        "from hintjax.config.keys import from_dict, recipe\n"
         f"def get_config(variant=None):\n    return from_dict({stored}) if variant == 'lstm' else recipe('pretrained')"
     )
     command = ["train", f"--data={run / 'reviews.jsonl'}", f"--workdir={run}"]

@@ -53,7 +53,7 @@ def test_a_table_that_hintjax_wrote_and_then_trained_on_outlives_a_move_of_the_w
     table = tmp_path / "data" / "train.jsonl"
     assert main(["inspect", f"--data={reviews}", f"--out={table}"]) == 0
     before = table.read_bytes()
-    assert main(["train", f"--data={source}", "--workdir=run", LINEAR]) == 0
+    assert main(["train", f"--data={source}", "--workdir=run", LINEAR, "--config.report.examples=0"]) == 0
     shutil.move("run", tmp_path / "elsewhere" / "run")
     assert main(["inspect", f"--data={reviews}", "--out=same-bytes.jsonl"]) == 0
     predict = ["predict", "--workdir=elsewhere/run", "--text=Soup.", f"--out={table}"]

@@ -20,7 +20,7 @@ import numpy as np
 
 import hintjax
 from hintjax.api import fit
-from hintjax.config import from_dict
+from hintjax.config.keys import from_dict
 from hintjax.data import read_corpus
 from hintjax.families.pretrained.closed_form import ClosedForm
 from hintjax.workdir import storage

@@ -22,7 +22,7 @@ from hintjax.encoders.frozen.group import Encoders
 from hintjax.families.trained import TrainedModel
 from hintjax.workdir.split import own_corpus
 from hintjax.workdir.storage import save
-from tests.reviews import write_reviews
+from tests.reviews import assert_adds_up, write_reviews
 
 HERE = Path(__file__).parent
 FOLDERS = sorted(HERE.glob("format-*/*"))
@@ -84,6 +84,9 @@ def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
     found = hintjax.load(folder).explain([record["text"] for record in expected])
     assert_holds(found, expected)
     assert_one_mention_a_sentence(found)
+    for record in found:
+        if "topics" in record:
+            assert_adds_up(record)
     assert times(folder) == before
 
 

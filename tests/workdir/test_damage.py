@@ -163,4 +163,4 @@ def test_editing_saves_all_results_or_none_and_leaves_the_weights(workdir, tmp_p
     assert main(command) == 0
     assert all("Mine" in (run / file).read_text("utf-8") for file in ("edits.json", "topics.json", "report.html"))
     assert (run / "weights.safetensors").stat().st_ino == weights.st_ino
-    assert json.loads((run / "hintjax.json").read_text())["format"] == 2
+    assert json.loads((run / "hintjax.json").read_text())["format"] == storage.FORMAT

@@ -5,6 +5,7 @@ import io
 import pickle
 
 import numpy as np
+from scipy import sparse
 
 from hintjax.api.read import open_model
 
@@ -22,10 +23,17 @@ def unpickled(estimator):
     return copy
 
 
+def fields(analysis):
+    def dense(pairs):
+        return {name: value.toarray() if sparse.issparse(value) else value for name, value in pairs}
+
+    return dataclasses.asdict(analysis, dict_factory=dense)
+
+
 def assert_kept_whole(estimator, folder):
     """Saves it there. Every field of its analysis must come back, from the workdir and from a pickle."""
     estimator.save(folder)
     before = estimator._fitted
     for after in (open_model(folder), unpickled(estimator)._fitted):
-        np.testing.assert_equal(dataclasses.asdict(after.analysis), dataclasses.asdict(before.analysis))
+        np.testing.assert_equal(fields(after.analysis), fields(before.analysis))
         np.testing.assert_equal(after.model.variables, before.model.variables)
