@@ -73,11 +73,17 @@ def change(
     return Compared(masked_all(found), analysis, pair, allowed)
 
 
+def _deck(path: Path, compared: Compared) -> None:
+    from hintjax.report.slides.change import write_change_deck  # python-pptx is slow to import
+
+    write_change_deck(path, compared.found, compared.analysis, compared.quotes)
+
+
 def _records(path: Path, compared: Compared) -> None:
     write_json(path, compared.record())
 
 
-OUTPUTS: dict[str, Callable[[Path, Compared], None]] = {".json": _records}
+OUTPUTS: dict[str, Callable[[Path, Compared], None]] = {".pptx": _deck, ".json": _records}
 """What `change --out` writes, by the file's ending. To add an output, add its function here."""
 
 

@@ -23,6 +23,12 @@ def _workbook(path: Path, analysis: Analysis, quotes: str | None, workdir: str |
     write_topics(path, analysis, quotes)
 
 
+def _deck(path: Path, analysis: Analysis, quotes: str | None, workdir: str | None) -> None:
+    from hintjax.report.slides.topics import write_topics_deck  # python-pptx is slow to import
+
+    write_topics_deck(path, analysis, quotes)
+
+
 def _codebook(path: Path, analysis: Analysis, quotes: str | None, workdir: str | None) -> None:
     topics = shown_topics(analysis, chosen_quotes(analysis, quotes))
     tables.write_table(path, *tidy.as_table(masked_all(tidy.codebook_records(topics, analysis.by))))
@@ -32,7 +38,7 @@ def _records(path: Path, analysis: Analysis, quotes: str | None, workdir: str | 
     write_json(path, masked_all(shown_topics(analysis, chosen_quotes(analysis, quotes))))
 
 
-OUTPUTS = {".html": _page, ".xlsx": _workbook, ".csv": _codebook, ".json": _records}
+OUTPUTS = {".html": _page, ".xlsx": _workbook, ".pptx": _deck, ".csv": _codebook, ".json": _records}
 """What `topics --out` writes, by the file's ending. To add an output, add its function here."""
 
 

@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dates", choices=("dmy", "mdy", "ymd"), help="whether 03/04/24 has the day, month or year first"
     )
     parser.add_argument(
-        "--out", type=Path, metavar="FILE", help=".html, .xlsx, .csv or .json (default: a table, printed)"
+        "--out", type=Path, metavar="FILE", help=".html, .xlsx, .pptx, .csv or .json (default: a table, printed)"
     )
     add_overwrite_flag(parser)
 

@@ -1,6 +1,7 @@
 """Personal details, all made up, are planted in a table, and sought in the bytes of each file that is passed on."""
 
 import dataclasses
+import io
 import json
 import re
 import shutil
@@ -36,7 +37,7 @@ SECRETS = re.compile(
     "hollowell|brackenby|fennimore",
     re.IGNORECASE,
 )
-ENDINGS = ("html", "xlsx", "csv", "json")
+ENDINGS = ("html", "xlsx", "pptx", "csv", "json")
 
 
 @pytest.fixture(scope="module")
@@ -59,8 +60,18 @@ def run(table, tiny_flags):
     return table.parent / "run"
 
 
+def parts_of(archive):
+    """A deck's parts, its properties among them, and those of the workbooks in its charts."""
+    with zipfile.ZipFile(archive) as opened:
+        for name in opened.namelist():
+            part = opened.read(name)
+            yield from parts_of(io.BytesIO(part)) if name.endswith(".xlsx") else [part.decode()]
+
+
 def unpacked_text(path):
     """With JSON's escapes undone. A workbook is without its Mentions sheet, and no page holds packed data."""
+    if path.suffix == ".pptx":
+        return "".join(parts_of(path))
     if path.suffix == ".xlsx":
         sheets = enumerate(openpyxl.load_workbook(path, read_only=True).sheetnames, 1)
         own = [f"xl/worksheets/sheet{number}.xml" for number, name in sheets if name == "Mentions"]
@@ -111,6 +122,14 @@ def test_no_file_of_topics_holds_a_planted_detail(run, tmp_path, quotes, ending)
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_nor_does_one_of_new_rows_grouped_by_their_addresses(run, table, tmp_path, ending):
     assert not SECRETS.findall(written(run, tmp_path / f"t.{ending}", f"--data={table}", "--by=id", "--by=condition"))
+
+
+def test_nor_does_the_deck_of_a_change(run, tmp_path):
+    sides = ["--by=seen after Dr Hollowell", "--before=Dr Brackenby", "--after=Dr Fennimore"]
+    assert main(["change", f"--workdir={run}", *sides, f"--out={tmp_path / 'c.pptx'}"]) == 0
+    text = unpacked_text(tmp_path / "c.pptx")
+    assert "<sheetData>" in text and "<dc:title>" in text and "Dr •••••••••" in text
+    assert not SECRETS.findall(text)
 
 
 def test_nor_does_a_notebooks_list_or_the_page_of_measures(run):

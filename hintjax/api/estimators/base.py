@@ -3,7 +3,7 @@
 import dataclasses
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -16,9 +16,10 @@ from sklearn.utils.validation import check_is_fitted
 
 import hintjax
 from hintjax.analysis.records import Doubt
+from hintjax.api import change as changes
+from hintjax.api import save as saving
 from hintjax.api.analyse import topics_of
 from hintjax.api.audit import audit
-from hintjax.api.change import change
 from hintjax.api.edit import Changes, edit
 from hintjax.api.estimators.inputs import Columns, rows_of, with_labels
 from hintjax.api.estimators.settings import KEYS, config_for, plain
@@ -33,6 +34,15 @@ from hintjax.workdir import storage
 from hintjax.workdir.results import Fitted
 
 _log = logging.getLogger(__name__)
+
+
+def _output(name: str | os.PathLike, endings: Collection[str], overwrite: bool) -> Path:
+    path = Path(name).expanduser()
+    if path.suffix.lower() not in endings:
+        raise InputError(f"{path}: the name must end in {' or '.join(endings)}.")
+    if path.exists() and not overwrite:
+        raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+    return path
 
 
 class HintEstimator(BaseEstimator):
@@ -120,18 +130,35 @@ class HintEstimator(BaseEstimator):
         before: Any = None,
         after: Any = None,
         quotes: str | None = None,
+        out: str | os.PathLike | None = None,
+        overwrite: bool = False,
     ) -> dict[str, Any]:
         """As `hintjax change --out=x.json`: why the score differs between `before` and `after` in the column `by`.
 
         Given `X`, and `y` if those have scores, it compares the training table with them instead.
+        `out` is a file to write as well, such as "why.pptx". Only `overwrite` lets it replace one.
         """
+        path = None if out is None else _output(out, changes.OUTPUTS, overwrite)
         if X is None and (y is not None or columns is not None):
             raise InputError("y and columns go with X. Pass the texts too, or compare with by, before and after.")
         stream, (before, after) = None, (None if side is None else str(side) for side in (before, after))
         if X is not None:
             rows, names = rows_of(X, columns)
             stream = RowStream(names, iter(rows if y is None else with_labels(rows, self._labels(y))))
-        return change(self._opened(), by, before, after, stream, quotes=quotes).record()
+        compared = changes.change(self._opened(), by, before, after, stream, quotes=quotes)
+        if path:
+            changes.export(path, compared)
+        return compared.record()
+
+    def export(
+        self, path: str | os.PathLike, quotes: str | None = None, by: str | Sequence[str] = (), overwrite: bool = False
+    ) -> None:
+        """As `hintjax topics --out`: the training table's topics as slides, a page or a workbook, by the file's ending.
+
+        `quotes` and `by` are as in `describe_topics`. Only `overwrite` lets it replace a file.
+        """
+        path = _output(path, saving.OUTPUTS, overwrite)
+        saving.export(path, topics_of(self._opened(), by=[by] if isinstance(by, str) else by), quotes)
 
     def edit_topics(
         self,
