@@ -54,10 +54,10 @@ _BASE, _LARGEST_COST, _LARGEST_GAIN, _NOISE = 6.5, 2.4, 1.0, 0.7
 
 @dataclasses.dataclass(frozen=True)
 class Marks:
-    """A set's training and then its test documents, and those of their sentences that people marked.
+    """A set's training and then its test documents, and people's marks on their sentences. Some have none.
 
     Attributes:
-        document: Each marked sentence's.
+        document: Each sentence's.
         spans: Where it starts and ends in that document's text.
         opinions: Whether it has each theme in each of `TONES`. After the `themes` comes one for general verdicts.
     """
@@ -100,8 +100,7 @@ def hotel_opinions(folder: Path) -> Marks:
         for sentence in review["sentences"]:
             start = review["text"].index(sentence["text"], end)
             end = start + len(sentence["text"])
-            if opinions := [(one["theme"], one["tone"]) for one in sentence["opinions"]]:
-                marked.append((number, (start, end), opinions))
+            marked.append((number, (start, end), [(one["theme"], one["tone"]) for one in sentence["opinions"]]))
     return _marks(reviews, list(HOTEL_CODEBOOK), marked)
 
 
@@ -171,9 +170,9 @@ def rated(mentions: Mentions, ratings: Float[np.ndarray, " documents"]) -> Menti
 
 
 def theme_f1(marks: Marks, mentions: Mentions, topics: Sequence[int], chosen: Chosen = None) -> float:
-    """Returns F1 over all pairs of a marked sentence and a theme. `topics` has the id of each of `marks.themes`."""
-    found = _by_sentence(marks, mentions, _has_topic(mentions, topics))
-    return _f1(marks.opinions[:, :-1].any(-1), found, marks.document, chosen)
+    """Returns F1 over the themes of the sentences that have a mark. `topics` has the ids of `marks.themes`."""
+    found, own = _by_sentence(marks, mentions, _has_topic(mentions, topics)), marks.opinions.any((1, 2))
+    return _f1(marks.opinions[own, :-1].any(-1), found[own], marks.document[own], chosen)
 
 
 def complaint_f1(marks: Marks, mentions: Mentions, topics: Sequence[int], chosen: Chosen = None) -> float:
@@ -184,7 +183,7 @@ def complaint_f1(marks: Marks, mentions: Mentions, topics: Sequence[int], chosen
 
 
 def criticism_f1(marks: Marks, mentions: Mentions, chosen: Chosen = None) -> float:
-    """Returns F1 for "this marked sentence holds a criticism"."""
+    """Returns F1 for "this sentence holds a criticism". One that people left unmarked holds none."""
     found = _by_sentence(marks, mentions, (mentions.tone == CRITICISM)[:, None])
     return _f1(marks.opinions[:, :, CRITICISM].any(-1), found, marks.document, chosen)
 
@@ -192,7 +191,7 @@ def criticism_f1(marks: Marks, mentions: Mentions, chosen: Chosen = None) -> flo
 def sentence_of(
     marks: Marks, document: Int[np.ndarray, " clauses"], spans: Int[np.ndarray, "clauses 2"]
 ) -> Int[np.ndarray, " clauses"]:
-    """Returns the marked sentence that the middle of each clause lies in, or -1."""
+    """Returns the sentence of `marks` that the middle of each clause lies in, or -1."""
     stride = max(map(len, marks.texts)) + 1
     starts, ends = (marks.document[:, None] * stride + marks.spans).T
     middles = document * stride + spans.sum(1) // 2
