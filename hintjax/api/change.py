@@ -12,6 +12,9 @@ from hintjax.data import RowStream
 from hintjax.errors import InputError
 from hintjax.files import write_json
 from hintjax.report.change.wording import worded
+from hintjax.report.change.workbook import write_change
+from hintjax.report.page.change import change_page
+from hintjax.report.page.render import write_page
 from hintjax.report.sharing import Quotes, chosen_quotes, shown_topics
 from hintjax.text.masking import masked_all
 from hintjax.workdir.results import Fitted
@@ -83,7 +86,20 @@ def _records(path: Path, compared: Compared) -> None:
     write_json(path, compared.record())
 
 
-OUTPUTS: dict[str, Callable[[Path, Compared], None]] = {".pptx": _deck, ".json": _records}
+def _page(path: Path, compared: Compared) -> None:
+    write_page(path, change_page(compared.found, compared.analysis.target, compared.quotes))
+
+
+def _workbook(path: Path, compared: Compared) -> None:
+    write_change(path, compared.found, compared.analysis.target, compared.pair, compared.quotes)
+
+
+OUTPUTS: dict[str, Callable[[Path, Compared], None]] = {
+    ".html": _page,
+    ".xlsx": _workbook,
+    ".pptx": _deck,
+    ".json": _records,
+}
 """What `change --out` writes, by the file's ending. To add an output, add its function here."""
 
 

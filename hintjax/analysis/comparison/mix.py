@@ -55,9 +55,20 @@ def kinds_of_people(columns: Columns, scores: Float[np.ndarray, " documents"], b
 
 def mix_of(kinds: Sequence[Kinds], before: Sequence[np.ndarray], after: Sequence[np.ndarray]) -> Mix | None:
     """The column whose mix accounts for most of the change, if any stands out. Each side has each column's `cells`."""
-    threshold = stats.norm.isf(0.025 / max(len(kinds), 1))
+    threshold = _threshold(kinds)
     found = filter(None, (_mix(*one, threshold) for one in zip(kinds, before, after, strict=True)))
     return max(found, key=lambda mix: abs(mix["change"]["value"]), default=None)
+
+
+def every_mix(kinds: Sequence[Kinds], sides: Sequence[Sequence[np.ndarray]]) -> dict[tuple[int, int], Mix]:
+    """`mix_of` for every two of the `sides` that have one, by their places."""
+    stacks, threshold, found = [np.array(cells) for cells in zip(*sides, strict=True)], _threshold(kinds), {}
+    for before, own in enumerate(sides):
+        flags = [_figures(cells, stack, threshold).stands_out for cells, stack in zip(own, stacks, strict=True)]
+        for after in np.flatnonzero(np.any(flags, axis=0)).tolist():
+            if mix := mix_of(kinds, own, sides[after]):
+                found[before, after] = mix
+    return found
 
 
 def _restates(kinds: Kinds, scores: np.ndarray, scored: np.ndarray) -> bool:
@@ -69,39 +80,63 @@ def _restates(kinds: Kinds, scores: np.ndarray, scored: np.ndarray) -> bool:
     return bool(np.sum(sums**2 / np.maximum(counts, 1)) > limit * squares.sum())
 
 
+class _Figures(NamedTuple):
+    """Of any number of pairs of sides. `levels` are the kinds' scores less the mean, with the sides' gap taken out."""
+
+    whole: Float[np.ndarray, "*pairs"]
+    within: Float[np.ndarray, "*pairs"]
+    within_error: Float[np.ndarray, "*pairs"]
+    mix_error: Float[np.ndarray, "*pairs"]
+    levels: Float[np.ndarray, "*pairs kinds"]
+    stands_out: Bool[np.ndarray, "*pairs"]
+
+
+def _figures(before: np.ndarray, after: np.ndarray, threshold: float) -> _Figures:
+    """Each side has `cells`, or a stack of them."""
+    counts, sums, squares = np.moveaxis(np.stack(np.broadcast_arrays(before, after)), -2, 0)
+    means, sizes, pooled = sums / np.maximum(counts, 1), counts.sum(-1), counts.sum(0)
+    precisions = counts.prod(0) / np.maximum(pooled, 1)
+    precision, freedom = np.maximum(precisions.sum(-1), 1e-9), np.maximum(counts - 1, 0).sum((0, -1))
+    whole = sums[1].sum(-1) / sizes[1] - sums[0].sum(-1) / sizes[0]
+    within = np.vecdot(precisions, means[1] - means[0]) / precision
+    levels = (sums.sum(0) - within[..., None] * counts[1]) / np.maximum(pooled, 1)
+    levels -= (np.vecdot(levels, pooled) / sizes.sum(0))[..., None]
+    noise, per_document = np.abs((squares - sums * means).sum((0, -1))) / np.maximum(freedom, 1), (1 / sizes).sum(0)
+    of_shares = np.vecdot(levels**2, pooled) / sizes.sum(0) * per_document
+    error, mix = np.sqrt(of_shares + noise * np.maximum(1 / precision - per_document, 0)), whole - within
+    is_like_for_like = precision >= LEAST / 2  # as if at least one kind had `LEAST` documents on each side
+    stands_out = (
+        is_like_for_like & (abs(mix) > threshold * error) & (mix * np.sign(whole) >= _WORTH_SAYING * abs(whole))
+    )
+    return _Figures(whole, within, np.sqrt(noise / precision), error, levels, stands_out)
+
+
 def _mix(kinds: Kinds, before: np.ndarray, after: np.ndarray, threshold: float) -> Mix | None:
-    counts, sums, squares = np.stack([before, after], 1)
-    means, sizes, pooled = sums / np.maximum(counts, 1), counts.sum(1), np.maximum(counts.sum(0), 1)
-    precisions, freedom = counts.prod(0) / pooled, counts.sum() - np.count_nonzero(counts)
-    if precisions.sum() < LEAST / 4 or freedom < 1:  # hardly any kind is on both sides, so nothing is like for like
+    if not (found := _figures(before, after, threshold)).stands_out:
         return None
-    whole = float(np.diff(sums.sum(1) / sizes)[0])
-    within = float(precisions @ (means[1] - means[0]) / precisions.sum())
-    levels = (sums.sum(0) - within * counts[1]) / pooled
-    levels -= levels @ counts.sum(0) / sizes.sum()
-    noise, per_document = max((squares - sums * means).sum() / freedom, 0), np.sum(1 / sizes)
-    of_shares = levels**2 @ counts.sum(0) / sizes.sum() * per_document
-    error = np.sqrt(of_shares + noise * max(1 / precisions.sum() - per_document, 0))
-    mix, shares = whole - within, counts / sizes[:, None]
-    if abs(mix) <= threshold * error or mix * np.sign(whole) < _WORTH_SAYING * abs(whole):
-        return None
-    pushes = np.where(shares[1] > shares[0], (shares[1] - shares[0]) * levels * np.sign(whole), -np.inf)
-    pushes[(counts[1] < LEAST) | (sizes.sum() - pooled < LEAST)] = -np.inf
+    counts, whole, within = np.stack([before[0], after[0]]), float(found.whole), float(found.within)
+    shares, others = counts / counts.sum(1, keepdims=True), counts.sum() - counts.sum(0)
+    pushes = np.maximum(shares[1] - shares[0], 0) * found.levels * np.sign(whole)
+    pushes[(counts[1] < LEAST) | (others < LEAST)] = 0
     if pushes[group := int(pushes.argmax())] <= 0:
         return None
-    like_for_like = _estimate(within, np.sqrt(noise / precisions.sum()))
+    like_for_like = _estimate(within, found.within_error)
     return Mix(
         column=kinds.column,
         group=kinds.values[group],
         before=float(shares[0, group]),
         after=float(shares[1, group]),
-        gap=float(levels[group] * sizes.sum() / (sizes.sum() - pooled[group])),
-        change=_estimate(mix, error),
+        gap=float(found.levels[group] * counts.sum() / others[group]),
+        change=_estimate(whole - within, found.mix_error),
         within=like_for_like,
         held=like_for_like["low"] <= 0 <= like_for_like["high"],
-        leads=abs(mix) >= _LEADS * abs(whole),
+        leads=abs(whole - within) >= _LEADS * abs(whole),
     )
 
 
-def _estimate(value: float, error: float) -> Estimate:
+def _threshold(kinds: Sequence[Kinds]) -> float:
+    return float(stats.norm.isf(0.025 / max(len(kinds), 1)))
+
+
+def _estimate(value: float, error: np.ndarray) -> Estimate:
     return {"value": value, "low": value - Z * float(error), "high": value + Z * float(error)}

@@ -6,7 +6,7 @@ With b a topic's two coefficients (criticism, praise) and d the change in the me
 
 The regression is that of `costs.py`, but within periods or groups, so that a fall which has nothing to do with the
 texts cannot be laid on a topic that happened to grow at the same time. It uses the whole table, so it is the same for
-any two sides, and each side enters only through its `Sums`. The report's `change.js` repeats `split` on those.
+any two sides, and each side enters only through its `Sums`. The report's script repeats `split` on those.
 """
 
 from collections.abc import Sequence

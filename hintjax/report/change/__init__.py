@@ -1,1 +1,1 @@
-"""Draws a `Comparison`: its sentences, and the terminal text, the workbook and the page that hold them."""
+"""Draws a `Comparison`: its sentences, and the terminal text and the workbook that hold them."""

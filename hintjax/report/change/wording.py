@@ -10,25 +10,31 @@ from hintjax.analysis.comparison.records import Comparison, Kind, Mix, Part, Sha
 from hintjax.data.targets import Target
 from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
+from hintjax.report.findings import CAUTION
+from hintjax.report.sharing import MASKED, Quotes
 from hintjax.report.units import Units, percent, rounded_parts
 
 MOST_CAUSES, MOST_BARS = 3, 8
 WORTH_NAMING = 0.25  # of a topic's part, for its complaints or its praise to be named
 OTHER_TOPICS, UNEXPLAINED = "All other topics", "Unexplained"
 SHARE_NAMES = {"criticised": "Criticised by", "praised": "Praised by", "reach": "Raised by"}
+HOLDS: dict[Quotes, str] = {
+    "all": f"This file holds totals, and the clauses behind each topic’s part. {MASKED}",
+    "few": f"This file holds totals, and a few quotations for each topic. {MASKED}",
+    "none": "This file holds totals, and nobody’s text or row.",
+}
 PHRASES = {
     "moved.time": "{Outcome} {rose} by {size} ({range}), from {was} in {before} to {now} in {after}.",
     "moved.group": "{Outcome} is {size} {higher} ({range}) for {after} than for {before}: {now} against {was}.",
     "chance.time": "The difference could be chance: {outcome} was {was} in {before} and {now} in {after} ({signed}).",
     "chance.group": "The difference could be chance: {outcome} is {was} for {before} and {now} for {after} ({signed}).",
     "blameless": "So no topic is named as a cause.",
-    "mix.leads": "{Outcome} {is_moved} mainly because of a different mix of people: where {column} is “{group}” it is "
-    "{gap} {gap_way} than elsewhere, and that group {shares}.",
-    "mix.also": "A different mix of people accounts for {mix}: where {column} is “{group}” {outcome} is "
-    "{gap} {gap_way} than elsewhere, and that group {shares}.",
-    "mix.held": "Within each {column}, taken together, the score held: like for like, the difference ({within}) could "
-    "be chance.",
-    "mix.moved": "Like for like, within each {column}, the difference is {within}.",
+    "mix.leads": "{Outcome} {is_moved} mainly because the mix of people differs: the group “{group}” ({column}), "
+    "where it is {gap} {gap_way} than elsewhere, {shares}.",
+    "mix.also": "Seen by who answered, a different mix of people accounts for {mix}: the group “{group}” ({column}), "
+    "where {outcome} is {gap} {gap_way} than elsewhere, {shares}.",
+    "mix.held": "Like for like, within each “{column}”, the score held: the difference ({within}) could be chance.",
+    "mix.moved": "Like for like, within each “{column}”, the difference is {within}.",
     "shares.time": "{rose} from {was} to {now} of documents",
     "shares.group": "is {now} of documents against {was}",
     "cause.first": "“{name}” accounts for {size} ({range}), the most of any topic that stands out: {shifts}.",
@@ -42,6 +48,9 @@ PHRASES = {
     "silent": "The texts do not say why: no topic stands out from chance.",
     "unexplained": "What people wrote leaves {size} ({range}) of it unexplained.",
     "overexplained": "The topics account for all of it, and more: {signed} is unexplained.",
+    "compares": "This compares {first} with {second}.",
+    "unscored": "It leaves out {documents} with no score.",
+    "unfinished": "The table ends before {period} does.",
     "headline.time": "{Outcome} {rose} by {size}",
     "headline.group": "{Outcome} is {size} {higher} for {after} than for {before}",
     "headline.chance": "The difference between {before} and {after} could be chance",
@@ -50,7 +59,6 @@ PHRASES = {
     "headline.diffuse": "{moved}, and no one topic stands out",
     "headline.silent": "{moved}, and the texts do not say why",
 }
-CAUTION = "These are associations in this data, not proof of cause. A range in brackets is a 95% interval."
 
 
 class Worded(TypedDict):
@@ -78,14 +86,14 @@ def worded(found: Comparison, target: Target) -> Worded:
     headline, sentences = _of_score(found, voice, names) if found["change"] else _of_shares(found, voice, names)
     sides = found["before"], found["after"]
     sizes = [f"{counted(side['documents'], 'document')} {voice.place} {voice.named(side)}" for side in sides]
-    notes = [f"This compares {sizes[0]} with {sizes[1]}."]
+    notes = [PHRASES["compares"].format(first=sizes[0], second=sizes[1])]
     if unscored := sum(side["unscored"] for side in sides):
-        notes.append(f"It leaves out {counted(unscored, 'document')} with no score.")
+        notes.append(PHRASES["unscored"].format(documents=counted(unscored, "document")))
     if not found["change"] and target.better is not None:
         notes.append("One side has no scores, so only what people wrote is compared.")
     for period in found["trend"]:
         if not period["full"] and any(side["name"].endswith(period["name"]) for side in sides):
-            notes.append(f"The table ends before {period['name']} does.")
+            notes.append(PHRASES["unfinished"].format(period=period["name"]))
     return {"headline": headline, "sentences": sentences, "notes": [*notes, CAUTION]}
 
 
@@ -132,7 +140,7 @@ class Voice:
 
     def score(self, value: float) -> str:
         """As in "3.42" or "61.0%"."""
-        return f"{value * self.units.scale:z,.{self.units.decimals}f}{self.suffix}"
+        return self.units.figure(value) + self.suffix
 
     def figures(self, estimate: Estimate) -> dict[str, str]:
         """The fields of a phrase that speak of one change."""
