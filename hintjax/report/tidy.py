@@ -7,61 +7,79 @@ import numpy as np
 
 from hintjax.analysis.explanations import key_sentence
 from hintjax.analysis.mentions import TONES, Mentions
+from hintjax.analysis.questions import QUESTION
 from hintjax.analysis.records import Group, Topic
 from hintjax.data import Label
 from hintjax.data.targets import Target
-from hintjax.text.cleaning import readable
+from hintjax.text.cleaning import readable, with_tags
 
 Flat = dict[str, Any]
 """One row. Its columns depend on the user's classes and table, so no type can list them."""
 
 _ESTIMATES = ("reach", "praised", "criticised", "gain", "cost", "gain_each", "cost_each")
+_NOT_COLUMNS = (
+    "impact",
+    "by",
+    "by_question",
+    "general",
+    "mixed",
+    "costliest",
+    "corrections",
+    "subtopics",
+    "examples_by_tone",
+)
 
 
-def topic_records(topics: Sequence[Topic]) -> list[Flat]:
-    """One for each topic. An estimate is three columns, such as `cost`, `cost_ci_low` and `cost_ci_high`."""
-    return [{**_named(topic), "documents": topic["documents"], **_estimates(topic)} for topic in topics]
+def both_levels(topics: Sequence[Topic]) -> list[tuple[Topic, Topic | None]]:
+    """Each topic and then its sub-topics, with the topic that each is under."""
+    return [pair for topic in topics for pair in ((topic, None), *((one, topic) for one in topic.get("subtopics", ())))]
 
 
-def group_records(topics: Sequence[Topic]) -> list[Flat]:
-    """One for each topic and group. `documents` is the size of the group."""
+def topic_records(topics: Sequence[Topic], subtopics: bool = False) -> list[Flat]:
+    """One for each topic, or each sub-topic. An estimate is three columns: `cost`, `cost_ci_low`, `cost_ci_high`."""
+    return [named | {"documents": one["documents"], **_estimates(one)} for one, named in _level(topics, subtopics)]
+
+
+def group_records(topics: Sequence[Topic], subtopics: bool = False, by: Sequence[str] = ()) -> list[Flat]:
+    """One for each topic, or each sub-topic, and group. `documents` is the size of the group.
+
+    The open questions are groups too, unless `by` names only others.
+    """
     records = []
-    for topic in topics:
-        for by, groups in topic.get("by", {}).items():
+    for topic, named in _level(topics, subtopics):
+        for name, groups in _groups(topic, by):
             for group in groups:
                 flags = {"differs": group["differs"], "small": group["small"]}
-                where = {"by": by, "value": group["value"], "documents": group["documents"]}
-                records.append({**_named(topic), **where, **_estimates(group), **flags})
+                where = {"by": name, "value": group["value"], "documents": group["documents"]}
+                records.append({**named, **where, **_estimates(group), **flags})
     return records
 
 
 def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Flat]:
-    """One for each sentence that has a topic, with its document's id, label and other columns.
+    """One for each clause that has a topic, with its document's id, label and other columns.
 
-    `first` is 1 on a document's first sentence of each topic, so that its sum counts documents. `contribution` is
-    toward the best outcome, or where outcomes have no order, toward the one that the sentence favours most.
+    `first` is 1 on a document's first mention of each topic, so that its sum counts documents. `contribution` is
+    toward the best outcome, or where outcomes have no order, toward the one that the clause favours most.
     """
     target, named = mentions.target, {topic["topic"]: _named(topic) for topic in topics}
-    subtopics = {one["topic"]: one["name"] for topic in topics for one in topic.get("subtopics", ())}
-    seen = set()
+    subtopics = {one["topic"]: one["name"] for one, parent in both_levels(topics) if parent}
+    questions, seen = dict(enumerate(mentions.questions)), set()
     labels = list(map(_label, target.decode(mentions.labels)))
     predicted = list(map(_label, target.decode(target.decide(mentions.predictions))))
-    for sentence in np.flatnonzero(np.isin(mentions.topic, list(named))).tolist():
-        document, topic = int(mentions.document[sentence]), int(mentions.topic[sentence])
-        record = {"id": mentions.ids[document], **named[topic], "first": int((document, topic) not in seen)}
-        seen.add((document, topic))
-        if mentions.texts is not None:
-            record["sentence"] = readable(mentions.sentence(sentence))
-            record["clause"] = readable(mentions.clause(sentence))
-        record["subtopic"] = subtopics.get(mentions.subtopic[sentence])
-        record["question"] = (
-            mentions.questions[mentions.question[sentence]] if mentions.question[sentence] >= 0 else None
-        )
+    for number in np.flatnonzero(np.isin(mentions.topic, list(named))).tolist():
+        document, topic = int(mentions.document[number]), int(mentions.topic[number])
+        record = {"id": mentions.ids[document], **named[topic], "subtopic": subtopics.get(mentions.subtopic[number])}
         if mentions.has_tone:
-            record["tone"] = TONES[mentions.tone[sentence]]
+            record["tone"] = TONES[mentions.tone[number]]
+        if mentions.texts is not None:
+            text = mentions.texts[document]
+            for field, spans in (("clause", mentions.spans), ("sentence", mentions.sentence_spans)):
+                record[field] = readable(text[slice(*with_tags(text, *spans[number]))])
+        record |= {"question": questions.get(mentions.question[number]), "first": int((document, topic) not in seen)}
+        seen.add((document, topic))
         if target.names:
-            output = np.argmax(target.better or mentions.contribution[sentence])
-            record |= {"toward": target.names[output], "contribution": float(mentions.contribution[sentence, output])}
+            output = np.argmax(target.better or mentions.contribution[number])
+            record |= {"toward": target.names[output], "contribution": float(mentions.contribution[number, output])}
             record |= {"label": labels[document], "predicted": predicted[document]}
         for name, cells in mentions.columns.items():
             record[_apart(name, record)] = cells[document]
@@ -69,24 +87,25 @@ def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Fla
 
 
 def codebook_records(topics: Sequence[Topic], by: Sequence[str] = ()) -> list[Flat]:
-    """Every field of topics.json, with the estimates last. A field with a value for each class has a column for each.
+    """A row for each topic and sub-topic, with the estimates last. A sub-topic has its topic's name in `parent`.
 
-    Each group of `by` has a column of its reach, as in `reach_cabin=Economy`.
+    A field with a value for each class has a column for each. Each question and each group of `by` has a column of
+    its reach, as in `reach_cabin=Economy`.
     """
     records = []
-    for topic in topics:
-        record: Flat = {}
+    for topic, parent in both_levels(topics):
+        record: Flat = {"topic": topic["topic"], "name": topic["name"], "parent": parent and parent["name"]}
         fields: Mapping[str, Any] = topic
         for field, value in fields.items():
-            if field in (*_ESTIMATES, "impact", "by", "general", "subtopics", "examples_by_tone"):
+            if field in (*_ESTIMATES, *_NOT_COLUMNS):
                 continue
             for name, part in value.items() if isinstance(value, dict) else [(None, value)]:
                 column = field if name is None else f"{field.removesuffix('_by_class')}_{name}"
                 between = "\n" if field.startswith("examples") else ", "
                 record[column] = between.join(map(str, part)) if isinstance(part, list) else part
         record |= {"general": topic.get("general", False), **_estimates(topic)}
-        for name in by:
-            record |= {f"reach_{name}={group['value']}": group["reach"]["value"] for group in topic["by"][name]}
+        for name, groups in _groups(topic, [*by, QUESTION]):
+            record |= {f"reach_{name}={group['value']}": group["reach"]["value"] for group in groups}
         records.append({column: _rounded(value) for column, value in record.items()})
     return records
 
@@ -126,6 +145,19 @@ def _named(topic: Topic) -> Flat:
     return {"topic": topic["topic"], "name": topic["name"], "general": topic.get("general", False)}
 
 
+def _level(topics: Sequence[Topic], subtopics: bool) -> list[tuple[Topic, Flat]]:
+    """The topics or the sub-topics, each with the columns that name it."""
+    if not subtopics:
+        return [(topic, _named(topic)) for topic in topics]
+    pairs = [(one, parent) for one, parent in both_levels(topics) if parent]
+    return [(one, _named(one) | {"parent": parent["name"], "parent_topic": parent["topic"]}) for one, parent in pairs]
+
+
+def _groups(topic: Topic, by: Sequence[str]) -> list[tuple[str, list[Group]]]:
+    every = [*topic.get("by", {}).items(), (QUESTION, topic.get("by_question", []))]
+    return [(name, groups) for name, groups in every if name in by or not by]
+
+
 def _estimates(figures: Topic | Group) -> Flat:
     fields: Mapping[str, Any] = figures
     named = {name: fields[name] for name in _ESTIMATES if name in fields}
@@ -133,7 +165,7 @@ def _estimates(figures: Topic | Group) -> Flat:
     flat: Flat = {}
     for name, estimate in named.items():
         flat |= {name: estimate["value"], f"{name}_ci_low": estimate["low"], f"{name}_ci_high": estimate["high"]}
-    return flat
+    return flat | ({"costliest": fields["costliest"]} if "costliest" in fields else {})
 
 
 def _apart(name: str, added: Flat) -> str:

@@ -24,6 +24,9 @@ _TAG = re.compile(
     r"|(?P<code>style|script)\b[^<>]*+>[^<]*+</(?P=code)>)",
     re.IGNORECASE,
 )
+_LINE_BREAK = re.compile(r"<(?P<block>br) ?/?>", re.IGNORECASE)
+_OPENING = regex.compile(r"(?r)(?:<(?!/|br\b)[^<>]{1,200}> ?)+", regex.IGNORECASE)  # read backward
+_CLOSING = re.compile(r"(?: ?<[^<>]{1,200}>){1,9}(?=\s*$)|(?: ?</[^<>]{1,20}>)+")
 _REFERENCE = re.compile(r"&(?:amp;)*+(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z]\w{1,30};|(?<=;))")
 _INVISIBLE = regex.compile(
     r"[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]+"
@@ -99,8 +102,19 @@ def clean(text: str) -> Cleaned:
 
 
 def readable(text: str) -> str:
-    """A quotation as a person should see it, on one line: `caf&eacute;<br>ok` is `café ok`. It is not escaped."""
-    return " ".join(decoded(text).text.split())
+    """A quotation as a person should see it, on one line: `caf&eacute;<br>ok` is `café ok`. It is not escaped.
+
+    Any other tag stays, since somebody may have typed it.
+    """
+    return " ".join(decoded(text, _LINE_BREAK).text.split())
+
+
+def with_tags(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span with the tags that open before it and close after it, which a model does not read."""
+    if "<" not in text:
+        return start, end
+    opening, closing = _OPENING.match(text, 0, start), _CLOSING.match(text, end)
+    return opening.start() if opening else start, closing.end() if closing else end
 
 
 def stream_safe(text: str) -> str:
@@ -108,13 +122,13 @@ def stream_safe(text: str) -> str:
     return text if len(text) < 256 or text.isascii() else _MARK_RUN.sub("\\g<0>\u034f", text)
 
 
-def decoded(text: str) -> Cleaned:
-    """The text without character references, tags, garbled UTF-8 and invisible characters."""
+def decoded(text: str, tags: re.Pattern[str] = _TAG) -> Cleaned:
+    """The text without character references, `tags`, garbled UTF-8 and invisible characters."""
     cleaned = Cleaned(text)
     if "&" in text:
         cleaned = cleaned.replaced(_REFERENCE, _referred)
     if "<" in cleaned.text:
-        cleaned = cleaned.replaced(_TAG, lambda tag: "\n\n" if tag["block"] else "")
+        cleaned = cleaned.replaced(tags, lambda tag: "\n\n" if tag["block"] else "")
     if not cleaned.text.isascii() or "\x1b" in text:
         import ftfy
 

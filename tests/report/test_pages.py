@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import hintjax
 from hintjax.cli import main
 from hintjax.report.page.measures import measures_page
 from hintjax.report.page.render import write_page
@@ -88,6 +89,15 @@ def test_rounded_parts_make_the_rounded_sum_and_bars_have_one_scale(explained, v
     assert not re.search(r"[−+]0\.00\b", page.inner_text("main"))
 
 
+def test_a_card_marks_each_mention_with_its_topic_and_tone(explained, workdir, visit):
+    (record,) = hintjax.load(workdir).explain([TEXT])
+    mentions = [mention for sentence in record["sentences"] for mention in sentence["mentions"]]
+    expected = [[TEXT[one["start"] : one["end"]], one["tone"]] for one in mentions]
+    shown = "all => all.map(one => [one.textContent, one.dataset.tone])"
+    assert card(visit(explained), 1).locator(".mention").evaluate_all(shown) == expected
+    assert re.search(r'data-tone="criticism" data-about="[^"]*criticism"', record._repr_html_())
+
+
 def test_markup_in_texts_and_ids_stays_text(explained, visit):
     page = visit(explained)
     assert page.evaluate("window.ran") is None
@@ -114,12 +124,12 @@ def test_on_a_phone_a_tap_shows_its_answer_in_view(explained, visit):
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     first = card(page, 1)
     first.locator(".group", has_text="sofa").tap()
-    assert "There was a sofa." in first.locator(".marked p").all_text_contents()
+    assert "There was a sofa." in first.locator(".marked").all_text_contents()
     assert 0 < first.locator(".marked").first.bounding_box()["y"] < 700
     first.locator(".sentence .word", has_text="taxi").tap()
     assert first.locator(".readout").inner_text().startswith("“taxi”")
     assert 0 < first.locator(".readout").bounding_box()["y"] < 700
-    assert first.locator(".about").count() == 4
+    assert first.locator(".mention").count() >= first.locator(".sentence").count() == 4
 
 
 @pytest.mark.parametrize(("run", "judged", "charts"), [("workdir", 300, 1), ("lstm_workdir", 30, 8)])

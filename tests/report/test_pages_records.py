@@ -38,7 +38,7 @@ def test_a_views_parts_make_its_rounded_score(parts, base):
 
 
 def test_a_card_keeps_the_text_that_was_not_read():
-    card = text_card("Caf&eacute; fine.<br>Bad. And the rest", np.array([[0, 17], [21, 25]]))
+    card = text_card("Caf&eacute; fine.<br>Bad. And the rest", [[0, 17], [21, 25]])
     assert card == {"sentences": ["Café fine.", "Bad."], "unread": {"2": "And the rest"}}
 
 

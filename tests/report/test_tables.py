@@ -18,7 +18,7 @@ from hintjax.report.tables import write_table
 from hintjax.report.workbook import book
 from hintjax.report.workbook.cells import typed_rows
 from hintjax.report.workbook.topics import write_topics
-from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, topics_of
+from tests.made_up_mentions import NONE, RATING, SECTIONS, TAGS, YES_NO, drawn, mentions_of, topics_of
 
 NAMES = ["=food", "crew", "verdicts"]
 
@@ -101,14 +101,68 @@ def test_the_workbook_of_topics_agrees_with_itself(tmp_path, target):
         assert listed["Cost (points)"]["crew"] == pytest.approx(100 * topics[1]["cost"]["value"])
 
 
+@pytest.fixture(scope="module")
+def survey():
+    """Of 100, 20 wrote nothing. Every other writer has the first question, and a complaint of 1 star about the food."""
+    first = np.arange(80) % 2 == 0
+    subtopic = np.where(first, np.where(np.arange(80) < 70, 3, 4), -1)
+    mentions = mentions_of(
+        RATING,
+        100,
+        range(80),
+        1 - first,
+        -1.0 * first,
+        subtopic=subtopic,
+        questions=["Cons", "Pros"],
+        question=1 - first,
+    )
+    topics = topics_of(mentions, NAMES, general=["verdicts"], subtopics={"=food": ["cold", "dear"]})
+    return Analysis(RATING, table=mentions, topics=topics)
+
+
+def test_the_workbook_has_sub_topics_questions_and_each_clause_in_bold(survey, tmp_path):
+    write_topics(tmp_path / "t.xlsx", survey)
+    sheets = pd.read_excel(tmp_path / "t.xlsx", sheet_name=None)
+    food = sheets["Topics"].iloc[0]
+    assert (food["Raised by"], food["Of those who wrote"], food["Costliest"]) == (0.4, 0.5, True)
+    assert (food["Cost (stars)"], food["Cost each (stars)"]) == pytest.approx((0.4, 1), rel=0.03)
+    finer = sheets["Subtopics"]
+    assert finer[["Topic", "Sub-topic", "Documents"]].values.tolist() == [["=food", "cold", 35], ["=food", "dear", 5]]
+    assert finer["Cost each (stars)"].isna().tolist() == [False, True]
+    asked = sheets["By question"].query("Topic == '=food'")
+    assert asked[["Question", "Answered by", "Criticised by"]].values.tolist() == [["Cons", 40, 1], ["Pros", 40, 0]]
+    assert asked["Cost (stars)"].tolist() == pytest.approx([1, 0], rel=0.03)
+    assert sheets["Codebook"].fillna("")["parent"].tolist() == ["", "=food", "=food", "", ""]
+    mention = sheets["Mentions"].iloc[0]
+    assert mention[["Sub-topic", "Tone", "Clause", "Question"]].tolist() == ["cold", "criticism", "on topic 0", "Cons"]
+    cell = openpyxl.load_workbook(tmp_path / "t.xlsx", rich_text=True)["Mentions"].cell(
+        2, mention.index.get_loc("Sentence") + 1
+    )
+    assert str(cell.value) == "Sentence 0 is on topic 0."
+    assert [part.text for part in cell.value if not isinstance(part, str) and part.font.b] == ["on topic 0"]
+
+
+def test_sub_topics_have_records_of_their_own_and_a_parent_in_the_codebook(survey):
+    assert [one["name"] for one in tidy.topic_records(survey.topics)] == NAMES
+    finer = [(one["topic"], one["parent"], one["reach"]) for one in tidy.topic_records(survey.topics, subtopics=True)]
+    assert finer == [(3, "=food", 0.35), (4, "=food", 0.05)]
+    groups = tidy.group_records(survey.topics, subtopics=True, by=["question"])
+    assert [(one["name"], one["value"], one["reach"]) for one in groups[:2]] == [
+        ("cold", "Cons", 0.875),
+        ("cold", "Pros", 0),
+    ]
+    header, lines = tidy.as_table(tidy.codebook_records(survey.topics))
+    assert (header[:3], lines[1][:3]) == (["topic", "name", "parent"], [3, "cold", "=food"])
+
+
 def test_pandas_takes_the_records_as_they_are():
     topics, mentions = made_up(RATING)
     whole, groups = pd.DataFrame(tidy.topic_records(topics)), pd.DataFrame(tidy.group_records(topics))
     sentences = pd.DataFrame(tidy.mention_records(topics, mentions))
     assert whole["cost_ci_low"].tolist() == [topic["cost"]["low"] for topic in topics]
     assert groups["value"].tolist() == ["Economy", "First", "2023-Q2", "2024-Q1"] * 3
-    criticism = sentences[sentences["tone"] == "criticism"].groupby("topic")["contribution"].sum() / 60
-    assert criticism.tolist() == pytest.approx(whole["cost"].tolist())
+    criticising = sentences[sentences["tone"] == "criticism"].groupby("topic")["id"].nunique() / 60
+    assert criticising.tolist() == pytest.approx(whole["criticised"].tolist())
     assert set(sentences["input_name"]) == {"First", "Economy"}
 
 

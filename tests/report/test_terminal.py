@@ -15,6 +15,7 @@ def explained(target, pushes):
         return dict.fromkeys(target.names, value)
 
     sentences = [{"start": 3 * n, "end": 3 * n + 2, "words": [], "contribution": by_output(push)} for n, push in pushes]
+    sentences = [sentence | {"topic": 9 if number < 3 else None} for number, sentence in enumerate(sentences)]
     return {
         "id": 1,
         "text": "A. B. C. D.",

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from tokenizers import Tokenizer, models, pre_tokenizers, processors, trainers
 
-from hintjax.text.cleaning import readable
+from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.segment import Reading, normalise, segment
 from hintjax.text.splitter import PieceSplitter
 
@@ -109,8 +109,16 @@ def test_the_first_rules_read_as_release_one_did():
     assert (found.words, len(found.sentence_spans)) == (["I", "didn", "t", "See", "http", "a", "org"], 1)
 
 
-def test_a_quotation_is_shown_without_markup():
-    assert readable('<p class="x">The caf&eacute; — it’s &lt;3</p>\nhttp://a.org') == "The café — it’s <3 http://a.org"
+def test_a_quotation_is_shown_as_typed_but_for_references_and_line_breaks():
+    assert (
+        readable("The <b>caf&eacute;</b> — it’s &lt;3<br />\nRoom: <none>") == "The <b>café</b> — it’s <3 Room: <none>"
+    )
+
+
+def test_a_sentence_is_shown_with_the_tags_at_its_ends():
+    text = "<b>Great</b> food. <i>Slow service.</i><br>It showed <b>"
+    shown = [text[slice(*with_tags(text, *span))] for span in segment(text, RULES).sentence_spans.tolist()]
+    assert shown == ["<b>Great</b> food.", "<i>Slow service.</i>", "It showed <b>"]
 
 
 def test_endless_combining_marks_are_one_word_and_are_sorted_in_short_runs():

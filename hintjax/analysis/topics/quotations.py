@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.analysis.mentions import Mentions
-from hintjax.text.cleaning import readable
+from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
 from hintjax.text.vectors import unit
 
@@ -44,5 +44,5 @@ def quotations(
 def _masked_sentence(mentions: Mentions, number: int) -> str:
     """Its whole document is masked, since a detail may run over the sentence's end."""
     assert mentions.texts is not None
-    start, end = mentions.spans[number]
-    return readable(masked(mentions.texts[mentions.document[number]])[start:end])
+    text = masked(mentions.texts[mentions.document[number]])
+    return readable(text[slice(*with_tags(text, *mentions.spans[number]))])

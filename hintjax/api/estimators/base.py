@@ -107,15 +107,18 @@ class HintEstimator(BaseEstimator):
         return TopicList(shown_topics(analysis, chosen_quotes(analysis, quotes)))
 
     def records(self, kind: str = "topics", *, by: str | Sequence[str] = ()) -> list[tidy.Flat]:
-        """Flat rows for `pandas.DataFrame`, on the training table: one for each of its "topics", for each topic and
-        each of its "groups", or for each of its "mentions". `by` chooses the groups, as in `describe_topics`."""
-        if by and kind != "groups":
+        """Flat rows for `pandas.DataFrame`, on the training table: one for each of its "topics" or "subtopics", for
+        each of those and each of its "groups" or "subtopic_groups", or for each of its "mentions". `by` chooses the
+        groups, as in `describe_topics`."""
+        if kind not in (kinds := ("topics", "subtopics", "groups", "subtopic_groups", "mentions")):
+            raise InputError(f"There are records of {', '.join(map(repr, kinds))}, not of {kind!r}.")
+        if by and not kind.endswith("groups"):
             raise InputError(f"by goes with the records of 'groups', not of {kind!r}.")
         topics = self.describe_topics(by=by)
-        if kind in ("topics", "groups"):
-            return (tidy.topic_records if kind == "topics" else tidy.group_records)(topics)
-        if kind != "mentions":
-            raise InputError(f"There are records of 'topics', 'groups' and 'mentions', not of {kind!r}.")
+        if kind.endswith("topics"):
+            return tidy.topic_records(topics, kind == "subtopics")
+        if kind.endswith("groups"):
+            return tidy.group_records(topics, kind != "groups", [by] if by and isinstance(by, str) else by)
         if (mentions := self._fitted.analysis.mentions) is None:
             raise InputError("This model does not hold its training table. Train again, or give describe_topics texts.")
         return list(tidy.mention_records(topics, mentions))

@@ -13,7 +13,8 @@ from hintjax.data.targets import Target
 from hintjax.report.page import cards
 from hintjax.report.page.cards import Card, Mark
 from hintjax.report.page.render import card_settings, render
-from hintjax.report.page.script_data import PageData, TopicData
+from hintjax.report.page.script_data import PageData
+from hintjax.report.page.topic_data import named_topics
 from hintjax.report.page.views import in_words
 
 
@@ -39,9 +40,7 @@ def explanations_page(
     target: Target, explained: Iterable[tuple[Row, Explained]], topics: Sequence[Topic] | None, source: str = ""
 ) -> Iterator[str]:
     data = card_settings(target) | PageData(label="label", labels=list(target.names) if target.in_shares else [])
-    data["topics"] = [
-        TopicData(id=topic["topic"], name=topic["name"], general=topic.get("general", False)) for topic in topics or ()
-    ]
+    data["topics"] = named_topics(topics or ())
     made = (_card(target, number, row.label, record) for number, (row, record) in enumerate(explained, 1))
     return render("explanations.html", source=source, data=data, cards=made)
 

@@ -72,7 +72,7 @@ def card_settings(target: Target) -> PageData:
     """What the script needs to draw this target's documents."""
     return {
         "predicts": bool(target.names),
-        "score": "score" if target.in_shares else "rating",
+        "score": "score" if target.in_shares else "NPS" if target.kind == "nps" else "rating",
         "decimals": decimals_of(target),
         "classes": list(target.names) if target.has_one_class and len(target.names) == 2 else [],
     }

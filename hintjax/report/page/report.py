@@ -10,18 +10,19 @@ from hintjax.analysis.examples import checked_and_wrong
 from hintjax.analysis.groups import LEAST, SMALL, Grouping, folded, grouping, identify_people
 from hintjax.analysis.mentions import NO_TOPIC, Mentions, Table
 from hintjax.analysis.result import Analysis
-from hintjax.data.targets import Target
+from hintjax.data.targets import Target, nps
 from hintjax.data.wording import counted
-from hintjax.report.findings import UNTITLED, Findings, findings
-from hintjax.report.page import topic_sums
+from hintjax.report.findings import UNTITLED, Findings, agreement_in_words, findings
 from hintjax.report.page.cards import Mark
 from hintjax.report.page.charts import learning_curves
 from hintjax.report.page.quality import quality
 from hintjax.report.page.render import card_settings, render
 from hintjax.report.page.rows import Rows, page_rows, total_rows
 from hintjax.report.page.script_data import Facet, Notable, PageData
+from hintjax.report.page.sums import mention_bytes, sums
+from hintjax.report.page.topic_data import topic_data
 from hintjax.report.sharing import HOLDS, MASKED, Quotes, chosen_quotes, shown_topics
-from hintjax.report.units import percent
+from hintjax.report.units import percent, signed
 from hintjax.text.masking import masked_all, masked_words
 
 
@@ -34,7 +35,7 @@ class _Counts(NamedTuple):
     wrong: int = 0
     wrong_with_text: int = 0
     unsure: int = 0
-    sentences: int = 0
+    mentions: int = 0
     without_topic: int = 0
 
 
@@ -47,21 +48,23 @@ def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | No
     data |= PageData(small=SMALL, least=LEAST, totals=quotes != "all")
     if documents is not None and identify_people(documents.ids, origin.id_column):
         documents, data["id_name"] = dataclasses.replace(documents, ids=list(range(1, len(documents) + 1))), "row"
-    found, rows, groupings = None, None, []
+    found, rows, added, groupings = None, None, None, []
     if isinstance(documents, Mentions) and topics:
-        groupings = [folded(grouping(documents.columns, by)) for by in topics[0]["by"]]
+        by = dict.fromkeys([*topics[0]["by"], *documents.columns.keys() & {nps.COLUMN}])
+        groupings = [folded(grouping(documents.columns, name)) for name in by]
         found = findings(topics, documents)
     if documents is not None:
         if quotes == "all":
-            rows = page_rows(target, documents, groupings, analysis.examples, topic_sums.mention_bytes(target))
+            each = mention_bytes(documents) if isinstance(documents, Mentions) else 0
+            rows = page_rows(target, documents, groupings, analysis.examples, each)
         else:
             rows = total_rows(target, documents, groupings)
         data |= PageData(labels=rows.labels, unhappy=rows.unhappy, facets=[_facet(one) for one in groupings])
         held = {card.get("row") for card in rows.cards}
         data["examples"] = [place + 1 for place in analysis.examples if place + 1 in held]
     if isinstance(documents, Mentions) and topics and found and rows:
-        data |= PageData(units=topic_sums.page_units(target), measures=topic_sums.measures(target))
-        data["topics"] = topic_sums.topic_data(topics, documents, rows)
+        data |= topic_data(topics, documents, analysis.trained) | PageData(questions=documents.questions)
+        data["columns"], added = sums(topics, documents, rows, data["totals"])
         data["changes"] = _notable(found, list(topics[0]["by"]))
     was_scored = "train" in analysis.metrics
     shown = dict(  # noqa: C408
@@ -71,6 +74,8 @@ def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | No
         fallback=analysis.metrics.get("fallback"),
         holds=f"{HOLDS[quotes]} {MASKED}",
         findings=found,
+        checked=agreement_in_words(analysis.agreement),
+        is_checked=analysis.agreement is not None,
         data=data,
         cards=rows.cards if rows else [],
         counts=_counts(target, documents, rows) if documents is not None and rows else _Counts(),
@@ -82,7 +87,7 @@ def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | No
         ordered=target.better is not None,
         is_rating=not target.in_shares,
     )
-    return "".join(render("report.html", **masked_all(shown)))
+    return "".join(render("report.html", **masked_all(shown), sums=added))
 
 
 def _as_far_as_held(analysis: Analysis, quotes: Quotes) -> Quotes:
@@ -108,6 +113,8 @@ def _facts(analysis: Analysis, groupings: Sequence[Grouping]) -> list[str]:
     if documents is None:
         return []
     facts = [counted(len(documents.ids), "document")]
+    if isinstance(documents, Mentions) and not documents.wrote.all():
+        facts = [f"{len(documents):,} answered, {documents.wrote.sum():,} wrote"]
     if isinstance(documents, Mentions) and (dates := next((one for one in groupings if one.period), None)):
         periods = grouping(documents.columns, f"{dates.column}:{dates.period}")  # the first and last may be folded
         facts.append(" to ".join(dict.fromkeys([periods.values[0], periods.values[periods.dated - 1]])))
@@ -116,6 +123,7 @@ def _facts(analysis: Analysis, groupings: Sequence[Grouping]) -> list[str]:
         mean, best = target.matrix(labels).mean(0), int(np.argmax(target.better))
         share = f"{percent(float(mean[best]))} “{target.names[best]}”"
         outcome = share if target.in_shares else f"mean {mean[0]:,.{card_settings(target)['decimals']}f}"
+        outcome = f"NPS {signed(mean[0], 1)}" if target.kind == "nps" else outcome
         of = "" if len(labels) == len(documents.ids) else f" of the {len(labels):,} labelled"
         facts.append(f"{analysis.origin.label_column or ('label' if target.in_shares else 'rating')}: {outcome}{of}")
     return facts
@@ -132,6 +140,6 @@ def _counts(target: Target, documents: Table, rows: Rows) -> _Counts:
         wrong=int(wrong.sum()),
         wrong_with_text=sum(bool(card["marks"] & Mark.WRONG) for card in with_text),
         unsure=rows.unsure,
-        sentences=len(topic),
+        mentions=len(topic),
         without_topic=int(np.sum(topic == NO_TOPIC)),
     )

@@ -12,7 +12,8 @@ from hintjax.analysis.changes import populations
 from hintjax.analysis.examples import checked_and_wrong
 from hintjax.analysis.explanations import Explained
 from hintjax.analysis.groups import LEAST, Grouping
-from hintjax.analysis.mentions import Mentions, Table
+from hintjax.analysis.mentions import NO_TOPIC, TONES, Mentions, Table
+from hintjax.analysis.questions import answered
 from hintjax.data import Label
 from hintjax.data.targets import Target
 from hintjax.report.page import cards
@@ -24,7 +25,8 @@ from hintjax.text.masking import masked
 MOST_TEXTS, MOST_BYTES = 10_000, 17_000_000
 NO_LABEL = "(no label)"
 _MOST_RATINGS, _BANDS = 12, 5
-_QUOTABLE = 40, 220  # bytes, which suit every script better than characters do
+_EDITED = "topics", "tones", "asked"  # an example's record has them as they were before any edit
+_QUOTABLE = 25, 160  # bytes, which suit every script better than characters do
 
 
 class Rows(NamedTuple):
@@ -77,12 +79,12 @@ def page_rows(
     examples: Mapping[int, Explained],
     mention_bytes: int,
 ) -> Rows:
-    """`mention_bytes` is what the figures of one topic in one document add to the page."""
+    """`mention_bytes` is what the figures of one mention add to the page."""
     maker = _CardMaker(target, documents, groupings, examples)
     kept, size = {}, 0
     for number in maker.by_priority():
         card = maker.card(number)
-        own = len(packed(card).encode()) + mention_bytes * len(set(card.get("topics", ())))
+        own = len(packed(card).encode()) + mention_bytes * len(card.get("topics", ()))
         if size + own <= MOST_BYTES:  # one huge text must not crowd out the rest
             kept[number], size = card, size + own
         if size > 0.99 * MOST_BYTES or len(kept) == MOST_TEXTS:
@@ -98,23 +100,26 @@ def page_rows(
 
 
 def total_rows(target: Target, documents: Table, groupings: Sequence[Grouping]) -> Rows:
-    """A pool of everyone, then one for each group and each label. None crosses two columns, so none is small."""
+    """A pool of everyone, then one for each label, question and group. None crosses two columns, so none is small."""
     maker = _CardMaker(target, documents, groupings, {})
     everyone = list(range(len(documents.ids)))
     nowhere: list[list[int]] = [[] for _ in groupings]
-    by_label, by_group = collections.defaultdict(list), collections.defaultdict(list)
+    by_label, by_question, by_group = (collections.defaultdict(list) for _ in range(3))
     for number in everyone:
         card = maker.filtered_by(number)
         for label in card["labels"]:
             by_label[label].append(number)
+        for question in card.get("questions", ()):
+            by_question[question].append(number)
         for facet, groups in enumerate(card["groups"]):
             for group in groups:
                 by_group[facet, group].append(number)
-    pools: list[tuple[list[int], list[list[int]], list[int]]] = [([], nowhere, everyone)]
-    pools += [([label], nowhere, members) for label, members in sorted(by_label.items()) if len(members) >= LEAST]
-    for (facet, group), members in sorted(by_group.items()):
-        pools.append(([], [*nowhere[:facet], [group], *nowhere[facet + 1 :]], members))
-    return maker.rows([(Card(labels=labels, groups=groups, count=len(own)), own) for labels, groups, own in pools])
+    pools = [(Card(labels=[label]), own) for label, own in sorted(by_label.items()) if len(own) >= LEAST]
+    pools += [(Card(questions=[one]), own) for one, own in sorted(by_question.items()) if len(own) >= LEAST]
+    for (facet, group), own in sorted(by_group.items()):
+        pools.append((Card(groups=[*nowhere[:facet], [group], *nowhere[facet + 1 :]]), own))
+    blank = Card(labels=[], groups=nowhere)
+    return maker.rows([(blank | card | {"count": len(own)}, own) for card, own in [(blank, everyone), *pools]])
 
 
 class _CardMaker:
@@ -135,12 +140,15 @@ class _CardMaker:
             self._doubt[self._checked] = target.doubt(
                 documents.held_out[self._checked], documents.labels[self._checked]
             )
-        self._said, self._unhappy = documents.held_out, None
+        self._said, self._unhappy, self._answered = documents.held_out, None, np.zeros((len(documents), 0), bool)
         marks = Mark.WRONG.value * self._wrong
         if isinstance(documents, Mentions):
             self._said = np.where(np.isnan(documents.held_out), documents.predictions, documents.held_out)
             self._starts = np.searchsorted(documents.document, np.arange(len(documents) + 1))
-            self._tones = np.array([1, -1, 0])[documents.tone]
+            self._tones = np.array([cards.SIGNS[tone] for tone in TONES])[documents.tone]
+            self._finest = np.where(documents.subtopic == NO_TOPIC, documents.topic, documents.subtopic)
+            sure = documents.trained.fit.clip(0, 1) + documents.tones.max(-1)
+            self._merit, self._answered = 25 * sure.astype(np.float32), answered(documents)
             self._unhappy, members = populations(documents)[0]
             marks += Mark.UNHAPPY.value * members * (self._unhappy is not None)
         self._marks = (marks + Mark.UNSURE.value * (target.uncertainty(self._said) > cards.UNSURE_ABOVE)).tolist()
@@ -162,7 +170,8 @@ class _CardMaker:
 
     def filtered_by(self, number: int) -> Card:
         groups = [members[number].nonzero()[0].tolist() for members in self._groups]
-        return {"labels": self._label_places[number], "groups": groups, "marks": self._marks[number]}
+        card: Card = {"labels": self._label_places[number], "groups": groups, "marks": self._marks[number]}
+        return card | {"questions": own} if (own := self._answered[number].nonzero()[0].tolist()) else card
 
     def card(self, number: int) -> Card:
         documents, label = self._documents, self._labels[number]
@@ -176,29 +185,31 @@ class _CardMaker:
         if self._target.names and not np.isnan(self._said[number]).any():
             card["said"] = self._in_words(self._said, number)
         if isinstance(documents, Mentions):
-            card |= self._by_sentence(documents, number, text)
+            card |= self._by_mention(documents, number, text)
         elif number not in self._examples:
-            card |= cards.text_card(text, np.array([[0, len(text)]]))
+            card |= cards.text_card(text, [(0, len(text))])
         if (record := self._examples.get(number)) is not None:
             words = cards.explained_card(self._target, record | {"text": text}, label)
-            words.pop("topics", None)  # they are as they were before any edit
-            card |= words
+            card |= words | {field: card[field] for field in _EDITED if field in card}  # type: ignore[typeddict-item]
             card["fitted"] = in_words(record, self._decimals)
         return card
 
-    def _by_sentence(self, mentions: Mentions, number: int, text: str) -> Card:
+    def _by_mention(self, mentions: Mentions, number: int, text: str) -> Card:
         own = slice(*self._starts[number : number + 2])
-        card = cards.text_card(text, mentions.spans[own])
-        card["topics"] = mentions.topic[own].tolist()
-        lengths = np.array([len(sentence.encode(errors="replace")) for sentence in card["sentences"]])
+        card = cards.clauses_card(text, mentions.sentence_spans[own], mentions.spans[own])
+        card["first"], card["topics"] = int(own.start), self._finest[own].tolist()
+        clauses = [card["sentences"][sentence][start:end] for sentence, start, end in card["mentions"]]
+        lengths = np.array([len(clause.encode(errors="replace")) for clause in clauses])
         awkward = (lengths < _QUOTABLE[0]) | (lengths > _QUOTABLE[1])
-        card["merit"] = np.rint(49 * mentions.trained.fit[own].clip(0, 1) + 50 * ~awkward).astype(int).tolist()
-        if self._target.better:
+        card["merit"] = np.rint(self._merit[own] + 49 * ~awkward).astype(int).tolist()
+        if mentions.has_tone:
             card["tones"] = self._tones[own].tolist()
+        if mentions.questions:
+            card["asked"] = mentions.question[own].tolist()
         if self._target.names:
             direction = cards.directions(self._target, mentions.scores[number])[0]
-            parts = mentions.base[number], mentions.contribution[own]
-            card["views"] = [cards.view_of(direction, *parts, self._decimals)]
+            parts, sentence_of = mentions.contribution[own], [sentence for sentence, _, _ in card["mentions"]]
+            card["views"] = [cards.view_of(direction, mentions.base[number], parts, self._decimals, sentence_of)]
             card["fitted"] = self._in_words(mentions.predictions, number)
         return card
 

@@ -1,9 +1,11 @@
 """What a page hands to its script, and how it is written so that no text in it can end the script's element."""
 
 import json
-from typing import Literal, TypedDict
+from typing import NamedTuple, TypedDict
 
 from markupsafe import Markup
+
+from hintjax.analysis.records import Correction
 
 
 class Measure(TypedDict):
@@ -11,7 +13,7 @@ class Measure(TypedDict):
 
     key: str
     name: str
-    kind: Literal["share", "amount"]
+    share: bool
 
 
 class Facet(TypedDict):
@@ -24,27 +26,54 @@ class Facet(TypedDict):
 
 
 class TopicData(TypedDict, total=False):
-    """One topic. The page of explanations has only its first three fields.
+    """One topic or sub-topic. The page of explanations has only its first four fields.
 
     Attributes:
-        quotes: Its quotations, where the page has no documents to take them from.
-        rows: The places, among the page's rows, of those that mention it.
-        sums: For each measure, its sum over each of those rows' documents. Amounts are in the page's `step`.
-        squares: For each amount, the sums of squares of the last of `rows`, which are pools.
-        exact: For everyone ("") and for each group ("facet:value"), each measure's value, low and high.
+        quotes: Its quotations of each tone, and of "any".
+        enough: Whether so many criticise it that its "cost_each" is shown, and the same for "gain_each".
+        exact: For everyone ("") and each group ("facet:value"), each impact with its bootstrap interval.
         differs: The groups, as "facet:value", whose reach differs from the rest's.
     """
 
     id: int
     name: str
     general: bool
+    parent: int | None
+    mixed: bool
     words: list[str]
-    quotes: list[str]
-    rows: list[int]
-    sums: dict[str, list[int]]
-    squares: dict[str, list[int]]
+    quotes: dict[str, list[str]]
+    enough: dict[str, bool]
+    corrections: dict[str, Correction]
     exact: dict[str, dict[str, list[float]]]
     differs: list[str]
+
+
+class Regression(TypedDict):
+    """`analysis.costs.Costs` in the analyst's units. Lists run over `topics`, and `covariance` is that of the costs."""
+
+    topics: list[int]
+    each: dict[str, list[float]]
+    variances: dict[str, list[float]]
+    covariance: list[list[float]]
+    beyond_chance: list[bool]
+    coding_error: float
+    ranking_error: float
+    z: float
+
+
+class Slice(TypedDict):
+    """For each of the page's rows, a column and its sum in turn; for each pool, two columns and their products' sum."""
+
+    rows: list[list[int]]
+    products: dict[str, list[int]]
+
+
+class Column(NamedTuple):
+    """One of the sums' columns, which holds whole `step`s. Those of the whole document have no topic."""
+
+    topic: int | None
+    measure: str
+    step: float
 
 
 class Notable(TypedDict):
@@ -60,19 +89,19 @@ class PageUnits(TypedDict):
     name: str
     decimals: int
     outcome: str
-    step: float
 
 
 class PageData(TypedDict, total=False):
-    """The rows come apart from this, so that they can be streamed.
+    """The rows and their sums come apart from this.
 
     Attributes:
         classes: The outputs' names, where there are just two and one score mirrors the other.
-        score: What a document's parts add up to: "score" or "rating". It has `decimals`.
+        score: What a document's parts add up to: "score", "rating" or "NPS". It has `decimals`.
         small: A group of fewer documents is marked, and not ranked.
         least: No filter shows a group of fewer documents.
         totals: Whether the rows are only totals: everyone's first, then each group's. The page then has no filters.
         id_name: What a document's `id` is: "id", or "row" where the ids were people's.
+        regressions: That of the topics, and then that of the finest topics, if there are sub-topics.
         examples: The rows that are explained word by word, from 1.
     """
 
@@ -88,6 +117,9 @@ class PageData(TypedDict, total=False):
     totals: bool
     id_name: str
     facets: list[Facet]
+    questions: list[str]
+    columns: list[Column]
+    regressions: list[Regression]
     units: PageUnits
     measures: list[Measure]
     topics: list[TopicData]

@@ -1,13 +1,15 @@
 """Arranges explanations and topics for display. Templates and the terminal only lay the results out."""
 
+import itertools
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import regex
 
-from hintjax.analysis.explanations import Explained, Sentence, Word, focus_of, strength
+from hintjax.analysis.explanations import Explained, Mention, Sentence, Word, focus_of, strength
 from hintjax.analysis.records import Topic
 from hintjax.data.targets import Outcome
+from hintjax.report.tidy import both_levels
 from hintjax.report.units import percent, rounded_parts
 
 _TOPICS_A_CLASS = 8
@@ -16,14 +18,21 @@ _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _RIGHT_TO_LEFT = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
 
 
+class ClauseView(NamedTuple):
+    """`about` is its topic and its tone, in words. What lies between two mentions has neither."""
+
+    pieces: list[tuple[str, Word | None]]
+    about: str = ""
+    tone: str = ""
+
+
 class SentenceView(NamedTuple):
     """`after` is the text up to the next sentence, which the model did not read."""
 
-    pieces: list[tuple[str, Word | None]]
+    clauses: list[ClauseView]
     after: str
     right_to_left: bool
     value: float | None
-    topic: str | None
 
 
 class GroupView(TypedDict):
@@ -47,16 +56,26 @@ class DocumentView(TypedDict):
     topics: list[GroupView]
 
 
-def pieces(text: str, sentence: Sentence) -> Iterator[tuple[str, Word | None]]:
-    """The sentence's text in order: each word with its record, and what lies between with None."""
-    at = sentence["start"]
-    for word in sentence["words"]:
+def pieces(text: str, sentence: Sentence, span: Sequence[int] = ()) -> Iterator[tuple[str, Word | None]]:
+    """The text of the sentence, or of this `span` of it: each word with its record, and what lies between with None."""
+    at, end = span or (sentence["start"], sentence["end"])
+    for word in [word for word in sentence["words"] if at <= word["start"] < end]:
         if word["start"] > at:
             yield text[at : word["start"]], None
         yield text[word["start"] : word["end"]], word
         at = word["end"]
-    if sentence["end"] > at:
-        yield text[at : sentence["end"]], None
+    if end > at:
+        yield text[at:end], None
+
+
+def mentions_in(record: Explained) -> list[tuple[int, Any]]:
+    """Each mention with its sentence's number. A sentence that has none stands for its own."""
+    sentences = enumerate(record["sentences"])
+    return [(number, one) for number, sentence in sentences for one in sentence.get("mentions") or [sentence]]
+
+
+def finest_topic(mention: Mention) -> int | None:
+    return mention["topic"] if mention.get("subtopic") is None else mention["subtopic"]
 
 
 def shading_scale(record: Explained, label: str | None) -> float:
@@ -93,9 +112,13 @@ def in_words(outcome: Outcome, decimals: int = 2) -> str:
 
 
 def topic_name(topic: int | None, topics: Sequence[Topic] | None) -> str:
+    """A sub-topic's comes after its topic's."""
     if topic is None:
         return "no topic"
-    return next((one["name"] for one in topics or () if one["topic"] == topic), f"topic {topic}")
+    for one, parent in both_levels(topics or ()):
+        if one["topic"] == topic:
+            return f"{parent['name']} › {one['name']}" if parent else one["name"]
+    return f"topic {topic}"
 
 
 def ranked_topics(topics: Sequence[Topic]) -> dict[str, list[Topic]]:
@@ -110,19 +133,22 @@ def ranked_topics(topics: Sequence[Topic]) -> dict[str, list[Topic]]:
 def document_view(record: Explained, topics: Sequence[Topic] | None) -> DocumentView:
     """What a page without a script shows. Every character of the text is in it, read or not."""
     text, focus, sentences = record["text"], focus_of(record), record["sentences"]
-    base, values = None, None
+    base, values, mentions = None, None, mentions_in(record)
     if focus is not None and "base" in record:
-        parts = [record["base"][focus], *(strength(sentence, focus) for sentence in sentences)]
+        parts = [record["base"][focus], *(strength(mention, focus) for _, mention in mentions)]
         base, *values = rounded_parts(parts, sum(parts))
+
+    def total(chosen: Sequence[bool]) -> float | None:
+        return sum(itertools.compress(values, chosen)) if values else None
+
     edges = [*(sentence["start"] for sentence in sentences), len(text)]
     directions = right_to_left([text[sentence["start"] : sentence["end"]] for sentence in sentences])
     rows = [
         SentenceView(
-            pieces=list(pieces(text, sentence)),
+            clauses=list(_clauses(text, sentence, topics)),
             after=text[sentence["end"] : edges[number + 1]],
             right_to_left=directions[number],
-            value=values[number] if values else None,
-            topic=topic_name(sentence["topic"], topics) if "topic" in sentence else None,
+            value=total([own == number for own, _ in mentions]),
         )
         for number, sentence in enumerate(sentences)
     ]
@@ -130,7 +156,7 @@ def document_view(record: Explained, topics: Sequence[Topic] | None) -> Document
         GroupView(
             topic=group["topic"],
             name=topic_name(group["topic"], topics),
-            value=sum(values[number] for number in group["sentences"]) if values else None,
+            value=total([mention["topic"] == group["topic"] for _, mention in mentions]),
             cloud=_cloud(text, group["words"], [sentences[number] for number in group["sentences"]]),
         )
         for group in record.get("topics", ())
@@ -147,6 +173,19 @@ def document_view(record: Explained, topics: Sequence[Topic] | None) -> Document
         "sentences": rows,
         "topics": groups,
     }
+
+
+def _clauses(text: str, sentence: Sentence, topics: Sequence[Topic] | None) -> Iterator[ClauseView]:
+    at = sentence["start"]
+    mentions: Any = sentence.get("mentions") or [sentence] * ("topic" in sentence)
+    for mention in mentions:
+        topic, tone = finest_topic(mention), mention.get("tone", "neither")
+        about = [topic_name(topic, topics)] * (topic is not None) + [tone] * (tone != "neither")
+        yield ClauseView(list(pieces(text, sentence, (at, mention["start"]))))
+        yield ClauseView(
+            list(pieces(text, sentence, (mention["start"], at := mention["end"]))), " · ".join(about), tone
+        )
+    yield ClauseView(list(pieces(text, sentence, (at, sentence["end"]))))
 
 
 def _cloud(text: str, words: list[str], sentences: list[Sentence]) -> list[tuple[str, float]]:

@@ -8,7 +8,7 @@ from wcwidth import wcswidth
 
 from hintjax.analysis.explanations import Explained, Sentence, focus_of, strength
 from hintjax.analysis.records import Topic
-from hintjax.report.page.views import pieces, shading_scale
+from hintjax.report.page.views import mentions_in, pieces, shading_scale, topic_name
 from hintjax.report.units import rounded_parts, signed
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -42,24 +42,27 @@ def explanation(record: Explained, topics: Sequence[Topic] | None, colour: bool)
     if colour and adds_up:
         lines[0] += f"   {_shade(' for ', 1)} {_shade(' against ', -1)}"
     lines += [f"  warning: {printable(warning)}" for warning in record["warnings"]]
-    pushes = [strength(sentence, focus) for sentence in sentences]
+    mentions = mentions_in(record)
+    pushes = [strength(mention, focus) for _, mention in mentions]
     if focus is not None and adds_up:
         base, score = round(record["base"][focus], 2), round(record["scores"][focus], 2)
         pushes = rounded_parts(pushes, score - base)
-    for sentence, push in zip(sentences, pushes, strict=True):
+    for number, sentence in enumerate(sentences):
         shown = _shaded(record["text"], sentence, focus, scale if colour else None)
+        push = sum(push for push, (own, _) in zip(pushes, mentions, strict=True) if own == number)
         weighed = adds_up or (focus is not None and "importance" in sentence)
         lines.append(_line(push if weighed else None, shown))
     if adds_up and sentences:
         whole = "the rating" if "rating" in record else f"the score of {printable(focus)}"
         lines += [_line(base, "(where every document starts)"), _line(score, f"(the sum: {whole})")]
     lines += _strongest_words(record, focus, scale, adds_up)
-    names: dict[int | None, str] = {None: "no topic"} | {topic["topic"]: topic["name"] for topic in topics or ()}
     for group in record.get("topics", ()):
         numbers = ", ".join(str(number + 1) for number in group["sentences"])
-        name = printable(names.get(group["topic"], f"topic {group['topic']}"))
-        total = sum(pushes[number] for number in group["sentences"])
-        lines.append(_line(total if adds_up else None, f"[{name}] in sentence {numbers}"))
+        own = [(push, one) for push, (_, one) in zip(pushes, mentions, strict=True) if one["topic"] == group["topic"]]
+        toned = [one for _, one in own if one.get("tone", "neither") != "neither"]
+        said = "; ".join(f"{one['tone']} “{record['text'][one['start'] : one['end']]}”" for one in toned)
+        about = f"[{topic_name(group['topic'], topics)}] in sentence {numbers}{said and ': '}{said}"
+        lines.append(_line(sum(push for push, _ in own) if adds_up else None, printable(about)))
     return "\n".join(lines)
 
 

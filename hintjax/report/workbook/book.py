@@ -9,7 +9,7 @@ import math
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import xlsxwriter
 from wcwidth import wcswidth
@@ -30,13 +30,23 @@ _TRUTH = '"TRUE";"TRUE";"FALSE"'  # or LibreOffice shows 1 and 0
 _HEADER = {"bold": True, "bg_color": "#E8EDF3", "bottom": 1, "text_wrap": True, "valign": "top"}
 
 
+class Marked(NamedTuple):
+    """A cell of text, in which `part` is bold."""
+
+    text: str
+    part: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Book:
     """Writes each row as it comes, in memory that does not grow with the table."""
 
     def __init__(self, file: xlsxwriter.Workbook) -> None:
         self.file, self.cut = file, Tally()
         self._styles: dict[str | None, Any] = {None: None}
-        self._header = file.add_format(_HEADER)
+        self._header, self._bold = file.add_format(_HEADER), file.add_format({"bold": True})
 
     def table(
         self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]], formats: Mapping[int, str] | None = None
@@ -67,6 +77,15 @@ class Book:
         else:
             sheet.write_string(row, column, text, style)
 
+    def _marked(self, sheet: Worksheet, row: int, column: int, cell: Marked) -> None:
+        before, part, after = cell.text.encode(errors="backslashreplace").decode().partition(cell.part or " ")
+        if not (before or after):
+            self.text(sheet, row, column, cell.text, self._bold)
+        elif not part or 2 * len(before + part + after) > MOST_CHARACTERS:
+            self.text(sheet, row, column, cell.text)
+        else:
+            sheet.write_rich_string(row, column, *filter(None, (before, self._bold, part, after)))
+
     def _sheet(self, name: str, header: Sequence[str], first: list[Sequence[Any]]) -> Worksheet:
         sheet = self.file.add_worksheet(name)
         widths = [_width(heading, [row[column] for row in first]) for column, heading in enumerate(header)]
@@ -84,7 +103,9 @@ class Book:
     def _cell(self, sheet: Worksheet, row: int, column: int, value: Any, number_format: str | None) -> None:
         if value is None or value == "":
             return
-        if isinstance(value, bool):
+        if isinstance(value, Marked):
+            self._marked(sheet, row, column, value)
+        elif isinstance(value, bool):
             sheet.write_boolean(row, column, value, self._style(_TRUTH))
         elif isinstance(value, int) and abs(value) < _EXACT:
             sheet.write_number(row, column, value, self._style(number_format or ("0" if value >= 10**11 else None)))

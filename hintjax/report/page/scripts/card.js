@@ -1,4 +1,4 @@
-// One document: its sentences with their topics and pushes, and where the page has them, its words.
+// One document: its sentences with their mentions and pushes, and where the page has them, its words.
 const SHADES = { label_attention: "label attention", topic_attention: "topic attention", importance: "importance" };
 const CLOUD_WORDS = 6;
 
@@ -21,7 +21,9 @@ function viewsOf(row) {
   const other = first?.words && data.classes.map((name) => `“${name}”`).find((name) => name !== first.toward);
   if (!other) return row.views ?? [];
   const turned = (part) => (Array.isArray(part) ? part.map(turned) : -part);
-  return [first, { toward: other, base: -first.base, sentences: turned(first.sentences), words: turned(first.words) }];
+  const { toward, ...parts } = first;
+  const mirrored = Object.entries(parts).map(([name, part]) => [name, turned(part)]);
+  return [first, { ...Object.fromEntries(mirrored), toward: other }];
 }
 
 /** A sentence's text as pairs of what comes before a word and the word, and then what is left. */
@@ -68,35 +70,58 @@ function wordReader(row, view, shade) {
   };
 }
 
-function wordsOf(row, sentence, read) {
-  return piecesOf(row, sentence).map((piece, place) => {
-    if (place % 2 === 0) return piece;
-    const { strength, colour, value, means } = read(sentence, (place - 1) / 2);
+/** The characters of a sentence from `start` to `end`: shaded word by word with `read`, and otherwise as text. */
+function stretchOf(row, sentence, read) {
+  const characters = [...row.sentences[sentence]];
+  const text = (start, end) => characters.slice(start, end).join("");
+  if (!read) return (start, end) => highlighted(text(start, end));
+  const edges = [0];
+  for (const length of row.spans[sentence]) edges.push(edges.at(-1) + length);
+  edges.push(characters.length);
+  const shaded = (piece, word) => {
+    const { strength, colour, value, means } = read(sentence, word);
     const style = strength >= 0.08 && `--shade:rgba(var(--${colour}),${(0.55 * strength).toFixed(2)})`;
-    const attributes = { style, tabindex: place === 1 ? 0 : -1, "data-value": value };
-    attributes["aria-description"] = `${value} ${means}`;
+    const attributes = { style, tabindex: word ? -1 : 0, "data-value": value, "aria-description": `${value} ${means}` };
     return el(colour === "against" && strength > 0.2 ? "span.word.against" : "span.word", attributes, piece);
-  });
+  };
+  return (start, end = characters.length) =>
+    edges.slice(1).map((edge, place) => {
+      const piece = text(Math.max(edges[place], start), Math.min(edge, end));
+      return piece && place % 2 ? shaded(piece, (place - 1) / 2) : piece;
+    });
+}
+
+const questionOf = (row, mention) =>
+  data.questions[row.asked?.[mention]] ?? (typeof row.asked?.[mention] === "string" ? row.asked[mention] : "");
+
+/** A clause. `data-mention` is its number in the table of mentions, where the page was drawn from one. */
+function mentionOf(row, mention, children, tag = "span") {
+  const [topic, tone] = [row.topics[mention], TONE_NAMES[row.tones?.[mention]]];
+  const about = [topic !== NO_TOPIC && fullName(topic), tone !== "neither" && tone].filter(Boolean).join(" · ");
+  const attributes = { "data-place": mention, "data-topic": topic, "data-tone": tone, "data-about": about };
+  return el(`${tag}.mention`, { "data-mention": "first" in row && row.first + mention, ...attributes }, children);
 }
 
 function sentenceOf(row, sentence, view, read) {
   const weight = row.weights && el("span.push", {}, bar(row.weights[sentence], 100), `${row.weights[sentence]}%`);
-  const topic = row.topics?.[sentence];
-  const tone = Object.keys(TONES).find((name) => TONES[name] === row.tones?.[sentence]);
   const unread = (place) => row.unread?.[place] && el("span.unread", {}, ` ${row.unread[place]} `);
-  const dir = directionOf(row, sentence);
-  const text = read ? wordsOf(row, sentence, read) : highlighted(row.sentences[sentence]);
-  return el(
-    "div.sentence",
-    { "data-topic": topic, "data-number": sentence },
-    view ? push(view.sentences[sentence]) : weight,
+  const [dir, stretch, text] = [directionOf(row, sentence), stretchOf(row, sentence, read), []];
+  let [done, question] = [0, ""];
+  row.mentions?.forEach(([own, start, end], mention) => {
+    if (own !== sentence) return;
+    text.push(stretch(done, start), mentionOf(row, mention, stretch(start, (done = end))));
+    if (questionOf(row, mention) !== questionOf(row, mention - 1)) question = questionOf(row, mention);
+  });
+  const line = el("p", { dir }, sentence === 0 && unread(0), text, stretch(done), unread(sentence + 1));
+  return [
+    question && el("p.question", { dir: "auto" }, question),
     el(
-      "div.line",
-      { dir },
-      el("p", { dir }, sentence === 0 && unread(0), text, unread(sentence + 1)),
-      row.topics && [" ", el("span.about", {}, named(topicName(topic)), tone && [" · ", el(`span.${tone}`, {}, tone)])],
+      "div.sentence",
+      { "data-number": sentence },
+      view ? push(view.sentences[sentence]) : weight,
+      el("div.line", { dir }, line),
     ),
-  );
+  ];
 }
 
 function highlighted(text) {
@@ -106,14 +131,16 @@ function highlighted(text) {
   return text.split(pattern).map((part, place) => (place % 2 ? el("mark", {}, part) : part));
 }
 
-/** The words of these sentences that decided their topic most. */
-function cloudOf(row, sentences) {
+/** The words of these mentions that decided their topic most. */
+function cloudOf(row, mentions) {
   const weights = new Map();
-  for (const sentence of sentences) {
-    const pieces = piecesOf(row, sentence);
+  for (const [sentence, start, end] of mentions.map((mention) => row.mentions[mention])) {
+    const [pieces, spans] = [piecesOf(row, sentence), row.spans[sentence]];
+    let at = 0;
     row.shades.topic_attention[sentence].forEach((weight, word) => {
+      at += spans[2 * word] + spans[2 * word + 1];
       const form = pieces[2 * word + 1].toLowerCase();
-      if (weight) weights.set(form, (weights.get(form) ?? 0) + weight);
+      if (weight && start < at && at <= end) weights.set(form, (weights.get(form) ?? 0) + weight);
     });
   }
   const words = [...weights].sort((a, b) => b[1] - a[1]).slice(0, CLOUD_WORDS);
@@ -122,15 +149,16 @@ function cloudOf(row, sentences) {
 }
 
 function topicButtons(row, view, card) {
-  const groups = [...new Set(row.topics)].map((topic) => {
-    const sentences = [...row.topics.keys()].filter((sentence) => row.topics[sentence] === topic);
-    return { topic, sentences, total: view && sum(sentences.map((sentence) => view.sentences[sentence])) };
+  const groups = [...new Set(row.topics.map(parentOf))].map((topic) => {
+    const mentions = [...row.topics.keys()].filter((mention) => parentOf(row.topics[mention]) === topic);
+    return { topic, mentions, total: view && sum(mentions.map((mention) => view.mentions[mention])) };
   });
-  groups.sort((a, b) => Math.abs(b.total ?? b.sentences.length) - Math.abs(a.total ?? a.sentences.length));
-  return groups.map(({ topic, sentences, total }) => {
+  groups.sort((a, b) => Math.abs(b.total ?? b.mentions.length) - Math.abs(a.total ?? a.mentions.length));
+  return groups.map(({ topic, mentions, total }) => {
     const click = () => {
       const pressed = button.getAttribute("aria-pressed") === "true";
-      markSentences(card, pressed ? [] : sentences);
+      markMentions(card, pressed ? [] : mentions);
+      card.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
       button.setAttribute("aria-pressed", !pressed);
     };
     const role = topic === row.main ? "main" : topic === row.contrast && "contrast";
@@ -139,16 +167,15 @@ function topicButtons(row, view, card) {
       { click, "aria-pressed": "false" },
       el("span.name", {}, named(topicName(topic)), role && el("span.tag", {}, role)),
       view && el(`b.${total < 0 ? "criticism" : "praise"}`, {}, inSteps(total)),
-      row.shades?.topic_attention && cloudOf(row, sentences),
+      row.shades?.topic_attention && cloudOf(row, mentions),
     );
     return button;
   });
 }
 
-function markSentences(card, numbers) {
+function markMentions(card, places) {
   for (const button of card.querySelectorAll(".group")) button.setAttribute("aria-pressed", "false");
-  card.querySelectorAll(".sentence").forEach((one, number) => one.classList.toggle("marked", numbers.includes(number)));
-  card.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
+  card.querySelectorAll(".mention").forEach((one, place) => one.classList.toggle("marked", places.includes(place)));
 }
 
 function legendOf(row, view, shade) {
@@ -174,7 +201,7 @@ function moveAmongWords(event) {
   const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
   if (!step || !event.target.matches(".sentence .word")) return;
   const words = [...event.currentTarget.querySelectorAll(".sentence .word")];
-  words[words.indexOf(event.target) + (event.target.parentElement.dir === "rtl" ? -step : step)]?.focus();
+  words[words.indexOf(event.target) + (event.target.closest("p").dir === "rtl" ? -step : step)]?.focus();
   event.preventDefault();
 }
 
@@ -187,7 +214,8 @@ function describe(row, target) {
     named(target.textContent),
     `” ${target.getAttribute("aria-description")}. `,
   ];
-  const topic = row.topics && [": ", named(topicName(row.topics[number]))];
+  const about = target.closest(".mention")?.dataset.about;
+  const topic = about && [": ", named(about)];
   const alone = row.alone?.[number] && `. On its own it gets ${row.alone[number]}`;
   return [word, `Sentence ${number + 1}`, topic, alone, "."];
 }

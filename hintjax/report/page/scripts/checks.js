@@ -9,13 +9,14 @@ function drawDoubtful() {
   );
 }
 
-function drawExample(place) {
+function drawExample() {
   const total = data.examples.length;
+  const place = isPlace(state.example, data.examples) ? Number(state.example) : 0;
   fill(byId("example"), documentCard(texts.find((row) => row.row === data.examples[place])));
   fill(byId("example-number"), `${place + 1} of ${total}`);
-  byId("previous").onclick = () => drawExample((place + total - 1) % total);
-  byId("next").onclick = () => drawExample((place + 1) % total);
+  byId("previous").onclick = () => go({ example: (place + total - 1) % total }, { remember: false });
+  byId("next").onclick = () => go({ example: (place + 1) % total }, { remember: false });
 }
 
 if (byId("doubtful")) follow([], drawDoubtful);
-if (byId("example")) follow([], () => drawExample(0));
+if (byId("example")) follow(["example"], drawExample);

@@ -7,6 +7,8 @@ function el(name, attributes = {}, ...children) {
   if (classes.length) element.className = classes.join(" ");
   for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(key, value);
+    else if (key === "style")
+      value && (element.style.cssText = value); // a content security policy may forbid the attribute
     else if (value === true) element.setAttribute(key, "");
     else if (isShown(value)) element.setAttribute(key, value);
   }
@@ -36,7 +38,7 @@ const sum = (values) => values.reduce((total, value) => total + value, 0);
 const largest = (values, least = 0) => values.reduce((top, value) => Math.max(top, Math.abs(value)), least);
 const shortened = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 
-/** As `findings_units.percent`: only none is "0%", and only all is "100%". A tie goes to the even digit, as there. */
+/** As `units.percent`: only none is "0%", and only all is "100%". A tie goes to the even digit, as there. */
 function percent(share) {
   if (share > 0 && share < 0.0095) return share < 0.0005 ? "<0.1%" : `${(100 * share).toFixed(1)}%`;
   if (share >= 0.995 && share < 1) return ">99%";

@@ -1,5 +1,6 @@
-// Choosing topics to rename or merge. The page changes nothing: it writes the `hintjax edit` command that would.
+// Choosing topics to rename, merge or move. The page changes nothing: it writes the `hintjax edit` command that would.
 const picked = new Map(); // by topic, its new name
+const moved = new Map(); // by sub-topic, the id of its new topic
 
 /** As one argument of a shell. Double quotes suit Windows too, but hold only where nothing in them is special. */
 function quoted(text) {
@@ -24,10 +25,23 @@ function writeCommand() {
   for (const topic of isMerging() ? topics.slice(0, 1) : topics) {
     const name = picked.get(topic).trim();
     if (name && name !== topic.name) flags.push(`--rename=${quoted(`${topic.id}=${name}`)}`);
+    if ((moved.get(topic) ?? topic.parent) !== topic.parent) flags.push(`--move=${topic.id}=${moved.get(topic)}`);
   }
   const command = ["hintjax edit", `--workdir=${quoted(byId("workdir").value || "DIR")}`, ...flags].join(" ");
   fill(byId("command"), flags.length ? command : "Type a new name, or tick another topic to merge with.");
   fill(byId("copy"), "Copy").disabled = !flags.length;
+}
+
+function parentMenu(topic) {
+  const change = ({ target }) => {
+    moved.set(topic, Number(target.value));
+    writeCommand();
+  };
+  const parents = options(
+    topicsAt(0).map(({ id, name }) => [id, name]),
+    moved.get(topic) ?? topic.parent,
+  );
+  return el("label", {}, "File it under", el("select", { name: "parent", change }, parents));
 }
 
 function drawEditor() {
@@ -37,12 +51,8 @@ function drawEditor() {
       picked.set(topic, target.value);
       writeCommand();
     };
-    return el(
-      "label",
-      {},
-      named(title),
-      el("input", { type: "text", name: "name", dir: "auto", value: picked.get(topic), input }),
-    );
+    const name = el("input", { type: "text", name: "name", dir: "auto", value: picked.get(topic), input });
+    return [el("label", {}, named(title), name), topic.parent !== null && parentMenu(topic)];
   };
   const together = `Name for ${topics.map((topic) => `“${topic.name}”`).join(" + ")}`;
   const apart = (topic) => field(topic, `New name for “${topic.name}”`);
@@ -62,7 +72,7 @@ function editBox(topic) {
   };
   return el("input", {
     type: "checkbox",
-    "aria-label": `Rename or merge ${topic.name}`,
+    "aria-label": `Edit ${topic.name}`,
     checked: picked.has(topic),
     change,
   });
@@ -81,6 +91,7 @@ byId("copy").addEventListener("click", async () => {
 });
 byId("cancel").addEventListener("click", () => {
   picked.clear();
+  moved.clear();
   drawEditor();
   drawTable();
 });

@@ -2,6 +2,7 @@
 const TYPING_PAUSE = 150;
 const CHECKS = { wrong: "Wrong", unsure: "Unsure" };
 const TONES = { criticism: -1, praise: 1 };
+const TONE_NAMES = { "-1": "criticism", 0: "neither", 1: "praise" };
 
 const chosenDocuments = () => (data.totals ? DOCUMENTS : sum(rows.filter((_, place) => chosen[place]).map(weightOf)));
 const isFiltered = () => DOCUMENT_FILTERS.some((key) => state[key]);
@@ -13,6 +14,7 @@ function filtersInWords() {
     const range = rangeOf(facet);
     if (range) parts.push(`${name}: ${[...new Set(range.map((value) => values[value]))].join(" to ")}`);
   });
+  if (state.question) parts.push(`question: ${data.questions[state.question]}`);
   if (state.check) parts.push(`the model is ${state.check}`);
   if (searched()) parts.push(`with “${state.search.trim()}”`);
   return parts;
@@ -56,12 +58,15 @@ function dateMenus({ name, values, dated }, facet) {
   return menus;
 }
 
+/** By name, with each topic's sub-topics under it. */
+const topicChoices = () => data.topics.map(({ id }) => [id, fullName(id)]).sort((a, b) => a[1].localeCompare(b[1]));
+
 function filterMenus() {
   const menus = [];
   if (data.topics.length) {
-    const topics = data.topics.map((topic) => [topic.id, topic.name]).sort((a, b) => a[1].localeCompare(b[1]));
-    menus.push(menu("topic", "Topic", "Any topic", [...topics, [NO_TOPIC, "(no topic)"]]));
+    menus.push(menu("topic", "Topic", "Any topic", [...topicChoices(), [NO_TOPIC, "(no topic)"]]));
   }
+  if (data.questions.length) menus.push(menu("question", "Question", "Any question", [...data.questions.entries()]));
   if (texts.some((row) => row.tones)) {
     menus.push(
       menu("tone", "Tone", "Any tone", [
@@ -115,9 +120,10 @@ if (byId("filters")) {
   const keepClear = () => document.body.style.setProperty("--filters", `${byId("filters").offsetHeight + 6}px`);
   new ResizeObserver(keepClear).observe(byId("filters"));
   follow(FILTERS, () => {
-    const topic = state.topic && ` · topic: ${topicName(Number(state.topic))}`;
+    const topic = state.topic && ` · topic: ${fullName(Number(state.topic))}`;
     fill(selection, selectionInWords(), topic, state.tone && ` · ${state.tone}`);
     clear.hidden = !FILTERS.some((key) => state[key]);
     back.hidden = !history.state?.depth;
+    keepClear();
   });
 }

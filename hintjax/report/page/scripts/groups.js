@@ -1,14 +1,10 @@
 // For whom, and since when: the notable changes, and every topic in every group.
 const FIRST_CHANGES = 6;
 
-const chosenMeasure = () => (measuresByKey.has(state.measure) ? state.measure : "reach");
+const chosenMeasure = () => (MEASURE_NAMES.some(([key]) => key === state.measure) ? state.measure : "reach");
 const cutTitle = (cut) => (cut.period ? `${cut.name} (${cut.period})` : cut.name);
 
-function measureMenu(select) {
-  select.addEventListener("change", () => go({ measure: select.value }, { remember: false }));
-  select.parentElement.hidden = MEASURE_NAMES.length < 2;
-  follow(["measure"], () => fill(select, options(MEASURE_NAMES, chosenMeasure())));
-}
+const measureSwitch = () => switchOf("measure", "Show", MEASURE_NAMES, chosenMeasure());
 
 function changeItem({ topic, sentence, among }) {
   const changes = { ...withoutFilters(), topic, label: among && "unhappy", measure: null };
@@ -31,9 +27,12 @@ function drawChanges(shown) {
 }
 
 /** Python's tests are of reach in the whole table, so their marks hold only there. */
-function differenceMark(topic, key, cut, group, estimate) {
-  if (key !== "reach" || isFiltered() || !topic.differs.includes(`${cut.facet}:${group}`)) return null;
-  return estimate.value > overall.get(topic).reach.value ? "▲" : "▼";
+function markOf(topic, key, cut, place) {
+  const group = groupsIn(cut)[place];
+  if (group.size < data.small) return null;
+  if (key === "cost") return isCostliest(topic, group) && "●";
+  if (key !== "reach" || isFiltered() || !topic.differs.includes(`${cut.facet}:${place}`)) return null;
+  return group.of(topic).reach.value > overall.of(topic).reach.value ? "▲" : "▼";
 }
 
 function drawGrid() {
@@ -47,55 +46,64 @@ function drawGrid() {
     return el("button", { click, "aria-pressed": String(one === cut) }, named(cutTitle(one)));
   };
   fill(byId("cuts"), cuts.map(tab));
+  fill(byId("grid-switches"), measureSwitch(), levelSwitch());
 
-  const sizes = sizesOf(cut);
-  const groups = [...sizes.keys()].filter((group) => sizes[group]);
-  const isSmall = (group) => sizes[group] < data.small;
-  const topics = [...ranked(), ...ranked(undefined, true)].filter((topic) => topic.sums[key]);
-  const found = new Map(topics.map((topic) => [topic, estimates(topic, key, cut, sizes)]));
-  const excess = (topic, group) => {
-    if (isSmall(group)) return 0;
-    return Math.max(Math.abs(found.get(topic)[group].value) - Math.abs(overall.get(topic)[key].value), 0);
-  };
-  const top = largest(topics.flatMap((topic) => groups.map((group) => excess(topic, group)))) || 1;
+  const groups = groupsIn(cut);
+  const places = [...groups.keys()].filter((place) => groups[place].size);
+  const isSmall = (place) => groups[place].size < data.small;
+  const topics = ranked(topicsAt(0))
+    .flatMap((topic) => [topic, ...(chosenLevel() ? ranked(subtopicsOf(topic)) : [])])
+    .filter((topic) => overall.of(topic)[key]);
+  const sizeIn = (group, topic) => (TONE_OF[key] ? Number : Math.abs)(group.of(topic)[key].value);
+  const excess = (topic, place) =>
+    isSmall(place) ? 0 : Math.max(sizeIn(groups[place], topic) - sizeIn(overall, topic), 0);
+  const top = largest(topics.flatMap((topic) => places.map((place) => excess(topic, place)))) || 1;
 
-  const cell = (topic, group) => {
-    const estimate = found.get(topic)[group];
-    const mark = !isSmall(group) && differenceMark(topic, key, cut, group, estimate);
-    const style = `--shade:rgba(var(--${colourOf(key, estimate.value)}),${((0.5 * excess(topic, group)) / top).toFixed(2)})`;
-    const figure = figureLink(
-      topic,
-      key,
-      estimate,
-      { [cut.key]: group },
-      figureText(key, estimate.value),
-      mark && el("i", {}, mark),
-    );
-    return el(isSmall(group) ? "td.small" : mark ? "td.differs" : "td", { style }, figure);
+  const cell = (topic, place) => {
+    const [estimate, mark] = [groups[place].of(topic)[key], markOf(topic, key, cut, place)];
+    const style = `--shade:rgba(var(--${colourOf(key, estimate.value)}),${((0.5 * excess(topic, place)) / top).toFixed(2)})`;
+    const text = [figureText(key, estimate.value), mark && el("i", {}, mark)];
+    const figure = figureLink(topic, key, estimate, { [cut.key]: place }, text);
+    return el(isSmall(place) ? "td.small" : mark ? "td.differs" : "td", { style }, figure);
   };
   const line = (topic) => {
-    const all = overall.get(topic)[key];
+    const all = overall.of(topic)[key];
     return el(
-      topic.general ? "tr.general" : "tr",
+      `tr${topic.general ? ".general" : ""}${topic.parent === null ? "" : ".subtopic"}`,
       {},
-      el("th", { scope: "row" }, link({ topic: topic.id, tone: null }, "topic", {}, named(topic.name))),
+      el("th", { scope: "row" }, topicLink(topic)),
       el("td.all", {}, figureLink(topic, key, all, {}, figureText(key, all.value))),
-      groups.map((group) => cell(topic, group)),
+      places.map((place) => cell(topic, place)),
     );
   };
-  const heading = (name, size) => {
-    return el("th", { scope: "col" }, named(name), size < data.small && "†", el("small", {}, count(size)));
+  const heading = (name, { size }) => {
+    const title = named(shortened(name, 60));
+    return el("th", { scope: "col", title: name }, title, size < data.small && "†", el("small", {}, count(size)));
   };
   const headings = [
     el("td"),
-    heading("All", chosenDocuments()),
-    groups.map((group) => heading(cut.values[group], sizes[group])),
+    heading("All", overall),
+    places.map((place) => heading(cut.values[place], groups[place])),
   ];
-  fill(byId("grid"), el("thead", {}, el("tr", {}, headings)), el("tbody", {}, topics.map(line)));
+  const scores = [overall, ...places.map((place) => groups[place])].map(({ score }) => score !== null && plain(score));
+  const outcome = el(
+    "th",
+    { scope: "row" },
+    data.units.outcome.replace(/^(the|a) (.)/, (_, __, first) => first.toUpperCase()),
+  );
+  const scored =
+    scores[0] &&
+    cut.key !== "label" &&
+    el(
+      "tr.scores",
+      {},
+      outcome,
+      scores.map((text) => el("td", {}, text)),
+    );
+  fill(byId("grid"), el("thead", {}, el("tr", {}, headings), scored), el("tbody", {}, topics.map(line)));
 }
 
 if (cuts.length) {
-  measureMenu(byId("grid-measure"));
   follow([], () => drawChanges(FIRST_CHANGES));
-  follow([...DOCUMENT_FILTERS, "measure", "by"], drawGrid);
+  follow([...DOCUMENT_FILTERS, "measure", "by", "level"], drawGrid);
 }

@@ -3,6 +3,7 @@ const FONT = getComputedStyle(document.querySelector("main")).fontFamily;
 const COLOURS = ["ink", "quiet", "line", "card", "for", "against", "neutral"];
 const plots = new Map(); // by canvas, the function that makes its chart's config
 const NAME_SIZE = 13;
+const TICK_ROOM = 20; // pixels for the half of a tick's label that passes the end of its axis
 const ruler = el("canvas").getContext("2d");
 let printing = false;
 
@@ -69,11 +70,11 @@ function fitted(text, width) {
   return shortened(text, letters);
 }
 
-/** The ends of an axis that holds `range`, with room at each end that has bars for a note so many pixels wide. */
-function padded([low, high], width, note) {
-  const sides = [low < 0, high > 0 || low === 0];
+/** The ends of an axis that holds `range`, with room for a note so many pixels wide at the right, and perhaps the left. */
+function padded([low, high], width, note, hasLeftNotes) {
+  const sides = [low < 0 && hasLeftNotes, high > 0 || !hasLeftNotes];
   const room = ((high - low || 1) * note) / Math.max(width - sum(sides) * note, 40);
-  return { min: low - sides[0] * room, max: high + (sides[1] ? room : room / 8) };
+  return { min: low - (sides[0] ? room : low < 0 ? room / 8 : 0), max: high + (sides[1] ? room : room / 8) };
 }
 
 /**
@@ -95,21 +96,26 @@ function barChart({ palette, width, labels, datasets, range, names, note, title,
   return {
     type: "bar",
     data: {
-      labels: labels.map((label) => fitted(label, (names || width) - 18)),
+      labels: labels.map((label) => fitted(label, (names || width - 2 * TICK_ROOM) - 18)),
       datasets: datasets.map((one) => ({ data: valuesOf(one), ...bars, ...one })),
     },
     plugins: [whiskers],
     options: {
       indexAxis: "y",
-      layout: { padding: { top: names ? 0 : 8 } },
+      layout: { padding: { top: names ? 0 : 8, left: names ? 0 : TICK_ROOM, right: TICK_ROOM } },
       ...clickable(choose),
       scales: {
         x: axis(palette, {
-          ...padded(range, width - names, note),
+          ...padded(
+            range,
+            width - (names || TICK_ROOM) - TICK_ROOM,
+            note,
+            datasets.some((one) => one.leftward !== false),
+          ),
           title,
           grid: { color: zero, drawTicks: false },
           ticks: { callback: tick, includeBounds: false, maxTicksLimit: width < 480 ? 6 : 9, maxRotation: 0 },
-          afterFit: (scale) => (scale.paddingRight = 0),
+          afterFit: (scale) => Object.assign(scale, { paddingLeft: 0, paddingRight: 0 }),
         }),
         y: axis(palette, { grid: { display: false }, ticks, afterFit: (scale) => (scale.width = names) }),
       },

@@ -1,6 +1,7 @@
 // The list of what people wrote, and the window that shows one whole document.
 const FIRST_PAGE = 10;
 const NEXT_PAGE = 50;
+const CONTEXT = 200; // characters on each side of a clause
 const ORDERS = {
   typical: "Most typical first",
   strong: "Strongest first",
@@ -8,27 +9,35 @@ const ORDERS = {
   table: "As in the table",
 };
 
-const documentLink = (row, sentence, ...children) => link({ row: row.row, sentence }, null, {}, children);
-const pushOf = ({ row, sentence }) => row.views?.[0].sentences[sentence] ?? 0;
+const documentLink = (row, mention, ...children) => link({ row: row.row, mention }, null, {}, children);
 const hasWord = (text) => Boolean(searched()) && text.toLowerCase().includes(searched());
 const chosenTexts = () => texts.filter((_, place) => chosen[place]);
+const isOn = (own, topic) => own === topic || parentOf(own) === topic;
 
-/** The chosen documents' sentences on a topic and of a tone; either may be undefined. */
-function sentencesOn(topic, tone) {
+// An item of a list is a `row` and a `sentence` of it, and perhaps one `mention` in that.
+const pushOf = ({ row, sentence, mention }) =>
+  (mention === undefined ? row.views?.[0].sentences[sentence] : row.views?.[0].mentions[mention]) ?? 0;
+const typicality = ({ row, sentence, mention }) => (row.merit?.[mention] ?? 0) + 200 * hasWord(row.sentences[sentence]);
+
+/** The item's sentence as what comes before its clause, the clause, and what comes after. */
+function partsOf({ row, sentence, mention }) {
+  const characters = [...(row.sentences[sentence] ?? "")];
+  const [, start, end] = row.mentions?.[mention] ?? [sentence, 0, characters.length];
+  return [[0, start], [start, end], [end]].map((span) => characters.slice(...span).join(""));
+}
+
+/** The chosen documents' mentions of a topic and of a tone, in the chosen question; either may be undefined. */
+function mentionsOf(topic, tone) {
   const found = [];
   for (const row of chosenTexts()) {
-    row.topics?.forEach((own, sentence) => {
-      if ((topic === undefined || own === topic) && (!tone || row.tones?.[sentence] === tone))
-        found.push({ row, sentence });
+    row.topics?.forEach((own, mention) => {
+      if (topic !== undefined && !isOn(own, topic)) return;
+      if (tone && row.tones?.[mention] !== tone) return;
+      if (state.question && row.asked[mention] !== Number(state.question)) return;
+      found.push({ row, sentence: row.mentions[mention][0], mention });
     });
   }
   return found;
-}
-
-/** A good quotation is near its topic's centre, of a readable length, and says something. */
-function typicality(item) {
-  const force = Math.min((3 * Math.abs(pushOf(item))) / BAR_SCALE, 1);
-  return (item.row.merit?.[item.sentence] ?? 0) + 8 * force + 200 * hasWord(item.row.sentences[item.sentence] ?? "");
 }
 
 function sorted(items, order) {
@@ -55,50 +64,54 @@ function excerpt(text) {
   return found > 300 ? `…${shortened(text.slice(found - 100), 400)}` : shortened(text, 400);
 }
 
-function listItem({ row, sentence }, withTopic = true) {
-  const click = () => getSelection().isCollapsed && go({ row: row.row, sentence });
-  const text = el("p", { dir: directionOf(row, sentence), click }, highlighted(excerpt(row.sentences[sentence] ?? "")));
+/** The item's sentence, with its clause marked. */
+function sentenceWith(item, attributes = {}) {
+  const [before, clause, after] = partsOf(item);
+  const text = highlighted(excerpt(clause));
+  const lead = [...before].length > CONTEXT ? `…${[...before].slice(-CONTEXT).join("")}` : before;
+  const marked = item.mention === undefined ? text : mentionOf(item.row, item.mention, text, "mark");
+  const dir = directionOf(item.row, item.sentence);
+  return el("p", { dir, ...attributes }, highlighted(lead), marked, highlighted(shortened(after, CONTEXT)));
+}
+
+function listItem(item) {
+  const { row, mention } = item;
+  const click = () => getSelection().isCollapsed && go({ row: row.row, mention });
   const others = row.sentences.length - 1;
-  const more = others > 0 && `, ${counted(others, "more sentence")}`;
-  const toward = !data.units?.outcome && row.views && quiet(`toward ${row.views[0].toward}`);
+  const tone = TONE_NAMES[row.tones?.[mention]];
   return el(
     "li",
     {},
-    row.views && others >= 0 && push(pushOf({ row, sentence })),
-    text,
+    sentenceWith(item, { click }),
     el(
       "p.source",
       {},
-      documentLink(row, sentence, `${data.id_name} `, named(row.id), more),
-      withTopic && row.topics?.length > 0 && el("span.tag", {}, named(topicName(row.topics[sentence]))),
-      toward,
+      documentLink(
+        row,
+        mention,
+        `${data.id_name} `,
+        named(row.id),
+        others > 0 && `, ${counted(others, "more sentence")}`,
+      ),
+      mention !== undefined && el("span.tag", {}, named(fullName(row.topics[mention]))),
+      tone && el(`span.tone.${tone}`, {}, tone),
       verdictOf(row),
-      data.facets.length > 0 && quiet(named(groupsOf(row))),
+      quiet(named([questionOf(row, mention), data.facets.length > 0 && groupsOf(row)].filter(Boolean).join(" · "))),
     ),
   );
-}
-
-/** Criticised and praised count a document by its balance, so a list of one tone may hold a few more. */
-function balanceNote(topic, documents) {
-  const key = { criticism: "criticised", praise: "praised" }[state.tone];
-  if (!key || !topic?.sums?.[key]) return null;
-  const counts = topic.rows.map((place, at) => (chosen[place] && rows[place].row ? topic.sums[key][at] : 0));
-  const outweighed = documents - sum(counts);
-  const other = state.tone === "praise" ? "criticism" : "praise";
-  return outweighed > 0 && ` In ${count(outweighed)} of them the ${other} weighs more, so they do not count as ${key}.`;
 }
 
 function drawList() {
   const whole = byId("list").matches(".whole");
   const topic = state.topic ? Number(state.topic) : undefined;
-  const bySentence = Boolean(state.topic || state.tone);
-  let items = bySentence ? sentencesOn(topic, TONES[state.tone]) : [];
-  const documents = bySentence ? [...new Set(items.map(({ row }) => row))] : chosenTexts();
-  const sentences = bySentence && `${counted(items.length, "sentence")} in `;
-  if (whole || !bySentence) items = documents.map((row) => ({ row, sentence: keySentence(row) }));
+  const byMention = Boolean(state.topic || state.tone || state.question);
+  let items = byMention ? mentionsOf(topic, TONES[state.tone]) : [];
+  const documents = byMention ? [...new Set(items.map(({ row }) => row))] : chosenTexts();
+  const mentions = byMention && `${counted(items.length, "mention")} in `;
+  if (whole || !byMention) items = documents.map((row) => ({ row, sentence: keySentence(row) }));
 
   const orders = Object.keys(ORDERS).filter((order) => {
-    if (order === "typical") return bySentence && !whole;
+    if (order === "typical") return byMention && !whole;
     return order === "table" || texts.some((row) => (order === "doubt" ? "doubt" in row : row.views));
   });
   const usual = state.check === "wrong" ? "doubt" : orders[0] === "typical" ? "typical" : "table";
@@ -112,21 +125,19 @@ function drawList() {
   );
   items = sorted(items, order);
 
-  const name = named(topicName(topic));
+  const name = named(fullName(topic));
   const linked = byId("topic") && topicsById.has(topic) ? link({}, "topic", {}, name) : name;
   const about = state.topic && (topic === NO_TOPIC ? " that have no topic" : [" on “", linked, "”"]);
-  const note = balanceNote(topicsById.get(topic), documents.length);
   fill(
     byId("found"),
-    sentences,
+    mentions,
     counted(documents.length, "document"),
     state.tone && `, with ${state.tone}`,
     about,
     ".",
-    note,
   );
 
-  const made = (item) => (whole ? el("li", {}, markedCard(item.row, topic)) : listItem(item, !state.topic));
+  const made = (item) => (whole ? el("li", {}, markedCard(item.row, topic)) : listItem(item));
   const list = fill(byId("list"));
   const showMore = (number) => {
     list.append(...items.slice(list.children.length, list.children.length + number).map(made));
@@ -144,12 +155,15 @@ function drawList() {
 
 function markedCard(row, topic) {
   const card = documentCard(row);
-  for (const sentence of card.querySelectorAll(`.sentence[data-topic="${topic}"]`)) sentence.classList.add("marked");
+  markMentions(
+    card,
+    [...(row.topics ?? []).keys()].filter((mention) => isOn(row.topics[mention], topic)),
+  );
   return card;
 }
 
 function closeDocument() {
-  const changes = { row: null, sentence: null };
+  const changes = { row: null, mention: null };
   if (!history.state?.depth) return go(changes, { remember: false });
   enter(addressOf(changes));
   history.back();
@@ -171,7 +185,8 @@ function drawDocument() {
     card,
   );
   if (!window.open) window.showModal();
-  if (state.sentence && row.sentences.length > 1) markSentences(card, [Number(state.sentence)]);
+  markMentions(card, [Number(state.mention ?? NaN)]);
+  card.querySelector(".marked")?.scrollIntoView({ block: "nearest" });
 }
 
 if (byId("list")) {
@@ -182,5 +197,5 @@ if (byId("list")) {
   });
   byId("document").addEventListener("click", ({ target }) => target === byId("document") && closeDocument());
   follow([...FILTERS, "order"], drawList);
-  follow(["row", "sentence"], drawDocument);
+  follow(["row", "mention"], drawDocument);
 }

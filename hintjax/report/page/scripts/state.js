@@ -1,5 +1,5 @@
 // The page's data, and what the reader has chosen. That lives in the address, so Back works and a view can be linked.
-const data = { facets: [], labels: [], topics: [], examples: [], id_name: "id" };
+const data = { facets: [], labels: [], questions: [], topics: [], examples: [], id_name: "id" };
 Object.assign(data, JSON.parse(byId("data").textContent));
 const rows = JSON.parse(byId("rows").textContent);
 const texts = rows.filter((row) => row.row);
@@ -7,10 +7,12 @@ const topicsById = new Map(data.topics.map((topic) => [topic.id, topic]));
 const NO_TOPIC = -1;
 const MARKS = { wrong: 1, unsure: 2, unhappy: 4 };
 const groupKey = (facet) => `group${facet}`;
-const DOCUMENT_FILTERS = ["search", "label", "check", ...data.facets.map((_, facet) => groupKey(facet))];
+const DOCUMENT_FILTERS = ["search", "label", "check", "question", ...data.facets.map((_, facet) => groupKey(facet))];
 const FILTERS = [...DOCUMENT_FILTERS, "topic", "tone"];
 
+const parentOf = (id) => topicsById.get(id)?.parent ?? id; // a topic's is itself
 const topicName = (id) => (id === NO_TOPIC ? "no topic" : (topicsById.get(id)?.name ?? `topic ${id}`));
+const fullName = (id) => [...new Set([parentOf(id), id])].map(topicName).join(" › ");
 const weightOf = (row) => row.count ?? 1;
 const DOCUMENTS = data.totals ? rows[0]?.count : sum(rows.map(weightOf));
 
@@ -29,7 +31,7 @@ function addressOf(changes) {
 
 /** Changes the state, and shows the section `to`. Without `remember`, Back skips this step. */
 function go(changes, { to, remember = true } = {}) {
-  const address = addressOf(changes);
+  const address = addressOf({ ...changes, ...(to && { at: to }) });
   const depth = (history.state?.depth ?? 0) + Number(remember);
   try {
     history[remember ? "pushState" : "replaceState"]({ depth }, "", address);
@@ -55,14 +57,31 @@ function link(changes, to, attributes, ...children) {
     event.preventDefault();
     go(changes, { to, remember: !(state.row && changes.row) });
   };
-  return el("a", { href: addressOf(changes), click, ...attributes }, children);
+  return el("a", { href: addressOf({ ...changes, ...(to && { at: to }) }), click, ...attributes }, children);
 }
 
 const withoutFilters = () => Object.fromEntries(FILTERS.map((key) => [key, null]));
 
+const isPlace = (text, list) => /^\d+$/.test(text) && Number(text) < list.length;
+
+/** An address may be older than an edit, or typed. What names nothing on this page is left out. */
+function stateAt(address) {
+  const isRange = (values) => (value) => value.split("-").every((place) => isPlace(place, values));
+  const isKnown = {
+    topic: (value) => Number(value) === NO_TOPIC || topicsById.has(Number(value)),
+    tone: (value) => ["criticism", "praise"].includes(value),
+    check: (value) => Object.hasOwn(MARKS, value),
+    label: (value) => (value === "unhappy" ? data.unhappy : isPlace(value, data.labels)),
+    question: (value) => isPlace(value, data.questions),
+    ...Object.fromEntries(data.facets.map(({ values }, facet) => [groupKey(facet), isRange(values)])),
+  };
+  const entries = [...new URLSearchParams(address.slice(1))];
+  return Object.fromEntries(entries.filter(([key, value]) => !Object.hasOwn(isKnown, key) || isKnown[key](value)));
+}
+
 function enter(address, everything = false) {
   const before = state;
-  state = Object.fromEntries(new URLSearchParams(address.slice(1)));
+  state = stateAt(address);
   const changed = (keys) => everything || keys.some((key) => before[key] !== state[key]);
   if (data.totals) for (const key of DOCUMENT_FILTERS) delete state[key];
   if (changed(DOCUMENT_FILTERS)) {
@@ -90,6 +109,7 @@ function filterOfState(search) {
   if (state.label === "unhappy") tests.push((row) => row.marks & MARKS.unhappy);
   else if (state.label) tests.push((row) => row.labels.includes(Number(state.label)));
   if (state.check) tests.push((row) => row.marks & MARKS[state.check]);
+  if (state.question) tests.push((row) => row.questions?.includes(Number(state.question)));
   data.facets.forEach((_, facet) => {
     const range = rangeOf(facet);
     if (range) tests.push((row) => row.groups[facet].some((group) => group >= range[0] && group <= range[1]));
@@ -104,9 +124,10 @@ function start() {
     anchor.addEventListener("click", (event) => {
       event.preventDefault();
       const { to, ...changes } = anchor.dataset;
-      if (Object.keys(changes).length) go({ ...withoutFilters(), ...changes }, { to });
-      else reveal(to);
+      go(Object.keys(changes).length ? { ...withoutFilters(), ...changes } : {}, { to });
     });
   }
   enter(location.hash, true);
+  const isFresh = performance.getEntriesByType("navigation")[0]?.type === "navigate"; // else the browser knows the place
+  if (isFresh && byId(state.at)) reveal(state.at);
 }

@@ -7,98 +7,129 @@ const SHARES = {
   praised: "The share of documents that praise it",
 };
 
-const shownTopic = () => topicsById.get(Number(state.topic || NaN)) ?? ranked()[0] ?? data.topics[0];
+const shownTopic = () => topicsById.get(Number(state.topic || NaN)) ?? ranked(topicsAt(0))[0];
 
 function topicTiles(topic) {
-  const own = overall.get(topic);
+  const own = overall.of(topic);
   const impacts = Object.keys(own)
-    .filter((key) => key !== "reach")
+    .filter((key) => key.startsWith("impact:"))
     .sort((a, b) => own[b].value - own[a].value);
-  const keys = isOrdered ? ["reach", "criticised", "cost", "praised", "gain"] : ["reach", ...impacts.slice(0, 3)];
-  return keys.map((key) => {
-    const documents = isShare(key) && `, ${counted(own[key].total, "document")}`;
-    return el(
+  const keys = ["reach", "criticised", "cost", "cost_each", "praised", "gain", ...impacts.slice(0, hasTone ? 2 : 3)];
+  const ofWriters = (key) =>
+    `${percent(Math.min((own[key].value * overall.size) / overall.wrote, 1))} of those who wrote`;
+  const tile = (key) =>
+    el(
       "div.tile",
       {},
-      measuresByKey.get(key).name,
+      MEASURES.get(key).name,
       el(`b.${TONE_OF[key] ?? "ink"}`, {}, figureLink(topic, key, own[key], {}, withUnits(key, own[key].value))),
-      el("small", {}, intervalText(key, own[key]), documents),
+      el("small", {}, intervalText(key, own[key]), isShare(key) && `, of all ${count(overall.size)}`),
+      isShare(key) && overall.wrote > 0 && overall.wrote < overall.size && el("small", {}, ofWriters(key)),
     );
-  });
+  return keys.filter((key) => own[key]).map(tile);
+}
+
+/** The quotations that every output has, each in its sentence where the page holds that. Under a filter, the best left. */
+function quotationsOf(topic, tone, all) {
+  const clauseOf = (item) => partsOf(item)[1];
+  const found = (text) =>
+    all.find((item) => item.row.sentences[item.sentence].includes(text) && clauseOf(item) === text);
+  const best = () =>
+    sorted(all, "typical")
+      .slice(0, 10 * QUOTATIONS)
+      .map(clauseOf);
+  const quoted = (text) => {
+    const item = found(text);
+    if (!item) return el("blockquote", {}, el("p", { dir: "auto" }, shortened(text, 300)));
+    return el(
+      "blockquote",
+      {},
+      sentenceWith(item),
+      documentLink(item.row, item.mention, `${data.id_name} `, named(item.row.id)),
+    );
+  };
+  return [...new Set(isFiltered() ? best() : topic.quotes[tone ?? "any"])].slice(0, QUOTATIONS).map(quoted);
 }
 
 function quotations(topic, tone) {
-  const all = sorted(sentencesOn(topic.id, TONES[tone]), "typical");
-  const textOf = ({ row, sentence }) => row.sentences[sentence];
-  const best = all.slice(0, 10 * QUOTATIONS);
-  const different = best.filter((item, place) => best.findIndex((other) => textOf(other) === textOf(item)) === place);
-  const quotation = (item) => {
-    const text = el("p", { dir: directionOf(item.row, item.sentence) }, shortened(textOf(item), 300));
-    return el("blockquote", {}, text, documentLink(item.row, item.sentence, `${data.id_name} `, named(item.row.id)));
-  };
-  const rest = link({ topic: topic.id, tone }, "documents", {}, `Read all ${counted(all.length, "sentence")} →`);
-  return el(
-    `div.quotations.of-${tone ?? "any"}`,
-    {},
-    el("h3", {}, `Typical ${tone ?? "sentences"}`),
-    different.slice(0, QUOTATIONS).map(quotation),
-    all.length ? rest : quiet("None in these documents."),
-  );
+  const all = mentionsOf(topic.id, TONES[tone]);
+  const quoted = quotationsOf(topic, tone, all);
+  if (!texts.length && !quoted.length) return null;
+  const rest = link({ topic: topic.id, tone }, "documents", {}, `Read all ${counted(all.length, "mention")} →`);
+  const last = all.length ? rest : !quoted.length && quiet("None in these documents.");
+  return el(`div.quotations.of-${tone ?? "any"}`, {}, el("h3", {}, `Typical ${tone ?? "mentions"}`), quoted, last);
 }
 
-/** For a page that holds no documents. */
-function fewQuotations({ quotes }) {
-  const quotation = (text) => el("blockquote", {}, el("p", { dir: "auto" }, shortened(text, 300)));
-  return quotes.length > 0 && el("div.quotations.of-any", {}, el("h3", {}, "Typical sentences"), quotes.map(quotation));
+/** The topic's sub-topics, each with its figures and a quotation: of its criticism, or without costs its commoner tone. */
+function drawSubtopics(topic) {
+  const keys = Object.keys(HEADINGS).filter((key) => key !== "gain");
+  const line = (one) => {
+    const { criticised, praised } = overall.of(one);
+    const tone = hasTone
+      ? criticised.value >= (isOrdered ? 1e-9 : praised.value)
+        ? "criticism"
+        : "praise"
+      : undefined;
+    const [quotation] = quotationsOf(one, tone, mentionsOf(one.id, TONES[tone]));
+    const name = el(
+      "th",
+      { scope: "row" },
+      topicLink(one),
+      " ",
+      leaderTag(one),
+      el(`div.quotations.of-${tone}`, {}, quotation),
+    );
+    return el(
+      "tr",
+      { "data-topic": one.id },
+      name,
+      keys.map((key) => figureCell(one, key)),
+    );
+  };
+  const headings = keys.map((key) => el(`th${widthOf(key)}`, { scope: "col" }, HEADINGS[key]));
+  const head = el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Sub-topic"), headings));
+  fill(byId("subtopics"), head, el("tbody", {}, ranked(subtopicsOf(topic)).map(line)));
+  byId("subtopics").hidden = !subtopicsOf(topic).length;
 }
 
 /** The groups to draw: all the periods, or the groups in which the topic is raised most often. */
 function panelOf(topic, key, cut) {
-  const sizes = sizesOf(cut);
-  const found = estimates(topic, key, cut, sizes);
-  const raising = summed(topic, "reach", cut, sizes).map((estimate) => estimate?.total ?? 0);
-  let groups = [...sizes.keys()];
-  if (cut.dated) groups = groups.filter((group) => group < cut.dated && sizes[group]);
+  const all = groupsIn(cut);
+  const raising = (group) => all[group].of(topic).reach.total;
+  let groups = [...all.keys()].filter((group) => all[group].size);
+  if (cut.dated) groups = groups.filter((group) => group < cut.dated);
   else
     groups = groups
-      .sort((a, b) => raising[b] - raising[a])
+      .sort((a, b) => raising(b) - raising(a))
       .slice(0, MOST_BARS)
       .sort((a, b) => a - b);
-  const small = groups.map((group) => sizes[group] < data.small);
-  const labels = groups.map((group, place) => cut.values[group] + (small[place] && sizes[group] ? "†" : ""));
-  const own = groups.map((group) => found[group]);
+  const small = groups.map((group) => all[group].size < data.small);
+  const own = groups.map((group) => ({ ...all[group].of(topic)[key], size: all[group].size }));
   return {
     cut,
     groups,
     small,
-    labels,
+    labels: groups.map((group, place) => cut.values[group] + (small[place] ? "†" : "")),
     own,
-    describe: (place) => [
-      `${measuresByKey.get(key).name}: ${withUnits(key, own[place].value)} (${intervalText(key, own[place])})`,
-      `of ${counted(own[place].size, "document")}`,
-    ],
-    choose: (place) => go(sentencesBehind(topic, key, { [cut.key]: groups[place] }), { to: BEHIND_FIGURES }),
+    describe: (place) => [inWords(key, own[place]), `of ${counted(own[place].size, "document")}`],
+    choose: (place) => go(mentionsBehind(topic, key, { [cut.key]: groups[place] }), { to: BEHIND_FIGURES }),
   };
 }
 
 function groupChart(topic, key, panel, range, palette, width) {
   const { cut, groups, small, own } = panel;
-  const note = (estimate, place) => {
-    const mark = estimate && !small[place] && differenceMark(topic, key, cut, groups[place], estimate);
-    return estimate ? `${figureText(key, estimate.value)} ${mark || ""}` : "";
-  };
-  const colour = (estimate, place) => faded(palette[colourOf(key, estimate?.value)], small[place] ? 0.3 : 1);
-  const datasets = [{ estimates: own, notes: own.map(note), backgroundColor: own.map(colour) }];
-  return barChart({
-    ...panel,
-    palette,
-    width,
-    datasets,
-    range,
-    names: Math.min(0.38 * width, 170),
-    note: 52,
-    tick: tickOf(key),
-  });
+  const note = ({ value }, place) => `${figureText(key, value)} ${markOf(topic, key, cut, groups[place]) || ""}`;
+  const colour = ({ value }, place) => faded(palette[colourOf(key, value)], small[place] ? 0.3 : 1);
+  const datasets = [
+    {
+      estimates: own,
+      notes: own.map(note),
+      backgroundColor: own.map(colour),
+      leftward: key.startsWith("impact:") ? undefined : false,
+    },
+  ];
+  const names = cut.key === "question" ? 0 : Math.min(0.38 * width, 170);
+  return barChart({ ...panel, palette, width, datasets, range, names, note: 52, tick: tickOf(key) });
 }
 
 function timeChart(key, { labels, small, own, describe, choose }, palette) {
@@ -131,20 +162,21 @@ function timeChart(key, { labels, small, own, describe, choose }, palette) {
 
 /** One range for all of a topic's bars. A small group may pass its end, unless there are no others. */
 function barRange(panels) {
-  const all = panels.flatMap(({ own }) => own.filter(Boolean));
+  const all = panels.flatMap(({ own }) => own);
   const large = all.filter(({ size }) => size >= data.small);
   return rangeOfAll(large.length ? large : all);
 }
 
 function drawPanels(topic) {
-  const key = topic.sums[chosenMeasure()] ? chosenMeasure() : "reach";
+  const key = overall.of(topic)[chosenMeasure()] ? chosenMeasure() : "reach";
   const panels = cuts
     .map((cut) => panelOf(topic, key, cut))
     .sort((a, b) => Boolean(b.cut.dated) - Boolean(a.cut.dated));
   const range = barRange(panels.filter(({ cut }) => !cut.dated));
+  fill(byId("topic-switches"), measureSwitch());
   const figures = panels.map(({ cut }) => el(cut.dated ? "figure.time" : "figure", { "data-by": cut.key }));
   fill(byId("panels"), figures);
-  const what = SHARES[key] ?? `${measuresByKey.get(key).name}, in ${data.units.name}`;
+  const what = SHARES[key] ?? `${MEASURES.get(key).name}, in ${data.units.name}`;
   const caption = (shown) => {
     const small = shown.some(({ labels }) => labels.some((label) => label.endsWith("†")));
     return `${what}, with 95% intervals. ${selectionInWords()}.${small ? ` † Under ${data.small} documents.` : ""}`;
@@ -152,13 +184,16 @@ function drawPanels(topic) {
   fill(byId("panels-caption"), panels.length > 0 && caption(panels));
   panels.forEach((panel, place) => {
     const { cut, groups } = panel;
-    const some = !cut.dated && groups.length < cut.values.length ? ` (the ${groups.length} with most mentions)` : "";
+    const some =
+      !cut.dated && groups.length === MOST_BARS && cut.values.length > MOST_BARS
+        ? ` (the ${groups.length} with most mentions)`
+        : "";
     const by = `${cut.period ?? cut.name}${some}`;
     plot(figures[place], {
       title: `“${topic.name}” by ${by}`,
       brief: `By ${by}`,
       caption: caption([panel]),
-      height: cut.dated ? 240 : 40 + 30 * groups.length,
+      height: cut.dated ? 240 : 40 + (cut.key === "question" ? 42 : 30) * groups.length,
       make: (palette, width) =>
         cut.dated ? timeChart(key, panel, palette) : groupChart(topic, key, panel, range, palette, width),
     });
@@ -169,22 +204,23 @@ function drawPanels(topic) {
 
 function drawTopic() {
   const topic = shownTopic();
-  const topics = [...ranked(), ...ranked(undefined, true)];
-  fill(byId("topic-name"), named(topic.name), topic.general && el("span.tag", {}, "general opinion"));
+  const parent = topicsById.get(topic.parent);
+  const tag = topic.general ? el("span.tag", {}, "general opinion") : leaderTag(topic);
+  fill(byId("topic-name"), parent && [topicLink(parent), " › "], named(topic.name), tag);
+  fill(byId("topic-menu"), options(topicChoices(), topic.id));
   fill(
-    byId("topic-menu"),
-    options(
-      topics.map((one) => [one.id, one.name]),
-      topic.id,
-    ),
+    byId("topic-words"),
+    `${parent ? "Sub-topic" : "Topic"} ${topic.id}. Its words: `,
+    named(topic.words.join(", ")),
   );
-  fill(byId("topic-words"), `Topic ${topic.id}. Its words: `, named(topic.words.join(", ")));
   fill(byId("topic-tiles"), topicTiles(topic));
-  const tones = isOrdered ? Object.keys(TONES) : [undefined];
-  fill(byId("quotations"), texts.length ? tones.map((tone) => quotations(topic, tone)) : fewQuotations(topic));
+  drawSubtopics(topic);
+  fill(
+    byId("quotations"),
+    (hasTone ? Object.keys(TONES) : [undefined]).map((tone) => quotations(topic, tone)),
+  );
 }
 
 byId("topic-menu").addEventListener("change", ({ target }) => go({ topic: target.value }));
-if (cuts.length) measureMenu(byId("topic-measure"));
 follow([...DOCUMENT_FILTERS, "topic"], drawTopic);
-follow([...DOCUMENT_FILTERS, "topic", "measure"], () => drawPanels(shownTopic()));
+if (cuts.length) follow([...DOCUMENT_FILTERS, "topic", "measure"], () => drawPanels(shownTopic()));
