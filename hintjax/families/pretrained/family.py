@@ -73,7 +73,7 @@ class PretrainedFamily(FrozenFamily):
     def codes(self, documents: Documents, clauses: Clauses) -> Codes:
         """Each clause's topics and tone."""
         encoders, by_clause = self.vectors.encoders, documents.by_clause()
-        vectors, probabilities = self.found.space.place(clauses.vectors[:, encoders.topic_columns], by_clause)
+        vectors, probabilities = self.found.space.place(clauses.vectors[:, encoders.topic_columns], documents)
         leaves = np.argsort(-probabilities, kind="stable")[:, :_LIKELIEST]
         likeliest, chances = (
             self.found.leaf_ids[leaves],

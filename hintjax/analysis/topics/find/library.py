@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Float
 
+from hintjax.analysis.topics.find.space import origin_of, subjects_of
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import sums_by, unit
 
@@ -37,13 +38,21 @@ class Subject(NamedTuple):
     clauses: tuple[str, ...]
 
 
+def in_general(topic: str) -> str:
+    """The name of the sub-topic for what is said of a topic as a whole, such as "The staff were great"."""
+    return f"{topic} in general"
+
+
 def _read() -> tuple[Subject, ...]:
     parents = tomllib.loads(resources.files(__package__).joinpath("subjects.toml").read_text("utf-8"))
-    return tuple(
-        Subject(parent, name, tuple(clauses) if parent in (GENERAL, NOTHING) else (*clauses, name))
-        for parent, subjects in parents.items()
-        for name, clauses in subjects.items()
-    )
+    subjects = []
+    for parent, own in parents.items():
+        if parent in (GENERAL, NOTHING):
+            subjects += [Subject(parent, name, tuple(clauses)) for name, clauses in own.items()]
+        else:
+            subjects += [Subject(parent, name, (*clauses, name)) for name, clauses in own.items()]
+            subjects.append(Subject(parent, in_general(parent), (parent,)))
+    return tuple(subjects)
 
 
 SUBJECTS = _read()
@@ -53,6 +62,7 @@ LIBRARY = (*(clause for subject in SUBJECTS for clause in subject.clauses), *_NA
 SUBJECT_OF = owners(np.array([len(subject.clauses) for subject in SUBJECTS]))
 PARENT_OF = np.array([subject.parent for subject in SUBJECTS])
 IS_SUBJECT = ~np.isin(PARENT_OF, (GENERAL, NOTHING))
+IS_BROAD = np.array([subject.name == in_general(subject.parent) for subject in SUBJECTS])
 
 
 class Library(NamedTuple):
@@ -67,13 +77,20 @@ class Library(NamedTuple):
         return cls(*np.split(unit(vectors), np.cumsum([len(SUBJECT_OF), len(_NAMES)])))
 
     @property
-    def verdicts(self) -> Float[np.ndarray, "verdicts width"]:
-        return self.clauses[PARENT_OF[SUBJECT_OF] == GENERAL]
+    def starts(self) -> Float[np.ndarray, "subjects width"]:
+        """Each subject's mean clause, without its tone. That of a topic in general lies among its sub-topics'."""
+        examples = subjects_of(self.clauses, origin_of(self.clauses), self.tone)
+        starts, parent = (
+            unit(sums_by(SUBJECT_OF, examples, len(SUBJECTS))),
+            np.unique(PARENT_OF, return_inverse=True)[1],
+        )
+        return unit(starts + IS_BROAD[:, None] * unit(sums_by(parent, starts, parent.max() + 1))[parent])
 
     @property
     def tone(self) -> Float[np.ndarray, " width"]:
         """The unit direction from criticism to praise of the same things."""
-        means = self.clauses[IS_SUBJECT[SUBJECT_OF]].reshape(IS_SUBJECT.sum(), -1, self.clauses.shape[1]).mean(0)
+        toned = IS_SUBJECT & ~IS_BROAD
+        means = self.clauses[toned[SUBJECT_OF]].reshape(toned.sum(), -1, self.clauses.shape[1]).mean(0)
         return unit(means[:2].sum(0) - means[2:4].sum(0))
 
     @property

@@ -10,10 +10,12 @@ from hintjax.analysis.topics.find.library import GENERAL
 from hintjax.text.vectors import unit
 
 OTHER = "Other subjects"
+PART_OF = 0.45
+"""The cosine at which one subject can be filed under another without making that one's name untrue."""
+
 _FEWEST, _MOST = 6, 15
-_LEAST_SHARE = 0.015
-_PART_OF = 0.45  # the cosine at which a subject of the table's own is a part of another
-_KIN = 0.3  # and that under which a small topic would be misfiled under its nearest
+_LEAST_SHARE = 0.012
+_SIBLINGS = 0.8  # what it costs to join leaves that the library has together, beside others that are as far apart
 
 
 class Parent(NamedTuple):
@@ -34,24 +36,52 @@ def group(
     Args:
         homes: Each leaf's parent in the library, if it has one.
         sums: Of each leaf's clauses, measured from the mean of all.
-        count: How many are wanted, or None to follow the data.
+        count: How many are wanted, or None to follow the library and the data.
     """
+    parents = _as_many_as(count, homes, sums, shares) if count else _by_home(homes, sums, shares)
+    ordered = [Parent(name, sorted(leaves, key=lambda leaf: -shares[leaf])) for name, leaves in parents]
+    return sorted(ordered, key=lambda parent: -shares[parent.leaves].sum())
+
+
+def _by_home(
+    homes: list[str | None], sums: Float[np.ndarray, "leaves width"], shares: Float[np.ndarray, " leaves"]
+) -> list[Parent]:
     by_home = collections.defaultdict(list)
     for leaf, home in enumerate(homes):
         by_home[home or leaf].append(leaf)
     parents = [Parent(homes[leaves[0]], leaves) for leaves in by_home.values()]
-    while len(parents) > (count or _FEWEST) and (pair := _part_and_whole(parents, sums)):
-        parents = _joined(parents, *pair)
-    while len(parents) > (count or _FEWEST):
+    while len(parents) > _FEWEST:
+        cosines = np.where([[name is None] for name, _ in parents], _cosines(parents, sums), -1)
+        if cosines.max() <= PART_OF:
+            break
+        parents = _joined(parents, *divmod(int(cosines.argmax()), len(parents)))
+    while len(parents) > _FEWEST:
         sizes = [np.inf if name in (GENERAL, OTHER) else shares[leaves].sum() for name, leaves in parents]
         small = int(np.argmin(sizes))
-        if len(parents) <= (count or _MOST) and sizes[small] >= _LEAST_SHARE:
+        if len(parents) <= _MOST and sizes[small] >= _LEAST_SHARE:
             break
         parents = _filed(parents, small, _cosines(parents, sums)[small])
-    while len(parents) < min(count or 0, len(homes)):
-        parents = _with_one_more(parents, sums, shares)
-    ordered = [Parent(name, sorted(leaves, key=lambda leaf: -shares[leaf])) for name, leaves in parents]
-    return sorted(ordered, key=lambda parent: -shares[parent.leaves].sum())
+    return parents
+
+
+def _as_many_as(
+    count: int, homes: list[str | None], sums: Float[np.ndarray, "leaves width"], shares: Float[np.ndarray, " leaves"]
+) -> list[Parent]:
+    """By Ward's criterion. A topic has the library's name if most of it is that subject, and no larger topic is."""
+    parents = [Parent(home, [leaf]) for leaf, home in enumerate(homes)]
+    while len(parents) > count:
+        sizes, names = np.array([shares[leaves].sum() for _, leaves in parents]), [name for name, _ in parents]
+        costs = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) * (1 - _cosines(parents, sums))
+        costs *= np.where([[name and name == other for other in names] for name in names], _SIBLINGS, 1)
+        is_general = np.array([name == GENERAL for name in names])
+        costs += np.add.outer(is_general, is_general) + np.diag(np.full(len(parents), np.inf))
+        pair = divmod(int(costs.argmin()), len(parents))
+        parents = _joined(parents, *sorted(pair, key=lambda one: (not is_general[one], sizes[one])))
+    named: list[Parent] = []
+    for name, leaves in sorted(parents, key=lambda parent: -shares[parent.leaves].sum()):
+        is_mostly = shares[[leaf for leaf in leaves if homes[leaf] == name]].sum() > shares[leaves].sum() / 2
+        named.append(Parent(name if is_mostly and name not in [one.name for one in named] else None, leaves))
+    return named
 
 
 def _cosines(parents: list[Parent], sums: Float[np.ndarray, "leaves width"]) -> Float[np.ndarray, "parents parents"]:
@@ -59,11 +89,6 @@ def _cosines(parents: list[Parent], sums: Float[np.ndarray, "leaves width"]) -> 
     centres = unit(np.array([sums[leaves].sum(0) for _, leaves in parents]))
     closed = np.eye(len(parents), dtype=bool) | [name in (GENERAL, OTHER) for name, _ in parents]
     return np.where(closed, -1, centres @ centres.T)
-
-
-def _part_and_whole(parents: list[Parent], sums: Float[np.ndarray, "leaves width"]) -> tuple[int, int] | None:
-    cosines = np.where([[name is None] for name, _ in parents], _cosines(parents, sums), -1)
-    return divmod(int(cosines.argmax()), len(parents)) if cosines.max() > _PART_OF else None
 
 
 def _joined(parents: list[Parent], part: int, whole: int) -> list[Parent]:
@@ -74,23 +99,8 @@ def _joined(parents: list[Parent], part: int, whole: int) -> list[Parent]:
 def _filed(parents: list[Parent], small: int, cosines: Float[np.ndarray, " parents"]) -> list[Parent]:
     """A small topic goes under its nearest, or under "Other subjects" where that name would be untrue of it."""
     names = [name for name, _ in parents]
-    if cosines.max() > _KIN:
+    if cosines.max() > PART_OF:
         return _joined(parents, small, int(cosines.argmax()))
     if OTHER in names:
         return _joined(parents, small, names.index(OTHER))
     return _joined([*parents, Parent(OTHER, [])], small, len(parents))
-
-
-def _with_one_more(
-    parents: list[Parent], sums: Float[np.ndarray, "leaves width"], shares: Float[np.ndarray, " leaves"]
-) -> list[Parent]:
-    """The leaf that its topic stands for worst, by size and distance, becomes a topic."""
-    losses = {
-        leaf: shares[leaf] * (1 - unit(sums[leaf]) @ unit(sums[leaves].sum(0)))
-        for _, leaves in parents
-        for leaf in leaves
-        if len(leaves) > 1
-    }
-    freed = max(losses, key=losses.__getitem__)
-    rest = [Parent(name, [leaf for leaf in leaves if leaf != freed]) for name, leaves in parents]
-    return [*rest, Parent(None, [freed])]

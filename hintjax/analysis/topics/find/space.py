@@ -15,16 +15,17 @@ SHARPNESS = 30.0  # the log-odds for a difference of one in cosine
 FLOOR = 0.25  # the cosine below which no topic is likelier than a centre
 _MEAN_KEPT = 0.23  # of the vectors' spread. To keep none would take the subject out of a table that has only one
 _LEAST_SPREAD = 0.1
-_CONTEXT = 0.0
+_CLEAR, _VAGUE = 0.7, 0.4  # cosines with the nearest centre, between which a clause leans more and more on its context
+_OF_SENTENCE, _OF_DOCUMENT = 1.0, 0.3
 _RAREST, _MARGIN = 0.02, 0.1
 _COPY = 0.99
 
 
 class TopicSpace(NamedTuple):
-    """Codes the topic encoder's vectors. `documents` always has the clauses as its sentences.
+    """Codes the topic encoder's vectors. But for `place`, `documents` has the clauses as its sentences.
 
     Attributes:
-        name_words, name_effects: What the names of places, people and brands add to a vector. It is taken out.
+        name_words, name_effects: What names and opening words add to a vector. It is taken out.
         origin, tone: The point that is then subtracted, and the direction from criticism to praise, which goes too.
         points: Unit vectors that draw clauses. A leaf has one or several.
         leaf_of: Each point's leaf, or -1 for one that stands for no topic.
@@ -53,12 +54,24 @@ class TopicSpace(NamedTuple):
     def place(
         self, vectors: Float[np.ndarray, "clauses width"], documents: Documents
     ) -> tuple[Float[np.ndarray, "clauses width"], Float[np.ndarray, "clauses leaves"]]:
-        """Returns `look`'s vectors, and each leaf's probability. What a row lacks of one is that of no topic."""
-        seen = self.look(vectors, documents)
-        document = owners(documents.sentence_counts)
-        weighted = seen * np.sqrt(documents.sentence_lengths)[:, None].astype(np.float32)
-        others = unit(sums_by(document, weighted, len(documents))[document] - weighted)
-        drawn = draw(unit(seen + _CONTEXT * others), self.points)
+        """Returns the clauses' unit vectors, and each leaf's probability. A row lacks of one the chance of no topic.
+
+        A vague clause, such as "and it was cold", leans toward the rest of its sentence and of its document.
+        """
+        clauses = documents.by_clause()
+        seen, weights = self.look(vectors, clauses), np.sqrt(clauses.sentence_lengths, dtype=np.float32)[:, None]
+
+        def rest_of(group: Int[np.ndarray, " clauses"]) -> Float[np.ndarray, "clauses width"]:
+            count = group.max(initial=0) + 1
+            return (sums_by(group, weights * seen, count)[group] - weights * seen) / sums_by(group, weights, count)[
+                group
+            ]
+
+        context = _OF_SENTENCE * rest_of(owners(np.diff(documents.first_clauses)))
+        context += _OF_DOCUMENT * rest_of(owners(clauses.sentence_counts))
+        leaning = np.clip((_CLEAR - (seen @ self.points.T).max(1, keepdims=True)) / (_CLEAR - _VAGUE), 0, 1)
+        seen = unit(seen + leaning * context)
+        drawn = draw(seen, self.points)
         return seen, sums_by(self.leaf_of, drawn.T, self.leaf_of.max() + 1).T
 
     def unfamiliar(self, vectors: Float[np.ndarray, "n width"], documents: Documents) -> Bool[np.ndarray, " documents"]:

@@ -1,93 +1,76 @@
 """Where topics start: at the library's subjects that the clauses bear out, and at dense places that those leave.
 
+A start is taken for what it gains: how much nearer it brings the clauses to a centre, in cosine for each clause.
 Nothing here is random, and a centre stays half at its start, so a few more rows move the topics very little.
 """
 
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.analysis.topics.find.library import IS_SUBJECT, PARENT_OF, SUBJECT_OF
+from hintjax.analysis.topics.find.library import IS_SUBJECT, PARENT_OF
 from hintjax.analysis.topics.find.space import FLOOR, draw
 from hintjax.text.vectors import means_of, nearest, unit
 
 _START_WORTH = 5.0  # in clauses, so that a centre that draws hardly any stays where it is
-_HOLD, _SIZE = 1.0, 0.0
-_ECHO_SHARE = 0.001
-_PARENTS_SAY = 0.35
-_LEAST_EVIDENCE = 0.82
-_LEAST_SHARE, _LEAST_CLAUSES = 0.003, 3.0
-_SAME = 0.8  # the cosine at which two subjects have drawn the same kind of clause
-_SEARCHED, _CANDIDATES = 12_000, 1_500
-_NEIGHBOUR_SHARE, _SHIFTS = 0.01, 3
-_LEAST_GAIN, _LEAST_GAINED = 0.0015, 1.5  # in cosine: for each clause of the table, and in all
-_MOST_OWN = 60
+_STEPS = 2
+_NEAR_SHARE, _NEAR_WEIGHT = 0.005, 0.5  # the clauses toward which a subject leans before it is judged
+_TOPIC_GAIN, _SUBTOPIC_GAIN = 0.0022, 0.0005
+_TOPIC_GAINED, _SUBTOPIC_GAINED, _OWN_GAINED = 0.7, 0.5, 2.0  # in all, so that two clauses do not make a subject
+_CANDIDATES, _NEIGHBOUR_SHARE, _SHIFTS = 500, 0.01, 3
 
 
 def settled(
-    seen: Float[np.ndarray, "clauses width"], starts: Float[np.ndarray, "points width"], steps: int = 1
+    seen: Float[np.ndarray, "clauses width"], starts: Float[np.ndarray, "points width"]
 ) -> Float[np.ndarray, "points width"]:
     """Returns unit centres, half way from each start to the clauses that it draws."""
     points = starts
-    for _ in range(steps):
-        points = unit(_HOLD * starts + unit(draw(seen, points).T @ seen + _START_WORTH * starts))
+    for _ in range(_STEPS):
+        points = unit(starts + unit(draw(seen, points).T @ seen + _START_WORTH * starts))
     return points
 
 
 def borne_out(
-    seen: Float[np.ndarray, "clauses width"],
-    examples: Float[np.ndarray, "examples width"],
-    starts: Float[np.ndarray, "subjects width"],
+    seen: Float[np.ndarray, "clauses width"], starts: Float[np.ndarray, "subjects width"]
 ) -> Int[np.ndarray, " accepted"]:
-    """Returns the numbers of the library's subjects that the clauses are about, and of all that are no subject.
+    """Returns the numbers of the library's entries that are no subject, and of the subjects that gain enough.
 
-    Any start draws the clauses that happen to be nearest. So the evidence goes both ways: those clauses must centre on
-    the subject, and the subject's own examples must be echoed among them. Its siblings have a say too.
+    Topics are chosen first, and then sub-topics among theirs, so that a stray likeness brings in no topic.
     """
-    drawn = draw(seen, settled(seen, starts)).astype(np.float64)
-    sums, sizes, squares = drawn.T @ seen, drawn.sum(0), np.square(drawn).sum(0)
-    # The length of a sum, without each clause's product with itself, which would count against a small table
-    lengths = np.sqrt(np.maximum(np.square(sums).sum(1) - squares, 1e-9) / np.maximum(sizes**2 - squares, 1e-9)) * sizes
-    centred = np.minimum(np.sum(sums * starts, 1) / np.maximum(lengths, 1e-9), 1)
-    centred = np.where(sizes < _LEAST_CLAUSES, np.sum(unit(sums) * starts, 1), centred)
-    searched = seen[:_SEARCHED]
-    echoes = means_of(nearest(examples, searched, 1 + int(_ECHO_SHARE * len(searched))), searched)
-    echo = _means_by(SUBJECT_OF, np.sum(echoes * examples, 1))
-    own, parent = centred + echo - np.median(echo), np.unique(PARENT_OF, return_inverse=True)[1]
-    evidence = (1 - _PARENTS_SAY) * own + _PARENTS_SAY * _means_by(parent, own)[parent]
-    evidence += _SIZE * np.log(sizes / len(seen) / 0.01 + 1e-9)
-    passes = IS_SUBJECT & (evidence > _LEAST_EVIDENCE) & (sizes > max(_LEAST_SHARE * len(seen), _LEAST_CLAUSES))
-    alike, accepted = unit(sums) @ unit(sums).T > _SAME, []
-    for subject in np.argsort(-evidence, kind="stable"):
-        if passes[subject] and not alike[subject, accepted].any():
-            accepted.append(subject)
-    return np.union1d(accepted, np.flatnonzero(~IS_SUBJECT)).astype(int)
+    near = nearest(starts, seen, min(max(int(_NEAR_SHARE * len(seen)), 10), len(seen)))
+    cosines = unit(starts + _NEAR_WEIGHT * unit(means_of(near, seen))) @ seen.T
+    best, parents = cosines[~IS_SUBJECT].max(0, initial=FLOOR), np.unique(PARENT_OF[IS_SUBJECT])
+    by_parent = np.array([cosines[parent == PARENT_OF].max(0) for parent in parents])
+    topics = parents[_greedily(by_parent, best, max(_TOPIC_GAIN * len(seen), _TOPIC_GAINED))]
+    candidates = np.flatnonzero(np.isin(PARENT_OF, topics))
+    chosen = _greedily(cosines[candidates], best, max(_SUBTOPIC_GAIN * len(seen), _SUBTOPIC_GAINED))
+    return np.concatenate([np.flatnonzero(~IS_SUBJECT), candidates[chosen]])
 
 
 def own_starts(
-    seen: Float[np.ndarray, "clauses width"], points: Float[np.ndarray, "points width"], fewest: int
+    seen: Float[np.ndarray, "clauses width"], points: Float[np.ndarray, "points width"], least: float, fewest: int
 ) -> Float[np.ndarray, "own width"]:
-    """Returns the dense places that bring the clauses nearest to a centre, beside `points`, the best first.
-
-    Mean shift gives the candidates, and they are taken greedily while they gain enough, or until there are `fewest`.
-    """
-    seen = seen[:_SEARCHED]
+    """Returns the dense places that gain `least` beside `points`, or else the `fewest` best."""
     neighbours = max(int(_NEIGHBOUR_SHARE * len(seen)), min(len(seen) // 8, 8), 1)
-    best = np.max(seen @ points.T, axis=1, initial=FLOOR)
     candidates = seen[:_CANDIDATES]
     for _ in range(_SHIFTS):
         candidates = unit(means_of(nearest(candidates, seen, neighbours), seen))
-    gains = np.maximum(candidates @ seen.T - best, 0)
-    chosen: list[int] = []
-    while len(chosen) < max(_MOST_OWN, fewest):
-        totals = gains.sum(1)
-        enough = max(_LEAST_GAIN * len(seen), _LEAST_GAINED) if len(chosen) >= fewest else 0
-        if totals.max() <= enough:
-            break
+    best = np.max(seen @ points.T, axis=1, initial=FLOOR)
+    return candidates[_greedily(candidates @ seen.T, best, max(least * len(seen), _OWN_GAINED), fewest)]
+
+
+def _greedily(
+    cosines: Float[np.ndarray, "candidates clauses"],
+    best: Float[np.ndarray, " clauses"],
+    enough: float,
+    fewest: int = 0,
+) -> Int[np.ndarray, " chosen"]:
+    """Takes the candidate that gains most over the `best` cosines so far, and again, while that is `enough`."""
+    gains = np.maximum(cosines - best, 0)
+    totals, chosen = gains.sum(1, dtype=np.float64), list[int]()
+    while totals.max(initial=0) > (enough if len(chosen) >= fewest else 1e-3):
         chosen.append(int(totals.argmax()))
         helped = np.flatnonzero(gains[chosen[-1]])
-        gains[:, helped] = np.maximum(gains[:, helped] - gains[chosen[-1], helped], 0)
-    return candidates[chosen]
-
-
-def _means_by(group: Int[np.ndarray, " n"], values: Float[np.ndarray, " n"]) -> Float[np.ndarray, " groups"]:
-    return np.bincount(group, values) / np.bincount(group)
+        taken = np.minimum(gains[:, helped], gains[chosen[-1], helped])
+        gains[:, helped] -= taken
+        totals -= taken.sum(1)
+    return np.array(chosen, int)

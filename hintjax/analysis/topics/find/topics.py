@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.analysis.topics.find.library import GENERAL, IS_SUBJECT, NOTHING, SUBJECT_OF, SUBJECTS, Library, Subject
+from hintjax.analysis.topics.find.library import GENERAL, IS_SUBJECT, NOTHING, SUBJECTS, Library, Subject, in_general
 from hintjax.analysis.topics.find.names import Embed, find_names, written_as_names
 from hintjax.analysis.topics.find.parents import OTHER, Parent, group
 from hintjax.analysis.topics.find.space import TopicSpace, draw, least_usual, origin_of, subjects_of
@@ -20,12 +20,12 @@ from hintjax.text.documents import Documents
 from hintjax.text.vectors import sums_by, unit
 from hintjax.text.vocabulary import Vocabulary
 
-_SAMPLE_WORDS, _ANCHORS, _CALIBRATING_WORDS = 400_000, 4_000, 50_000
-_WHOLE_SUBJECT = 0.55  # the cosine with the table's mean at which a cluster is about "the hotel" or "the flight"
-_NO_SUBJECT = 0.5  # and that with verdicts, routes or dates at which it is more of those
-_SAME_SUBJECT = 0.65
+_SAMPLE_WORDS, _ANCHORS, _CALIBRATING_WORDS = 300_000, 4_000, 50_000
+_WHOLE_SUBJECT = 0.6  # the cosine with the table's mean at which a cluster of its own is about the whole subject
+_NO_SUBJECT = 0.55  # and that with verdicts, routes or dates at which it is more of those
+_SAME_SUBJECT, _OWN_GAIN = 0.7, 0.004  # a smaller cluster of the table's own would make no steady topic
+_SAME_COUNTED, _COUNTED_GAIN = 0.9, 0.0015  # finer, where the leaves are then joined into a given number
 _LEAST_VERDICTS = 0.02
-_STEPS = 1
 _OWN = Subject("", "", ())
 _VERDICT, _NOTHING = Subject(GENERAL, GENERAL, ()), Subject(NOTHING, NOTHING, ())
 
@@ -96,28 +96,42 @@ def find_topics(
     """
     chosen, library = _sample(documents, texts, seed), Library.of(library_vectors)
     vectors, documents = unit(vectors[documents.sentences_of(chosen)]), documents.select(chosen)
-    texts = [texts[number] for number in chosen]
-    names = find_names(vectors, documents, vocabulary, written_as_names(texts, columns), library, embed)
+    candidates = written_as_names([texts[number] for number in chosen], columns)
+    names = find_names(vectors, documents, vocabulary, candidates, (library.names, library.nouns), embed)
     vectors = vectors - names.within(documents)
     distinct = np.sort(np.unique(documents.as_sentences().copies(), return_index=True)[1])
     origin = origin_of(vectors[distinct])
     every = subjects_of(vectors, origin, library.tone)
-    seen = every[distinct]
 
-    points, subjects = _points(seen, library, count or 1)
+    points, subjects = _points(every[distinct], library, count)
     leaf_of, leaves = _leaves(subjects)
     drawn = sums_by(leaf_of, draw(every, points).T, len(leaves))
     homes = [leaf.parent or None for leaf in leaves]
-    parents = group(homes, drawn @ (every - every.mean(0)), drawn.mean(1), count)
+    parents = group(homes, drawn @ (every - every.mean(0)), drawn.mean(1) + 1e-9, count)
 
     order = [leaf for parent in parents for leaf in parent.leaves]
     leaf_of = np.append(np.argsort(order), -1)[leaf_of]
-    some = documents.select(
-        np.flatnonzero(np.cumsum(documents.word_counts) - documents.word_counts < _CALIBRATING_WORDS)
-    )
-    usual = least_usual(every[: some.document_starts[-1]], some, seen[:_ANCHORS])
-    space = TopicSpace(*names, origin, library.tone, points, leaf_of, seen[:_ANCHORS], usual)
+    space = TopicSpace(*names, origin, library.tone, points, leaf_of, *_usual(every, documents))
     return _named(space, parents, leaves, english)
+
+
+def kept_topics(
+    found: Found, vectors: Float[np.ndarray, "clauses width"], documents: Documents, texts: Sequence[str]
+) -> Found:
+    """Returns an earlier table's topics as they are, with these documents as what is familiar."""
+    chosen = _sample(documents, texts, 0)
+    seen = found.space.look(vectors[documents.sentences_of(chosen)], documents.select(chosen))
+    anchors, usual = _usual(seen, documents.select(chosen))
+    return dataclasses.replace(found, space=found.space._replace(anchors=anchors, usual=usual))
+
+
+def _usual(
+    seen: Float[np.ndarray, "clauses width"], documents: Documents
+) -> tuple[Float[np.ndarray, "anchors width"], Float[np.ndarray, ""]]:
+    """A space's `anchors` and `usual`."""
+    anchors = seen[np.sort(np.unique(documents.as_sentences().copies(), return_index=True)[1])[:_ANCHORS]]
+    some = documents.select(next(documents.pieces_of(_CALIBRATING_WORDS)))
+    return anchors, least_usual(seen[: some.document_starts[-1]], some, anchors)
 
 
 def _sample(documents: Documents, texts: Sequence[str], seed: int) -> Int[np.ndarray, " chosen"]:
@@ -128,29 +142,28 @@ def _sample(documents: Documents, texts: Sequence[str], seed: int) -> Int[np.nda
 
 
 def _points(
-    seen: Float[np.ndarray, "clauses width"], library: Library, fewest: int
+    seen: Float[np.ndarray, "clauses width"], library: Library, count: int | None
 ) -> tuple[Float[np.ndarray, "points width"], list[Subject]]:
     """The centres, and what each stands for. At least one stands for a topic."""
-    examples = subjects_of(library.clauses, origin_of(library.clauses), library.tone)
-    starts = unit(sums_by(SUBJECT_OF, examples, len(SUBJECTS)))
-    accepted = borne_out(seen, examples, starts) if library.is_understood else np.zeros(0, int)
-    known, kinds = settled(seen, starts[accepted], _STEPS), [SUBJECTS[number] for number in accepted]
-    own = own_starts(seen, known, fewest - IS_SUBJECT[accepted].sum())
-    kinds += [_kind(point, known @ point, kinds, unit(seen.mean(0))) for point in own]
-    points = np.concatenate([known, own])
+    accepted = borne_out(seen, library.starts) if library.is_understood else np.zeros(0, int)
+    known, kinds = settled(seen, library.starts[accepted]), [SUBJECTS[number] for number in accepted]
+    own = own_starts(seen, known, _COUNTED_GAIN if count else _OWN_GAIN, (count or 1) - IS_SUBJECT[accepted].sum())
+    drawn, mean = unit(draw(seen, known).T @ seen), unit(seen.mean(0))
+    kinds += [_kind(point, drawn @ point, kinds, mean, _SAME_COUNTED if count else _SAME_SUBJECT) for point in own]
+    points = settled(seen, np.concatenate([library.starts[accepted], own]))
     is_general = np.array([kind.parent == GENERAL for kind in kinds], bool)
-    if draw(seen, points)[:, is_general].sum() < _LEAST_VERDICTS * len(seen):
+    if count == 1 or draw(seen, points)[:, is_general].sum() < _LEAST_VERDICTS * len(seen):
         kinds = [_NOTHING if kind.parent == GENERAL else kind for kind in kinds]
     if all(kind.parent == NOTHING for kind in kinds):
         return unit(seen.mean(0))[None], [_OWN]
     return points, kinds
 
 
-def _kind(point: Float[np.ndarray, " width"], cosines: np.ndarray, kinds: list[Subject], mean: np.ndarray) -> Subject:
+def _kind(point: np.ndarray, cosines: np.ndarray, kinds: list[Subject], mean: np.ndarray, same: float) -> Subject:
     """What a cluster of the table's own stands for: more of a known kind, the whole subject, or a new one."""
     if len(cosines):
         nearest = kinds[cosines.argmax()]
-        if cosines.max() > (_NO_SUBJECT if nearest.parent in (GENERAL, NOTHING) else _SAME_SUBJECT):
+        if cosines.max() > (_NO_SUBJECT if nearest.parent in (GENERAL, NOTHING) else same):
             return nearest
         if point @ mean > _WHOLE_SUBJECT:
             return _VERDICT
@@ -172,7 +185,12 @@ def _named(space: TopicSpace, parents: list[Parent], leaves: list[Subject], engl
     def shown(name: str | None) -> str | None:
         return name if name and (english or name in (GENERAL, OTHER)) else None
 
-    names = [shown(name if len(own) > 1 else leaves[own[0]].name) for name, own in parents]
+    def of_topic(name: str | None, own: list[int]) -> str | None:
+        """One that is a single sub-topic goes by that one's name."""
+        lone = leaves[own[0]]
+        return name if len(own) > 1 or (name and lone.name == in_general(name)) else lone.name
+
+    names = [shown(of_topic(*parent)) for parent in parents]
     leaf_names = [shown(leaves[leaf].name) for _, own in parents for leaf in own]
     parent = np.repeat(np.arange(len(parents)), [len(own) for _, own in parents])
     return Found(space, parent, names, leaf_names)
