@@ -63,7 +63,7 @@ def notes_of(
     rows: Sequence[Row], spans: Int[np.ndarray, "clauses 2"], counts: Int[np.ndarray, " rows"], shared: Collection[str]
 ) -> Notes:
     """Each row has `counts` of the clauses. `shared` are the `shared_passages` of the training table."""
-    asides = set_aside([row.text for row in rows], [row.answers for row in rows], shared).spans
+    asides = set_aside(rows, shared).spans
     questions, nothing, aside, keys = [], [], [], []
     for row, own, unsaid in zip(rows, np.split(spans, np.cumsum(counts))[:-1], asides, strict=True):
         for start, end in own.tolist():

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from ml_collections import ConfigDict
 
-from hintjax.analysis.set_aside import set_aside, shared_passages
+from hintjax.analysis.set_aside import passages_of, set_aside
 from hintjax.api.analyse import analyse, check_dates
 from hintjax.api.scoring import score_run
 from hintjax.config.files import is_stand_in
@@ -20,7 +20,7 @@ from hintjax.data.targets import fit_target, target_of
 from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
 from hintjax.errors import TrainingError
 from hintjax.families import family_of
-from hintjax.families.features import PASSAGES, Features, encode_corpus, fingerprints
+from hintjax.families.features import PARTS, PASSAGES, Features, encode_corpus, fingerprints, stored_passages
 from hintjax.families.protocol import Downloads, DrawsWeights, Fit, HasStandIn, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
@@ -123,8 +123,9 @@ def _begun(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[Trai
     parts = family.learns_from(corpus)
     learned = [row for part in parts for row in getattr(corpus, part)]
     target = fit_target(config.data.target, corpus.classes, [row.label for row in learned], config.data.order)
-    features = encode_corpus(corpus, config, target, family.reader(config, files), parts, cache)
-    files = files | _set_aside(features.rows)
+    files = files | _set_aside([row for part in PARTS for row in getattr(corpus, part)])
+    reader = family.reader(config, files).keeping_apart(stored_passages(files))
+    features = encode_corpus(corpus, config, target, reader, parts, cache)
     trained_on = np.unique(np.array([text_key(row.text) for row in learned if row.label is not None], np.uint64))
     model = TrainedModel(config, features.vocabulary, target, None, files, corpus.chosen, None, trained_on)
     if isinstance(model.family, DrawsWeights):
@@ -134,9 +135,8 @@ def _begun(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[Trai
 
 def _set_aside(rows: Sequence[Row]) -> dict[str, Blob]:
     """Says which words are nobody's opinion, and returns the file by which the model knows them in later rows."""
-    texts, answers = [row.text for row in rows], [row.answers for row in rows]
-    shared = shared_passages(texts, answers)
-    for sentence in set_aside(texts, answers, shared).sentences:
+    shared = passages_of(rows)
+    for sentence in set_aside(rows, shared).sentences:
         _log.info("%s", sentence)
     return {PASSAGES: Blob.of_json(shared)} if shared else {}
 

@@ -1,7 +1,7 @@
 """Everything that training would decide about a source, before any model is loaded."""
 
 from hintjax.analysis.groups import kept_columns
-from hintjax.analysis.set_aside import set_aside, shared_passages
+from hintjax.analysis.set_aside import passages_of, set_aside
 from hintjax.data import ReadOptions, wording
 from hintjax.data.inspection import Inspection, inspect_source
 
@@ -16,5 +16,4 @@ def inspect(source: str, options: ReadOptions, dates: str | None = None) -> tupl
                 columns.setdefault(name, []).extend(row.cells[place] for row in split.rows)
         kept_columns(columns, dates)
     rows = [row for split in inspection.splits.values() for row in split.rows]
-    texts, answers = [row.text for row in rows], [row.answers for row in rows]
-    return inspection, decisions + set_aside(texts, answers, shared_passages(texts, answers)).sentences
+    return inspection, decisions + set_aside(rows, passages_of(rows)).sentences

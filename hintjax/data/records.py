@@ -83,6 +83,11 @@ class Row:
     answers: tuple[Answer, ...] = ()
 
     @property
+    def parts(self) -> tuple[Answer, ...]:
+        """Its answers, or else the whole text under no question."""
+        return self.answers or (("", 0, len(self.text)),)
+
+    @property
     def has_text(self) -> bool:
         return bool(self.text) and not self.text.isspace()
 

@@ -124,8 +124,11 @@ def clause_notes(
     files: Mapping[str, Blob], rows: Sequence[Row], documents: Documents, spans: Int[np.ndarray, "clauses 4"]
 ) -> Notes:
     """What the rows say of their clauses, under the passages that the model with these `files` sets aside."""
-    shared = files[PASSAGES].json() if PASSAGES in files else ()
-    return notes_of(rows, spans[:, :2], documents.by_clause().sentence_counts, shared)
+    return notes_of(rows, spans[:, :2], documents.by_clause().sentence_counts, stored_passages(files))
+
+
+def stored_passages(files: Mapping[str, Blob]) -> list[str]:
+    return files[PASSAGES].json() if PASSAGES in files else []
 
 
 def without_unknown_sentences(documents: Documents, max_unknown_share: float) -> Documents:

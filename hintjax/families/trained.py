@@ -18,6 +18,7 @@ from hintjax.data.columns.labels import match_labels
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
 from hintjax.families import family_of
+from hintjax.families.features import stored_passages
 from hintjax.families.protocol import Explains, Family, HasSentenceTopics, HasTopics, Squashes
 from hintjax.files import Blob
 from hintjax.text.documents import Documents
@@ -71,7 +72,7 @@ class TrainedModel:
 
     @functools.cached_property
     def reader(self) -> TextReader:
-        return self.family.reader(self.config, self.files)
+        return self.family.reader(self.config, self.files).keeping_apart(stored_passages(self.files))
 
     @property
     def name(self) -> str:

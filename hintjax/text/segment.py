@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -97,12 +97,18 @@ def normalise(word: str) -> str:
     return word.replace("İ", "i").replace("’", "'").replace("\u00ad", "").lower()
 
 
-def segment(text: str, reading: Reading = Reading(), place: str = "the text") -> Segments:
-    """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words. `place` names the text in an error."""
+def segment(text: str, reading: Reading = Reading(), place: str = "the text", breaks: Sequence[int] = ()) -> Segments:
+    """Splits `text`. Every sentence has from 1 to `ROW_LENGTH` words, and none runs across the offsets `breaks`.
+
+    `place` names the text in an error.
+    """
     if reading.text_rules < 2:
-        return _segment(blank_markup(text), _WORD, starts_by_line, reading, place)
+        plain = blank_markup(text)
+        return _segment(plain, _WORD, sorted({*starts_by_line(plain), *breaks}), reading, place)
     cleaned = clean(text)
-    found = _segment(cleaned.text, _WORD_OR_FACE, starts_in_cleaned, reading, place)
+    if breaks and cleaned.origins is not None:
+        breaks = np.searchsorted(cleaned.origins[:, 0], breaks).tolist()
+    found = _segment(cleaned.text, _WORD_OR_FACE, sorted({*starts_in_cleaned(cleaned.text), *breaks}), reading, place)
     return dataclasses.replace(
         found,
         word_spans=cleaned.spans_as_given(found.word_spans),
@@ -111,15 +117,12 @@ def segment(text: str, reading: Reading = Reading(), place: str = "the text") ->
     )
 
 
-def _segment(
-    plain: str, word_pattern: regex.Pattern, sentence_starts: Callable[[str], list[int]], reading: Reading, place: str
-) -> Segments:
+def _segment(plain: str, word_pattern: regex.Pattern, cuts: list[int], reading: Reading, place: str) -> Segments:
     words, spans = _words(plain, word_pattern)
     _check_limit(len(words), reading.max_words, "words", place)
     firsts: list[int] = []
     counts: list[int] = []
     bounds: list[tuple[int, int]] = []
-    cuts = sentence_starts(plain)
     word_cuts = np.searchsorted(spans[:, 0], cuts).tolist()
     for (start, end), (first, last) in zip(itertools.pairwise(cuts), itertools.pairwise(word_cuts), strict=True):
         if first == last:
