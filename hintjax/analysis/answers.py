@@ -6,15 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from jaxtyping import Bool, Float, Int, UInt64
 
-from hintjax.analysis.mentions import CRITICISM, NEITHER, PRAISE, TONES, Codes
-from hintjax.analysis.set_aside import says_nothing, set_aside
+from hintjax.analysis.mentions import CRITICISM, NEITHER, NO_TOPIC, PRAISE, TONES, Codes
+from hintjax.analysis.set_aside import finds_no_fault, opens_with_nothing, says_nothing, set_aside
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Row
 from hintjax.data.columns.names import side_of
 from hintjax.data.splits import text_key
 from hintjax.text.cleaning import readable
+from hintjax.text.vectors import sums_by
 
 _LENT = 0.9  # the share of "neither" that goes to the question's tone
 _AGAINST = 0.1  # what the odds of the other tone are multiplied by, so that only a sure one stands
+_PRAISING, _PRAISING_BARE = 0.5, 0.7  # an answer's mean P(praise) at which it has not kept to a call for criticism
+_AMID_PRAISE = 0.3  # what the odds of criticism are multiplied by in such an answer
+_BARE = 4  # words
+_OPPOSITE = {PRAISE: CRITICISM, CRITICISM: PRAISE, NEITHER: NEITHER}
 
 
 class Notes(NamedTuple):
@@ -22,36 +28,73 @@ class Notes(NamedTuple):
 
     Attributes:
         question: The heading of the question that it answers, or "" where its row names none.
-        side: The tone that this question asks for, or `NEITHER`.
-        says_nothing: Whether it is a bare "Nothing" under such a question, which turns the tone round.
+        answer: The number of the answer that it is in. A row without questions is one answer.
+        is_bare: Whether that answer has only a few words.
+        side: The tone that the question asks for, or the other where the answer opens with "Nothing", or `NEITHER`.
+        verdict: The tone that it surely has, as "Nothing" under "What did you dislike?" is praise, or `NEITHER`.
+        says_nothing: Whether it is such a bare "Nothing", which has no subject.
         set_aside: Whether it is a non-answer, or part of a passage that many documents share.
         key: Its `clause_key`.
     """
 
     question: list[str]
+    answer: Int[np.ndarray, " clauses"]
+    is_bare: Bool[np.ndarray, " clauses"]
     side: Int[np.ndarray, " clauses"]
+    verdict: Int[np.ndarray, " clauses"]
     says_nothing: Bool[np.ndarray, " clauses"]
     set_aside: Bool[np.ndarray, " clauses"]
     key: UInt64[np.ndarray, " clauses"]
 
-    def applied(self, codes: Codes) -> Codes:
+    def applied(self, codes: Codes, topics: TopicMap) -> Codes:
         """The codes with these keys, with the tones that questions lend, and with none where there is no opinion."""
-        tones = (
-            self.lent(codes.tones) if codes.tones[:, :NEITHER].any() or (self.side != NEITHER).any() else codes.tones
-        )
-        return codes._replace(tones=tones.astype(np.float16), set_aside=self.set_aside, key=self.key)
+        has_tone = codes.tones[:, :NEITHER].any() or (self.side != NEITHER).any()
+        tones = self.lent(codes.tones) if has_tone else codes.tones
+        codes = codes._replace(tones=tones.astype(np.float16), set_aside=self.set_aside, key=self.key)
+        return self._with_verdicts(self._with_a_topic_each(codes), topics)
 
     def lent(self, tones: Float[np.ndarray, "clauses 3"]) -> Float[np.ndarray, "clauses 3"]:
-        """Under "What did you dislike?", "The breakfast" is criticism, and "Nothing" is praise."""
+        """Under "What did you dislike?", "The breakfast" is criticism, and "Nothing" is praise.
+
+        Asked what could be better, many people say how good it was. An answer that plainly does is lent nothing.
+        """
         tones = tones.astype(np.float32)
-        for side, other in ((PRAISE, CRITICISM), (CRITICISM, PRAISE)):
-            own = self.side == side
+        sizes = np.bincount(self.answer)
+        praise = sums_by(self.answer, tones, len(sizes))[self.answer, PRAISE] / sizes[self.answer]
+        strays = (self.side == CRITICISM) & (praise >= np.where(self.is_bare, _PRAISING_BARE, _PRAISING))
+        tones[strays, CRITICISM] *= _AMID_PRAISE
+        for side in (PRAISE, CRITICISM):
+            own = (self.side == side) & ~strays
             tones[own, side] += _LENT * tones[own, NEITHER]
             tones[own, NEITHER] *= 1 - _LENT
-            tones[own, other] *= _AGAINST
-            tones[own & self.says_nothing] = np.eye(3)[other]
+            tones[own, _OPPOSITE[side]] *= _AGAINST
+            tones[self.verdict == side] = np.eye(3)[side]
         tones[self.set_aside] = np.eye(3)[NEITHER]
         return tones / tones.sum(-1, keepdims=True)
+
+    def _with_a_topic_each(self, codes: Codes) -> Codes:
+        """An answer to a question, or a bare opinion, is about something, even if no topic is near enough.
+
+        Its nearest clause gets chances at which its likeliest topic is just likelier than none.
+        """
+        chances = codes.chances.astype(np.float32)
+        lead = np.where(self.set_aside, 0, chances[:, 0] + chances.sum(-1))  # over one, the topic beats none
+        order = np.lexsort((-lead, self.answer))
+        nearest = order[np.unique(self.answer[order], return_index=True)[1]]
+        is_asked = np.array(list(map(bool, self.question)), bool)
+        is_meant = is_asked | (self.is_bare & (codes.tones.argmax(-1) != NEITHER))
+        lifted = nearest[is_meant[nearest] & (lead[nearest] > 0) & (lead[nearest] < 1.01)]
+        chances[lifted] *= 1.01 / lead[lifted, None]
+        return codes._replace(chances=chances.astype(np.float16))
+
+    def _with_verdicts(self, codes: Codes, topics: TopicMap) -> Codes:
+        """A bare "Nothing" is general opinion, or else has no topic."""
+        finest = [topic for topic in range(len(topics.trained)) if topic not in topics.parents.values()]
+        general = next((topic for topic in finest if topics.parents.get(topic, topic) in topics.general), NO_TOPIC)
+        likeliest, chances = codes.likeliest.copy(), codes.chances.copy()
+        likeliest[self.says_nothing], chances[self.says_nothing] = NO_TOPIC, 0
+        likeliest[self.says_nothing, 0], chances[self.says_nothing, 0] = general, general != NO_TOPIC
+        return codes._replace(likeliest=likeliest, chances=chances)
 
 
 def clause_key(clause: str, question: str = "") -> int:
@@ -63,14 +106,21 @@ def notes_of(
     rows: Sequence[Row], spans: Int[np.ndarray, "clauses 2"], counts: Int[np.ndarray, " rows"], shared: Collection[str]
 ) -> Notes:
     """Each row has `counts` of the clauses. `shared` are the `shared_passages` of the training table."""
+    questions, notes, keys, answers = [], [], [], 0
     asides = set_aside(rows, shared).spans
-    questions, nothing, aside, keys = [], [], [], []
     for row, own, unsaid in zip(rows, np.split(spans, np.cumsum(counts))[:-1], asides, strict=True):
-        for start, end in own.tolist():
-            question, first, last = next((one for one in row.answers if start < one[2]), ("", 0, 0))
-            questions.append(question)
-            nothing.append(last - first < 80 and says_nothing(row.text[first:last]))
-            aside.append(2 * sum(max(min(end, to) - max(start, at), 0) for at, to in unsaid) > end - start)
-            keys.append(clause_key(row.text[start:end], question))
-    sides = np.array([TONES.index(side_of(question) or "neither") for question in questions], np.int8)
-    return Notes(questions, sides, np.array(nothing, bool), np.array(aside, bool), np.array(keys, np.uint64))
+        for question, first, last in row.parts:
+            side, answer = TONES.index(side_of(question) or "neither"), row.text[first:last]
+            is_turned = side != NEITHER and opens_with_nothing(answer)
+            side, is_bare = _OPPOSITE[side] if is_turned else side, len(answer.split(None, _BARE)) <= _BARE
+            for start, end in own[(first <= own[:, 0]) & (own[:, 0] < last)].tolist():
+                clause = row.text[start:end]
+                is_nothing = is_turned and says_nothing(clause)
+                verdict = PRAISE if question and finds_no_fault(clause) else side if is_nothing else NEITHER
+                is_aside = 2 * sum(max(min(end, to) - max(start, at), 0) for at, to in unsaid) > end - start
+                questions.append(question)
+                notes.append((answers, is_bare, side, verdict, is_nothing, is_aside))
+                keys.append(clause_key(clause, question))
+            answers += 1
+    numbers, bare, sides, verdicts, nothing, aside = np.array(notes, int).reshape(-1, 6).T
+    return Notes(questions, numbers, bare > 0, sides, verdicts, nothing > 0, aside > 0, np.array(keys, np.uint64))

@@ -9,6 +9,7 @@ from scipy import stats
 
 from hintjax.analysis.mentions import CRITICISM, NEITHER, PRAISE
 from hintjax.data.targets import Labels, Target
+from hintjax.data.wording import quoted, say
 from hintjax.text.vectors import sums_by
 
 End = Literal["high", "low", "none", "unclear"]
@@ -37,7 +38,17 @@ def ordered_by_tone(target: Target, labels: Labels, tones: Float[np.ndarray, "do
         scores = target.outcome(labels)
         turned = tuple((1 if target.in_shares else 0) - place for place in better)
         better = {"high": better, "unclear": better, "low": turned, "none": None}[good_end(tones, scores)]
+    if better != target.better:
+        say(f"The texts' tone shows that {_in_words(target, better)}. If that is wrong, give --order=WORST,...,BEST.")
     return dataclasses.replace(target, better=better)
+
+
+def _in_words(target: Target, better: tuple[float, ...] | None) -> str:
+    if better is None:
+        return "no label is better than another, so no topic has a cost"
+    if target.in_shares:
+        return f"{quoted(target.names[np.argmax(better)])} is best and {quoted(target.names[np.argmin(better)])} worst"
+    return f"the {'lowest' if better[0] < 0 else 'highest'} rating is best"
 
 
 def good_end(tones: Float[np.ndarray, "documents 3"], scores: Float[np.ndarray, " documents"]) -> End:

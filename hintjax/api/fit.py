@@ -122,7 +122,8 @@ def _begun(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[Trai
     family = family_of(config)
     parts = family.learns_from(corpus)
     learned = [row for part in parts for row in getattr(corpus, part)]
-    target = fit_target(config.data.target, corpus.classes, [row.label for row in learned], config.data.order)
+    order = config.data.order or corpus.chosen.order
+    target = fit_target(config.data.target, corpus.classes, [row.label for row in learned], order)
     files = files | _set_aside([row for part in PARTS for row in getattr(corpus, part)])
     reader = family.reader(config, files).keeping_apart(stored_passages(files))
     features = encode_corpus(corpus, config, target, reader, parts, cache)

@@ -25,6 +25,7 @@ class ReadOptions:
         out_of: The denominator or the currency of the ratings.
         scale_ranks: For each point of a scale in words, from 0, the `rank_of` its words.
         missing_codes: The numbers that stand for no rating.
+        order: The worst rating and then the best, as in "5,1", where the words beside them show that 1 is best.
         as_written: Whether totals, repeated rows and codes are rows and ratings, as they were to a stored 0.2.0 run.
     """
 
@@ -42,6 +43,7 @@ class ReadOptions:
     out_of: str | None = None
     scale_ranks: tuple[float | None, ...] = ()
     missing_codes: tuple[float, ...] = ()
+    order: str | None = None
     as_written: bool = False
 
     @property

@@ -77,17 +77,19 @@ def _rows(
         label = read_label([cells[at] for at in labels], place)
         row_id = position if id_at is None else cells[id_at]
         row_id = str(row_id) if isinstance(row_id, datetime.date) else row_id
-        answers = tuple(_answers(chosen.text_columns, parts)) if several else ()
-        yield Row(row_id, _BETWEEN.join(filter(None, parts)), label, place, cells, number=position, answers=answers)
+        text, answers = joined(chosen.text_columns, parts)
+        yield Row(row_id, text, label, place, cells, number=position, answers=answers if several else ())
     read_label.announce()
 
 
-def _answers(questions: tuple[str, ...], parts: list[str]) -> Iterator[Answer]:
-    start = 0
+def joined(questions: tuple[str, ...], parts: list[str]) -> tuple[str, tuple[Answer, ...]]:
+    """One text of a row's answers, and where each is in it."""
+    start, answers = 0, []
     for question, part in zip(questions, parts, strict=True):
         if part:
-            yield question, start, start + len(part)
+            answers.append((question, start, start + len(part)))
             start += len(part) + len(_BETWEEN)
+    return _BETWEEN.join(filter(None, parts)), tuple(answers)
 
 
 def fixed_stream(rows: Iterator[Row], name: str, format: str, request: Request, labelled: bool = True) -> RowStream:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from hintjax.data import Label, Row
+from hintjax.data.columns.names import TEXT, asks, has_role, side_of
+from hintjax.data.tables import joined
 from hintjax.errors import InputError
 
 Columns = Any
@@ -44,17 +46,27 @@ def cells_of(columns: Columns) -> dict[str, list[Any]]:
 
 def rows_of(texts: Iterable[str], columns: Columns = None) -> tuple[list[Row], tuple[str, ...]]:
     """The rows, and the names of their cells. A missing text is an empty one: that person wrote nothing."""
-    texts, cells = column(texts, "texts"), cells_of(columns)
+    answers, cells = _answers_of(texts), cells_of(columns)
     for name, values in cells.items():
-        _check_count(len(texts), len(values), f"values of {name!r}")
-    rows = []
-    for index, text in enumerate(texts):
-        text = "" if is_missing(text) else text
-        if not isinstance(text, str):
-            raise InputError(f"Text {index} is {text!r:.40}. Texts must be strings.")
+        _check_count(len(next(iter(answers.values()))), len(values), f"values of {name!r}")
+    rows, questions = [], tuple(answers)
+    are_asked = len(questions) > 1 or any(map(side_of, questions))
+    for index, parts in enumerate(zip(*answers.values(), strict=True)):
+        if wrong := [part for part in parts if not isinstance(part, str) and not is_missing(part)]:
+            raise InputError(f"Text {index} is {wrong[0]!r:.40}. Texts must be strings.")
+        text, spans = joined(questions, ["" if is_missing(part) else part for part in parts])
         own = tuple(values[index] for values in cells.values())
-        rows.append(Row(index, text, None, f"text {index}", own))
+        rows.append(Row(index, text, None, f"text {index}", own, answers=spans if are_asked else ()))
     return rows, tuple(cells)
+
+
+def _answers_of(texts: Any) -> dict[str, list[Any]]:
+    """Each question's answers. A DataFrame may have several columns, if each is headed as an open question is."""
+    names = [str(name) for name in getattr(texts, "columns", ())]
+    if names and hasattr(texts, "items") and all(asks(name) or side_of(name) or has_role(name, TEXT) for name in names):
+        return cells_of(texts)
+    name = getattr(texts, "name", None)
+    return {name if isinstance(name, str) else "": column(texts, "texts")}
 
 
 def with_labels(rows: list[Row], labels: Sequence[Label]) -> list[Row]:

@@ -51,6 +51,11 @@ def with_scale(table: str, options: ReadOptions, trained: ReadOptions, cells: Se
     if points:
         pairs = [f"{quoted(word)} as {points[word]}" for word in sorted(points, key=points.__getitem__)]
         say(f"{quoted(options.label_column)} is a scale in words. Read {abridged(pairs, 11)}.")
+    rated = {text: number for text, number in read.items() if number is not None and number not in codes}
+    if options.target == "rating" and scales.is_best_first(rated):
+        worst, best = max(rated.values()), min(rated.values())
+        say(f"In {quoted(options.label_column)}, the words show that {best:g} is best and {worst:g} is worst.")
+        options = dataclasses.replace(options, order=f"{worst:g},{best:g}")
     out_of = known.out_of or style.scale or None
     return dataclasses.replace(options, out_of=out_of, scale_ranks=ranks, missing_codes=tuple(sorted(codes)))
 

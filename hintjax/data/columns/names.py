@@ -54,24 +54,38 @@ GROUP = (
     ),
 )
 # Headings that ask for praise alone, or for criticism alone: as a whole name, and as words of a question.
-_PROS = re.compile(
-    r"(?:review )?(?:pros|like[ds]|positives?|strengths|vorteile|lob|avantages|ventajas|pregi|pluspunten|плюсы"
-    r"|достоинства|优点)(?: (?:review|text|comments?|feedback))?"
+_OF_A_REVIEW = r"(?:review |q ?\d+ )?(?:{})(?: (?:review|text|comments?|feedback|points|aspects))?"
+_PROS = "pros|like[ds]|positives?|strengths|vorteile|lob|avantages|ventajas|pregi|pluspunten|плюсы|достоинства|优点"
+_CONS = (
+    r"cons|dislike[ds]|negatives?|weaknesses|suggestions?|improvements?|advice(?: to \w+)?|nachteile|kritik"
+    r"|verbesserungsvorschläge|inconvénients|desventajas|contras|difetti|minpunten|минусы|недостатки|缺点"
 )
-_CONS = re.compile(
-    r"(?:review )?(?:cons|dislike[ds]|negatives?|weaknesses|suggestions?|improvements?|advice(?: to \w+)?|nachteile"
-    r"|kritik|inconvénients|desventajas|contras|difetti|minpunten|минусы|недостатки|缺点)"
-    r"(?: (?:review|text|comments?|feedback))?"
+ONE_SIDE = re.compile(_OF_A_REVIEW.format(_PROS)), re.compile(_OF_A_REVIEW.format(_CONS))
+_PLEASED = (
+    r"(?:like[ds]?|good|well|best|enjoy\w*|loved?|favou?rite|appreciated?|positives?|pros|strengths|satisfied|happy"
+    r"|(?:keep|continue) doing|most (?:useful|helpful|valuable)|gut|gefallen|gefiel|aimé|apprécié|plu|gust[aóe]\w*"
+    r"|piaciut[oa]|gostou|goed|понравилось)"
 )
-ONE_SIDE = _PROS, _CONS
-_PLEASED = r"(?:liked?|good|well|best|enjoy\w*|loved?|gut|gefallen|gefiel|aimé|plu|gust[aó]\w*|piaciuto|gostou)"
 _DISPLEASED = re.compile(
-    rf"\b(?:(?:not|n t|\w+n t|less|least|nicht|weniger|pas|moins|no|menos|non|meno|não) (?:\w+ ){{0,2}}?{_PLEASED}"
-    rf"|{_PLEASED} (?:\w+ )?(?:least|menos|meno)|disliked?|improv\w*|better|worst|wrong|bad|disappoint\w*|frustrat\w*"
-    r"|verbesser\w*|besser|amélior\w*|mejorar\w*|migliorar\w*|melhorar\w*|verbeter\w*|beter)\b"
+    rf"\b(?:(?:not|\w+n t|less|least|nicht|weniger|pas|moins|no|menos|non|meno|não|не) (?:\w+ ){{0,2}}?{_PLEASED}"
+    rf"|{_PLEASED} (?:\w+ )?(?:least|menos|meno)|dislike[ds]?|improve(?:ments?)?|be improved|better|worst|wrong|bad"
+    r"|disappoint\w*|frustrat\w*|annoy\w*|dissatisfied|unhappy|negatives?|cons|weaknesses|missing|differently"
+    r"|(?:you|we|to) change|stop doing|least (?:useful|helpful|valuable)|(?:what|which|any) (?:problems|difficulties)"
+    r"|not recommend|(?:you|for) cancel\w*|verbesser\w*|besser|gestört|amélior\w*|déplu|mejorar\w*|migliorar\w*"
+    r"|melhorar\w*|verbeter\w*|beter|улучшить)\b"
 )
+# Words that only seem to lean, and those that also invite the other side.
 _NO_LEANING = re.compile(
-    r"\b(?:would (?:you )?like|d like|how (?:good|well|did you like|do you like)|was \w+ \w+ like)\b"
+    r"\b(?:(?:would|d) (?:you |us )?like|how (?:good|well|satisfied|happy|(?:much )?d(?:id|o) you (?:like|enjoy))"
+    r"|(?:was|is) (?:\w+ ){1,3}like|gustaría|best (?:describes?|way|time)|as well|well being|to help us (?:to )?improve"
+    r"|so (?:that )?we can improve)\b"
+)
+_OPEN_TO_BOTH = re.compile(
+    r"\b(?:comments?|feedback|thoughts|experience|score|rating|why|or not|anmerkungen|remarques|comentarios)"
+    r" (?:and|or|und|oder|et|ou|y|o)\b|\bor not\b|\bwhy not\b"
+)
+_OF_THINGS = re.compile(
+    r"\b(?:what|why|things?|areas?|parts?|aspects?|room|ways?|ideas?|suggestions?|reasons?|most|least)\b"
 )
 _ASKING = re.compile(
     r"(?:q ?\d+\w?|what|why|how|please|tell us|describe|anything|is there|comments? (?:on|about)|warum|pourquoi)\b"
@@ -100,9 +114,12 @@ def asks(name: str) -> bool:
 @functools.lru_cache(maxsize=1_000)
 def side_of(name: str) -> Literal["praise", "criticism"] | None:
     """The tone that a heading asks for: criticism for "cons" or "What could we do better?". None for both."""
+    key = name_key(name)
     if has_role(name, ONE_SIDE):
-        return "praise" if has_role(name, (_PROS,)) else "criticism"
-    rest, displeased = _DISPLEASED.subn(" ", _NO_LEANING.sub(" ", name_key(name)))
+        return "praise" if has_role(name, ONE_SIDE[:1]) else "criticism"
+    if not (asks(name) or _OF_THINGS.search(key)) or _OPEN_TO_BOTH.search(key):
+        return None
+    rest, displeased = _DISPLEASED.subn(" ", _NO_LEANING.sub(" ", key))
     pleased = re.search(rf"\b{_PLEASED}\b", rest) is not None
     return None if pleased == bool(displeased) else "praise" if pleased else "criticism"
 

@@ -12,7 +12,7 @@ def open_questions(profiles: dict[str, Profile], cells: dict[str, list[Cell]]) -
     """The columns of people's own words, in order. Empty unless the heading of one asks something."""
     texts = {name: [as_text(cell).strip() for cell in cells[name]] for name, p in profiles.items() if p.wordy}
     own = [name for name in texts if _is_open(name, profiles[name], texts[name])]
-    asked = [name for name in own if names.asks(name) or names.has_role(name, names.ONE_SIDE)]
+    asked = [name for name in own if names.asks(name) or names.side_of(name)]
     plain = [name for name in own if names.has_role(name, names.TEXT) and not names.has_role(name, names.VAGUE_TEXT)]
     found = [name for name in own if asked and name in asked + plain]
     for name in plain if asked else ():

@@ -93,3 +93,10 @@ def missing_codes(ratings: list[float]) -> set[float]:
         codes |= scale & {8, 9} if scale.isdisjoint({6, 7, 10}) else set()
         codes |= scale & {-1} if min(scale) == -1 else set()
     return codes
+
+
+def is_best_first(points: dict[str, float]) -> bool:
+    """Whether the words beside these numbers get worse as they rise, as from "1 - Very satisfied"."""
+    worded = {number: rank_of(re.sub(r"[\d()=:–—]", " ", text)) for text, number in points.items()}
+    ranks = [rank for _, rank in sorted(worded.items()) if rank is not None]
+    return len(ranks) > 1 and ranks[0] > ranks[-1]

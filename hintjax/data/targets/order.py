@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from hintjax.data.columns.scales import is_off_the_scale, rank_of
+from hintjax.data.columns.scales import is_best_first, is_off_the_scale, rank_of
 from hintjax.errors import InputError
 
 _NUMBER = re.compile(r"[-+]?\d+(\.\d+)?")
@@ -15,6 +15,8 @@ def better_classes(names: tuple[str, ...], order: str | None) -> tuple[float, ..
     if order == "none":
         return None
     ranks = _as_ordered(names, order) if order else [_rank(name) for name in names]
+    if not order and is_best_first({name: rank for name, rank in zip(names, ranks, strict=True) if rank is not None}):
+        ranks = [rank and -rank for rank in ranks]
     levels = sorted({rank for rank in ranks if rank is not None})
     if None in ranks or len(levels) < 2 or (not order and len(levels) > 11):  # many numbers are codes, not a scale
         return None

@@ -44,7 +44,7 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
     """The variables of a `PretrainedFamily` before its first step."""
     constants, encoders = dict(start.constants), family.vectors.encoders
     learned = features.documents.select(np.arange(features.learned)).by_clause()
-    is_opinion = ~notes.set_aside[: learned.document_starts[-1]]
+    is_opinion = ~(notes.set_aside | notes.says_nothing)[: learned.document_starts[-1]]
     is_opinion |= not is_opinion.any()
     learned, vectors = learned.keep_sentences(is_opinion), family.vectors.of(features.documents).vectors
     clauses, english = np.flatnonzero(is_opinion), identify([row.text for row in features.rows]).english
