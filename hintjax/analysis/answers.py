@@ -13,11 +13,12 @@ from hintjax.data import Row
 from hintjax.data.columns.names import side_of
 from hintjax.data.splits import text_key
 from hintjax.text.cleaning import readable
+from hintjax.text.passages import without
 from hintjax.text.vectors import sums_by
 
 _LENT = 0.9  # the share of "neither" that goes to the question's tone
-_AGAINST = 0.1  # what the odds of the other tone are multiplied by, so that only a sure one stands
-_PRAISING, _PRAISING_BARE = 0.5, 0.7  # an answer's mean P(praise) at which it has not kept to a call for criticism
+_AGAINST = {PRAISE: 0.1, CRITICISM: 0.3}  # what the odds of the other tone are multiplied by: a sure one stands
+_PRAISING, _PRAISING_BARE = 0.4, 0.7  # an answer's mean P(praise) at which it has not kept to a call for criticism
 _AMID_PRAISE = 0.3  # what the odds of criticism are multiplied by in such an answer
 _BARE = 4  # words
 _OPPOSITE = {PRAISE: CRITICISM, CRITICISM: PRAISE, NEITHER: NEITHER}
@@ -51,7 +52,7 @@ class Notes(NamedTuple):
         has_tone = codes.tones[:, :NEITHER].any() or (self.side != NEITHER).any()
         tones = self.lent(codes.tones) if has_tone else codes.tones
         codes = codes._replace(tones=tones.astype(np.float16), set_aside=self.set_aside, key=self.key)
-        return self._with_verdicts(self._with_a_topic_each(codes), topics)
+        return _as_general(codes, self.says_nothing | self._unplaced(codes, topics), topics)
 
     def lent(self, tones: Float[np.ndarray, "clauses 3"]) -> Float[np.ndarray, "clauses 3"]:
         """Under "What did you dislike?", "The breakfast" is criticism, and "Nothing" is praise.
@@ -67,34 +68,27 @@ class Notes(NamedTuple):
             own = (self.side == side) & ~strays
             tones[own, side] += _LENT * tones[own, NEITHER]
             tones[own, NEITHER] *= 1 - _LENT
-            tones[own, _OPPOSITE[side]] *= _AGAINST
+            tones[own, _OPPOSITE[side]] *= _AGAINST[side]
             tones[self.verdict == side] = np.eye(3)[side]
         tones[self.set_aside] = np.eye(3)[NEITHER]
         return tones / tones.sum(-1, keepdims=True)
 
-    def _with_a_topic_each(self, codes: Codes) -> Codes:
-        """An answer to a question, or a bare opinion, is about something, even if no topic is near enough.
+    def _unplaced(self, codes: Codes, topics: TopicMap) -> Bool[np.ndarray, " clauses"]:
+        """The first clause of each answer to a question, or bare opinion, in which no clause has a topic."""
+        is_meant = np.array(list(map(bool, self.question)), bool) | (self.is_bare & (codes.tones.argmax(-1) != NEITHER))
+        placed = self.answer[topics.code(codes).topic != NO_TOPIC]
+        own = np.flatnonzero(is_meant & ~self.set_aside & ~np.isin(self.answer, placed))
+        return np.isin(np.arange(len(is_meant)), own[np.unique(self.answer[own], return_index=True)[1]])
 
-        Its nearest clause gets chances at which its likeliest topic is just likelier than none.
-        """
-        chances = codes.chances.astype(np.float32)
-        lead = np.where(self.set_aside, 0, chances[:, 0] + chances.sum(-1))  # over one, the topic beats none
-        order = np.lexsort((-lead, self.answer))
-        nearest = order[np.unique(self.answer[order], return_index=True)[1]]
-        is_asked = np.array(list(map(bool, self.question)), bool)
-        is_meant = is_asked | (self.is_bare & (codes.tones.argmax(-1) != NEITHER))
-        lifted = nearest[is_meant[nearest] & (lead[nearest] > 0) & (lead[nearest] < 1.01)]
-        chances[lifted] *= 1.01 / lead[lifted, None]
-        return codes._replace(chances=chances.astype(np.float16))
 
-    def _with_verdicts(self, codes: Codes, topics: TopicMap) -> Codes:
-        """A bare "Nothing" is general opinion, or else has no topic."""
-        finest = [topic for topic in range(len(topics.trained)) if topic not in topics.parents.values()]
-        general = next((topic for topic in finest if topics.parents.get(topic, topic) in topics.general), NO_TOPIC)
-        likeliest, chances = codes.likeliest.copy(), codes.chances.copy()
-        likeliest[self.says_nothing], chances[self.says_nothing] = NO_TOPIC, 0
-        likeliest[self.says_nothing, 0], chances[self.says_nothing, 0] = general, general != NO_TOPIC
-        return codes._replace(likeliest=likeliest, chances=chances)
+def _as_general(codes: Codes, chosen: Bool[np.ndarray, " clauses"], topics: TopicMap) -> Codes:
+    """The chosen clauses are general opinion, or else have no topic. The nearest topic would be a guess with a cost."""
+    finest = [topic for topic in range(len(topics.trained)) if topic not in topics.parents.values()]
+    general = next((topic for topic in finest if topics.parents.get(topic, topic) in topics.general), NO_TOPIC)
+    likeliest, chances = codes.likeliest.copy(), codes.chances.copy()
+    likeliest[chosen], chances[chosen] = NO_TOPIC, 0
+    likeliest[chosen, 0], chances[chosen, 0] = general, general != NO_TOPIC
+    return codes._replace(likeliest=likeliest, chances=chances)
 
 
 def clause_key(clause: str, question: str = "") -> int:
@@ -110,7 +104,8 @@ def notes_of(
     asides = set_aside(rows, shared).spans
     for row, own, unsaid in zip(rows, np.split(spans, np.cumsum(counts))[:-1], asides, strict=True):
         for question, first, last in row.parts:
-            side, answer = TONES.index(side_of(question) or "neither"), row.text[first:last]
+            inside = [(at - first, to - first) for at, to in unsaid if first <= at < last]
+            side, answer = TONES.index(side_of(question) or "neither"), without(row.text[first:last], inside)
             is_turned = side != NEITHER and opens_with_nothing(answer)
             side, is_bare = _OPPOSITE[side] if is_turned else side, len(answer.split(None, _BARE)) <= _BARE
             for start, end in own[(first <= own[:, 0]) & (own[:, 0] < last)].tolist():

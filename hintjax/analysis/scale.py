@@ -39,7 +39,7 @@ def ordered_by_tone(target: Target, labels: Labels, tones: Float[np.ndarray, "do
         turned = tuple((1 if target.in_shares else 0) - place for place in better)
         better = {"high": better, "unclear": better, "low": turned, "none": None}[good_end(tones, scores)]
     if better != target.better:
-        say(f"The texts' tone shows that {_in_words(target, better)}. If that is wrong, give --order=WORST,...,BEST.")
+        say(f"The texts' tone shows that {_in_words(target, better)}. --order overrules that.")
     return dataclasses.replace(target, better=better)
 
 

@@ -14,29 +14,30 @@ from hintjax.text.passages import Span, passage_spans, shared_passages, without
 
 # The lists are model-written. They match text in the form that `_plain` gives.
 _NONE = (
-    r"(?:(?:no|absolutely|honestly|probably|there ?(?:i|wa)?s|not sure|for me) )?(?:nothing|nowt|none|nil|nope"
+    r"(?:(?:no|absolutely|honestly|probably|there ?(?:i|wa)?s|not sure) )?(?:nothing|nowt|none|nil|nope"
     r"|not really|no (?:change|suggestion)s?|(?:i )?(?:cant|cannot|can not) think of (?:any(?:thing)?|one)"
     r"|(?:gar )?nichts|nix|rien|nada|niente|nulla|niets|niks|hicbir sey|ничего)"
 )
 _NOTHING = re.compile(
-    rf"(?:{_NONE}|no)(?: (?:really|much|else|more|in particular|specific|so far|yet|for me|comes to mind|du tout"
+    rf"(?:{_NONE}|no)(?: (?:really|much|else|more|in particular|specific|so far|yet|for me|comes to mind|at all|du tout"
     r"|(?:that )?i c(?:an|ould) think of|at th(?:e|is) (?:moment|time)))*"
     r"|keine?|aucune?|ningun[oa]|nessun[oa]|nenhuma?|geen|nic|yok|无|没有|なし|特になし|없음|없습니다"
 )
 # Under a question that takes a side, these say the same.
 _LITTLE = re.compile(
-    r"(?:(?:absolutely )?nothing|none) at all|not (?:a thing|(?:very )?much|a lot|a great deal)|(?:very )?little"
+    r"not (?:a thing|(?:very )?much|a lot|a great deal)|(?:very )?little"
     r"|no (?:real |major )?(?:pro|con|positive|negative|downside|complaint|issue|problem|improvement)s?(?: so far)?"
 )
 _OPENS_WITH_NOTHING = re.compile(
-    rf"(?:(?:{_NONE}|{_LITTLE.pattern})(?! (?:of|to (?:do|eat)|works?|worked|is|was|were|gets?|got|ever|on)\b))"
-    r"(?: (?:all|every\w+|it|its|they|you|i|that|as|keep|thanks?|very|great|excellent|perfect|alles|tout|todo|tutto)\b"
-    r".*)?"
+    rf"(?:{_NONE}|{_LITTLE.pattern}) (?:all|every\w+|it|its|they|s?he|you|i|that|as|keep|thanks?|very|great|excellent"
+    r"|perfect|needed|better|to (?:add|improve|change)|alles|tout|todo|tutto)\b"
+    r"|(?:i )?(?:really |honestly )?(?:cant|cannot|dont|do not) (?:really )?think (?:of|there ?i?s|there was) any"
 )
 _EXCEPTION = re.compile(r"\b(?:but|except|apart|other than|(?:al)?though|however|only|maybe|perhaps|aber|mais|pero)\b")
 _NO_FAULT = re.compile(
-    r"\b(?:c(?:an|ould) ?no?t|cant|nothing|not a thing|(?:do ?no?t|dont) (?:think|feel|see))(?: \w+){0,7}? "
-    r"(?:(?:do|done|be|been) (?:any )?better|be improved|improve(?: on| it| anything| perfect|$)|fault)"
+    r"\b(?:c(?:an|ould) ?no?t|nothing|not a thing|do ?no?t (?:think|feel))(?: (?!not\b)\w+){0,7}? "
+    r"(?:(?:do|done|be|been) (?:any )?better|be improved|improve(?: on| it| anything| perfect|$))"
+    r"|\bc(?:an|ould) ?no?t (?:find (?:any )?)?fault"
     r"|^no(?:thing)? (?:(?:need(?:ed|s)? (?:for )?|to )improve|improvements? (?:needed|required|necessary))"
     r"|^no (?:real |major )?(?:con|negative|downside|complaint|fault)s?$"
 )
@@ -112,12 +113,12 @@ def says_nothing(answer: str) -> bool:
 def opens_with_nothing(answer: str) -> bool:
     """Whether an answer is like "Nothing, it was all good", and unlike "Nothing works" or "Nothing but the noise"."""
     opening, plain = re.split(r"[.,;!\n]| [-–—]", answer.strip(), maxsplit=1)[0], _plain(answer)
-    return (says_nothing(opening) or bool(_OPENS_WITH_NOTHING.fullmatch(plain))) and not _EXCEPTION.search(plain)
+    return (says_nothing(opening) or bool(_OPENS_WITH_NOTHING.match(plain))) and not _EXCEPTION.search(plain)
 
 
 def finds_no_fault(clause: str) -> bool:
     """Whether a clause is like "I don't think you could do better", which is praise in the words of a complaint."""
-    return _NO_FAULT.search(_plain(clause)) is not None
+    return "why" not in (plain := _plain(clause)).split() and _NO_FAULT.search(plain) is not None
 
 
 def _is_non_answer(answer: str, question: str) -> bool:

@@ -236,6 +236,6 @@ def _warn_of_conflicts(rows: list[Row], keys: list[int]) -> None:
     first_label: dict[int, Label] = {}
     conflicts = Tally()
     for row, key in zip(rows, keys, strict=True):
-        if first_label.setdefault(key, row.label) != row.label:
+        if first_label.setdefault(key, row.label) != row.label and len(row.text) > 30:  # many people write "Good"
             conflicts.add(row.place)
     conflicts.announce("Kept {count} whose text stands earlier with another label: {where}.")

@@ -9,7 +9,7 @@ Span = tuple[int, int]
 
 # What sites and programs add to people's words, which is known however few documents have it. Model-written.
 _STAMP = re.compile(
-    r"\W*(?:(?:trip |not |un)?verified(?: (?:review|purchase|buyer|stay))?|read more"
+    r"\W*(?:(?:trip |not |un)?verified(?: (?:review|purchase|buyer|stay))?|(?:read|show|see) more"
     r"|(?:translated|übersetzt|traduit|traducido|tradotto) \w+ google|von google übersetzt"
     r"|sent from my \w+|von meinem \w+ gesendet|envoyé de mon \w+|enviado desde mi \w+)\W*"
 )
