@@ -10,9 +10,9 @@ from hintjax.analysis.mentions import CRITICISM, NEITHER, NO_TOPIC, PRAISE, TONE
 from hintjax.analysis.set_aside import finds_no_fault, opens_with_nothing, says_nothing, set_aside
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Row
-from hintjax.data.columns.names import side_of
 from hintjax.data.splits import text_key
 from hintjax.text.cleaning import readable
+from hintjax.text.headings import side_of
 from hintjax.text.passages import without
 from hintjax.text.vectors import sums_by
 

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from hintjax.data.columns.names import side_of
 from hintjax.data.records import Row
 from hintjax.data.wording import counted, quoted
+from hintjax.text.headings import side_of
 from hintjax.text.masking import masked
 from hintjax.text.passages import Span, passage_spans, shared_passages, without
 

@@ -16,7 +16,8 @@ _SMALL_FILE = 4096  # a tiny file's ratio says nothing, so every file counts as 
 def with_limits(options: ReadOptions, config: ConfigDict) -> ReadOptions:
     """`options` with the config's limits and target."""
     limits = {key: config.data[key] for key in ("max_classes", "max_cell_characters", "max_expansion")}
-    return dataclasses.replace(options, target=target_of(config.data.target).read_as, **limits)
+    target = "nps" if config.data.target == "nps" else target_of(config.data.target).read_as  # it has its own checks
+    return dataclasses.replace(options, target=target, **limits)
 
 
 def cell_too_long(place: str, options: ReadOptions) -> InputError:

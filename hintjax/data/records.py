@@ -176,6 +176,7 @@ class Table:
         sheet: The workbook's sheet that was read.
         encoding: The text file's encoding.
         faults: Why a column, by its index, cannot be used.
+        questions: What a second row of the header asks, by the column's index, as Qualtrics does under "Q1".
     """
 
     name: str
@@ -186,3 +187,4 @@ class Table:
     sheet: str | None = None
     encoding: str | None = None
     faults: dict[int, str] = dataclasses.field(default_factory=dict)
+    questions: dict[int, str] = dataclasses.field(default_factory=dict)

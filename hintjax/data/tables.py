@@ -9,12 +9,13 @@ from pathlib import Path
 from hintjax.data.cells import as_text, is_blank, peek
 from hintjax.data.columns.choice import choose_columns, spill_columns
 from hintjax.data.columns.labels import LabelReader, with_scale
-from hintjax.data.columns.names import side_of
+from hintjax.data.columns.questions import question_column
 from hintjax.data.formats import open_table
 from hintjax.data.limits import cell_too_long
 from hintjax.data.records import Answer, ReadOptions, Record, Request, Row, RowStream, Table
 from hintjax.data.wording import Tally, listed
 from hintjax.errors import InputError
+from hintjax.text.headings import side_of
 
 _log = logging.getLogger(__name__)
 
@@ -68,7 +69,9 @@ def _rows(
     labels = [table.columns.index(name) for name in chosen.label_columns]
     id_at = table.columns.index(chosen.id_column) if chosen.id_column else None
     read_label = LabelReader(chosen, [[cells[at] for at in labels] for _, cells in head])
-    several = several or any(map(side_of, chosen.text_columns))  # even a lone question lends its tone
+    headings = tuple(table.questions.get(at, table.columns[at]) for at in texts)
+    asked_at = None if several else question_column(table.columns, [cells for _, cells in head], texts)
+    several = several or asked_at is not None or any(map(side_of, headings))  # even a lone question lends its tone
     for position, (number, cells) in enumerate(records, 1):
         place = f"{table.name}, {table.unit} {number}"
         parts = [as_text(cells[at]) for at in texts]
@@ -77,7 +80,7 @@ def _rows(
         label = read_label([cells[at] for at in labels], place)
         row_id = position if id_at is None else cells[id_at]
         row_id = str(row_id) if isinstance(row_id, datetime.date) else row_id
-        text, answers = joined(chosen.text_columns, parts)
+        text, answers = joined(headings if asked_at is None else (as_text(cells[asked_at]).strip(),), parts)
         yield Row(row_id, text, label, place, cells, number=position, answers=answers if several else ())
     read_label.announce()
 

@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 
 from hintjax import __version__
 from hintjax.data import ReadOptions
-from hintjax.data.targets import SavedTarget, load_target
+from hintjax.data.targets import load_target
 from hintjax.errors import InputError
 from hintjax.files import MANIFEST, Blob
 from hintjax.workdir.migrations import format_1
@@ -40,7 +40,7 @@ class Manifest(TypedDict):
     format: int
     hintjax: str
     finished: bool
-    target: SavedTarget
+    target: dict[str, Any]
     class_values: list[Any] | None
     columns: dict[str, Any]
     data: dict[str, str] | None

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,9 @@ from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.data.targets import fit_target
 from hintjax.report.units import Units
-from tests.reviews import frozen_flags
+from tests.reviews import OPINIONS, THEMES
+
+SURVEYS = Path(__file__).parents[1] / "data" / "surveys"
 
 
 @pytest.fixture(scope="module")
@@ -28,10 +31,10 @@ def nps_of(scores):
     return 100 * ((scores >= 9).mean() - (scores <= 6).mean())
 
 
-def test_the_nps_and_every_group_are_those_of_everyone_who_answered(survey, tiny_bert, tmp_path):
+def test_the_nps_and_every_group_are_those_of_everyone_who_answered(survey, tiny_flags, tmp_path):
     survey.to_csv(tmp_path / "a.csv", index=False)
     run = f"--workdir={tmp_path / 'run'}"
-    assert main(["train", f"--data={tmp_path / 'a.csv'}", "--target=nps", run, *frozen_flags(tiny_bert)]) == 0
+    assert main(["train", f"--data={tmp_path / 'a.csv'}", "--target=nps", run, *tiny_flags]) == 0
     fitted = open_model(tmp_path / "run")
     mentions, by = fitted.analysis.mentions, fitted.topics[0]["by"]
     assert mentions.target.outcome(mentions.labels).mean() == pytest.approx(nps_of(survey["nps"]))
@@ -75,3 +78,76 @@ def test_nps_refuses_another_scale(survey):
 def test_the_outcome_of_each_ordered_target(kind, names, labels, expected):
     target = fit_target(kind, names, labels)
     np.testing.assert_array_equal(target.outcome(target.encode([*labels, None])), [*expected, np.nan])
+
+
+@pytest.fixture(scope="module")
+def asked():
+    """Bare answers to two questions, on a scale where 1 is best. Every fifth person wrote nothing."""
+    rng = np.random.default_rng(0)
+    words = [*THEMES["food"], *THEMES["room"]]
+    table = pd.DataFrame({name: [f"The {word}" for word in rng.choice(words, 100)] for name in ("liked", "disliked")})
+    table["score"] = rng.integers(1, 6, 100)
+    table.loc[table["score"] < 3, "disliked"], table.loc[table["score"] > 4, "liked"] = "Nothing", "Nothing"
+    table.loc[::5, ["liked", "disliked"]] = None
+    table.loc[1::10, "disliked"] = "n/a"
+    return table
+
+
+def test_a_data_frame_of_questions_lends_their_tones_and_splits_by_them(asked, tiny):
+    answers = asked[["liked", "disliked"]]
+    model = hintjax.HintRegressor(config=tiny).fit(answers, asked["score"])
+    assert model._fitted.model.target.better == (-1,)
+    mentions = pd.DataFrame(model.records("mentions"))
+    real = mentions[mentions["clause"] != "Nothing"]
+    assert set(zip(real["question"], real["tone"], strict=True)) == {("liked", "praise"), ("disliked", "criticism")}
+    assert mentions[mentions["clause"] == "Nothing"]["general"].all()
+    assert "n/a" not in set(mentions["clause"])
+    groups = pd.DataFrame(model.records("groups", by="question"))
+    assert dict(zip(groups["value"], groups["documents"], strict=True)) == {"liked": 80, "disliked": 70}
+    raised = mentions.groupby(["topic", "question"])["id"].nunique()
+    for group in groups.itertuples():
+        assert group.reach * group.documents == pytest.approx(raised.get((group.topic, group.value), 0))
+    [record] = model.explain(pd.DataFrame({"liked": [None], "disliked": ["The soup"]}))
+    assert [(one["question"], one["tone"]) for one in record["sentences"][0]["mentions"]] == [("disliked", "criticism")]
+    with pytest.raises(hintjax.InputError, match="one column"):
+        model.predict(asked)
+
+
+@pytest.mark.parametrize(("order", "better"), [(None, (1, 0)), ("no,yes", (0, 1))])
+def test_yes_is_worse_where_it_means_a_complaint_unless_the_user_says(order, better, tiny):
+    said = [(word, label) for label, words in OPINIONS.items() for word in words]
+    texts = [f"The {dish} was {word}." for dish in THEMES["food"] for word, _ in said]
+    complained = ["yes" if label == "neg" else "no" for _ in THEMES["food"] for _, label in said]
+    model = hintjax.HintClassifier(config=tiny | {"data.order": order}).fit(texts, complained)
+    assert model._fitted.model.target.better == better
+
+
+def test_shared_passages_have_no_mention_in_training_or_after_loading(tiny_flags, tmp_path):
+    stamp, footer = (
+        "✅ Trip Verified | ",
+        " Write to the manager or the cashier or the porter by the tram or by the taxi.",
+    )
+    own = [f"The {thing} was {word}." for thing in THEMES["food"] + THEMES["room"] for word in ("lovely", "awful")]
+    table = pd.DataFrame({"review": [stamp + text + footer * (n % 3 == 0) for n, text in enumerate(own)]})
+    table.assign(rating=[5, 1] * 12).to_csv(tmp_path / "a.csv", index=False)
+    run, data = f"--workdir={tmp_path / 'run'}", f"--data={tmp_path / 'a.csv'}"
+    assert main(["train", data, "--target=rating", run, *tiny_flags]) == 0
+    model = hintjax.load(tmp_path / "run")
+    assert [one["clause"] for one in model.records("mentions")] == own
+    for topics in (model.describe_topics(), model.describe_topics(table["review"])):
+        assert sum(topic["documents"] for topic in topics) == len(own)
+        assert not {"trip", "verified", "manager", "tram"} & {word for topic in topics for word in topic["words"]}
+    [record] = model.explain([stamp + own[0] + footer])
+    found = [one for sentence in record["sentences"] for one in sentence["mentions"] if one["topic"] is not None]
+    assert [record["text"][one["start"] : one["end"]] for one in found] == own[:1]
+
+
+def test_the_default_model_reads_bare_answers_by_their_question(default_encoders):
+    table = pd.read_csv(SURVEYS / "liked-disliked.csv")[:60]
+    model = hintjax.HintRegressor().fit(table[["liked", "disliked"]], table["rating"])
+    mentions = pd.DataFrame(model.records("mentions")).query("clause == 'The breakfast'")
+    assert dict(zip(mentions["question"], mentions["tone"], strict=True)) == {
+        "liked": "praise",
+        "disliked": "criticism",
+    }
+    assert all(topic["cost"]["value"] > 0 for topic in model.describe_topics() if not topic["general"])

@@ -92,3 +92,12 @@ def test_no_heavy_library_is_loaded():
     heavy = {"jax", "sklearn", "tensorflow_datasets", "pyarrow", "openpyxl"}
     program = f"import sys, hintjax.cli; sys.exit(hintjax.cli.main(sys.argv[1:]) or len({heavy} & set(sys.modules)))"
     subprocess.run([sys.executable, "-c", program, "inspect", f"--data={INPUTS / 'clean.csv'}"], check=True)
+
+
+def test_nps_is_suggested_until_it_is_given_and_another_scale_is_no_nps(capsys):
+    surveys = INPUTS.parent / "surveys"
+    for target in ("rating", "nps"):
+        assert main(["inspect", f"--data={surveys / 'nps-ends-worded.csv'}", f"--target={target}"]) == 0
+        assert ("give --target=nps" in capsys.readouterr().out) == (target == "rating")
+    assert main(["inspect", f"--data={surveys / 'non-answers.csv'}", "--target=nps"]) == 0
+    assert "NPS needs whole numbers from 0 to 10" in capsys.readouterr().err

@@ -4,17 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from hintjax.data import (
-    ReadOptions,
-    Row,
-    match_labels,
-    read_corpus,
-    resolve_source,
-    source_stem,
-    split_rows,
-    stream_rows,
-    text_key,
-)
+from hintjax.data import ReadOptions, Row, read_corpus, split_rows, stream_rows
+from hintjax.data.columns.labels import match_labels
+from hintjax.data.sources import resolve_source, source_stem
+from hintjax.data.splits import text_key
 from hintjax.errors import InputError
 
 

@@ -262,3 +262,22 @@ def test_amounts_fall_in_bands_and_codes_do_not():
     names = ["under 30", "30 to 39", "40 to 49", "50 to 59", "60 and over"]
     assert list(sizes(kept("group-ages.csv"), "age").items()) == list(zip(names, expected, strict=True))
     assert len(sizes({"store": list(range(20))}, "store")) == 20
+
+
+def test_the_words_beside_the_numbers_show_that_one_is_best(rated):
+    split, decisions = read("scale-one-is-best.csv")
+    assert (split.stream.chosen.order, "1 is best and 5 is worst" in decisions) == ("5,1", True)
+    assert read(rated(["Sehr gut (1)", "2", "3", "Sehr schlecht (4)"] * 5))[0].stream.chosen.order == "4,1"
+    assert read("rating-dont-know.csv")[0].stream.chosen.order is None
+    assert better_classes(("1 - Very satisfied", "2 - Neutral", "3 - Dissatisfied"), None) == (1, 0.5, 0)
+
+
+def test_a_question_is_found_under_its_number_or_in_a_column_of_its_own(write):
+    asked = ["What did you like?", "What did you dislike?"]
+    marks = ",".join(f'"{{""ImportId"":""QID{n}""}}"' for n in range(3))
+    wide = "".join(f"The pool on day {n},The bed in room {n},{1 + n % 5}\n" for n in range(12))
+    split, _ = read(write("a.csv", f"Q1,Q2,rating\n{','.join(asked)},Your rating\n{marks}\n{wide}"))
+    assert (split.stream.chosen.text_columns, [one[0] for one in split.rows[0].answers]) == (("Q1", "Q2"), asked)
+    long = "".join(f"{asked[n % 2]},The bed in room {n},{1 + n % 5}\n" for n in range(12))
+    split, _ = read(write("b.csv", f"question,answer,rating\n{long}"))
+    assert [row.answers for row in split.rows[:2]] == [((question, 0, 17),) for question in asked]

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from hintjax.data import Label, Row
-from hintjax.data.columns.names import TEXT, asks, has_role, side_of
+from hintjax.data.columns.names import TEXT, has_role
 from hintjax.data.tables import joined
 from hintjax.errors import InputError
+from hintjax.text.headings import asks, side_of
 
 Columns = Any
 """A DataFrame, or a mapping from a column's name to its values."""

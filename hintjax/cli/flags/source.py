@@ -6,8 +6,8 @@ from pathlib import Path
 
 from hintjax.cli.flags.parser import refuse
 from hintjax.data import ReadOptions
-from hintjax.data.columns.names import name_key
 from hintjax.errors import InputError
+from hintjax.text.headings import name_key
 
 SOURCE_FLAGS = ("text_column", "label_column", "label_separator", "id_column", "sheet", "encoding")
 

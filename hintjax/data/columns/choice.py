@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from hintjax.data.cells import Profile, is_blank
 from hintjax.data.columns.labels import is_tick_box
-from hintjax.data.columns.names import TAGS, is_positional, name_key
+from hintjax.data.columns.names import TAGS, is_positional
 from hintjax.data.columns.questions import open_questions
 from hintjax.data.columns.roles import Profiles, find_id, find_label, find_text, named
 from hintjax.data.records import Cell, ReadOptions, Request
 from hintjax.data.wording import listed, say
 from hintjax.errors import InputError
+from hintjax.text.headings import name_key
 
 _log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from hintjax.data.cells import as_text, is_blank
-from hintjax.data.columns.names import name_key
 from hintjax.errors import InputError
+from hintjax.text.headings import name_key
 
 Dates = list[datetime.date | None]
 
@@ -44,6 +44,7 @@ _NAMES_A_TIME = re.compile(r"time\b|\b(?:year|month|yearmonth|period|wave|jahr|m
 _DEFAULTS = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 1)
 _YEARS, _EXCEL_DAYS = range(1950, 2100), range(25_000, 73_000)
 _AGO = re.compile(r"\b(?:ago|yesterday|today|vor|gestern|il y a|hace|há|fa|geleden|önce|назад)\b|前", re.IGNORECASE)
+_FURTHER_LOCALES = ("en", "en_GB", "de_AT", "sr", "sr_Latn", "mk", "is", "sq", "ka", "az")
 _SAMPLE, _READABLE = 200, 0.8
 _LEAST_PERIODS, _DOCUMENTS_A_PERIOD = 4, 30
 
@@ -208,19 +209,7 @@ def _month_names() -> tuple[re.Pattern[str], list[dict[str, int]]]:
     from icu4py.messageformat import MessageFormat
 
     languages = []
-    for language in [
-        "en",
-        "en_GB",
-        "de_AT",
-        "sr",
-        "sr_Latn",
-        "mk",
-        "is",
-        "sq",
-        "ka",
-        "az",
-        *sorted(stopwordsiso.langs()),
-    ]:
+    for language in [*_FURTHER_LOCALES, *sorted(stopwordsiso.langs())]:
         forms = MessageFormat("{0,date,MMMM|MMM|LLLL|LLL}", f"{language}@calendar=gregorian")
         written = {month: forms.format({"0": datetime.datetime(2024, month, 15)}) for month in range(1, 13)}
         names = {name.strip("."): month for month, text in written.items() for name in text.lower().split("|")}

@@ -4,7 +4,9 @@ from hintjax.data.cells import Profile, as_text, choices_of
 from hintjax.data.columns import names
 from hintjax.data.columns.scales import rank_of
 from hintjax.data.records import Cell
+from hintjax.text.headings import ONE_SIDE, asks, name_key, side_of
 
+_QUESTION = ("question", "question text", "frage", "pregunta", "domanda", "pergunta", "vraag")
 _MOST_OPTIONS = 12  # a closed question has no more answers than this
 
 
@@ -12,7 +14,7 @@ def open_questions(profiles: dict[str, Profile], cells: dict[str, list[Cell]]) -
     """The columns of people's own words, in order. Empty unless the heading of one asks something."""
     texts = {name: [as_text(cell).strip() for cell in cells[name]] for name, p in profiles.items() if p.wordy}
     own = [name for name in texts if _is_open(name, profiles[name], texts[name])]
-    asked = [name for name in own if names.asks(name) or names.side_of(name)]
+    asked = [name for name in own if asks(name) or side_of(name)]
     plain = [name for name in own if names.has_role(name, names.TEXT) and not names.has_role(name, names.VAGUE_TEXT)]
     found = [name for name in own if asked and name in asked + plain]
     for name in plain if asked else ():
@@ -28,10 +30,16 @@ def open_questions(profiles: dict[str, Profile], cells: dict[str, list[Cell]]) -
     return found
 
 
+def question_column(columns: tuple[str, ...], head: list[tuple[Cell, ...]], texts: list[int]) -> int | None:
+    """Where a table has a row for each answer, the place of the column that says which question it answers."""
+    named = (at for at, name in enumerate(columns) if at not in texts and name_key(name) in _QUESTION)
+    return next((at for at in named if len({as_text(row[at]) for row in head}) <= min(len(head) / 3, 30)), None)
+
+
 def _is_open(name: str, profile: Profile, texts: list[str]) -> bool:
     if names.has_role(name, names.REPLY + names.ID) or all(rank_of(text) is not None for text in set(texts) - {""}):
         return False
-    if names.has_role(name, names.ONE_SIDE + names.TEXT):
+    if names.has_role(name, ONE_SIDE + names.TEXT):
         return not profile.categorical or profile.mean_words >= 1.5
     is_closed = (profile.categorical and profile.distinct <= _MOST_OPTIONS) or choices_of(texts) is not None
-    return not is_closed and profile.mean_words >= 1.5 and not names.WHO_OR_WHERE.search(names.name_key(name))
+    return not is_closed and profile.mean_words >= 1.5 and not names.WHO_OR_WHERE.search(name_key(name))

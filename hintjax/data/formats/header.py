@@ -8,10 +8,11 @@ import statistics
 from collections.abc import Iterator
 
 from hintjax.data.cells import Profile, as_text, is_blank, is_number_or_date, label_key, peek
-from hintjax.data.columns.names import asks, distinct_names, is_known, name_key
+from hintjax.data.columns.names import distinct_names, is_known
 from hintjax.data.records import Record, Table
 from hintjax.data.wording import Tally, quoted, say
 from hintjax.errors import InputError
+from hintjax.text.headings import asks, name_key
 
 _LOWEST_HEADER = 20
 _SURVEY_MARK = re.compile(r'\{"ImportId":.*|Open-Ended Response')  # Qualtrics' and SurveyMonkey's
@@ -45,16 +46,18 @@ def grid_table(name: str, format: str, records: Iterator[Record], given: tuple[s
     if at and _filled(grid[at - 1]) >= _filled(grid[at]) > 2 and _repeats(grid[at - 1], grid[at]):
         at -= 1
     number, names = head[at][0], grid[at] if ragged else grid[at][: len(head[at][1])]
+    questions: dict[int, str] = {}
     for below in range(at + 1, min(at + 3, len(grid) - 1)):
         if not _is_more_header(grid[at], grid[below], grid[below + 1 :]):
             break
         number, names = head[below][0], [upper or lower for upper, lower in zip(names, grid[below], strict=False)]
+        questions |= {column: cell for column, cell in enumerate(grid[below]) if asks(cell)}
         say(f"{name}: row {number} is part of the header, not a document.")
     if _has_row_names(len(names), grid[at + 1 :]):
         names = ["", *names]
     if at:
         say(f"{name}: the header is row {head[at][0]}; what stands above it is not read.")
-    return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged))
+    return Table(name, format, distinct_names(names), _body(name, records, number, names, ragged), questions=questions)
 
 
 def _filled(row: list[str]) -> int:

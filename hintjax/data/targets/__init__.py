@@ -3,8 +3,9 @@
 To add a target, write a file with a subclass of `Target`, and list it in `TARGETS`.
 """
 
+import dataclasses
 from collections.abc import Sequence
-from typing import TypedDict
+from typing import Any
 
 from hintjax.data.records import Label
 from hintjax.data.targets.classes import Classes
@@ -16,16 +17,6 @@ from hintjax.data.targets.unlabelled import NoTarget
 from hintjax.errors import InputError
 
 TARGETS: dict[str, type[Target]] = {target.kind: target for target in (Classes, Rating, Nps, Tags, NoTarget)}
-
-
-class SavedTarget(TypedDict):
-    kind: str
-    names: list[str]
-    prior: list[float]
-    calibration: list[list[float]]
-    better: list[float] | None
-    values: list[float]
-    spread: float
 
 
 def target_of(kind: str) -> type[Target]:
@@ -40,20 +31,12 @@ def fit_target(kind: str, names: Sequence[str], labels: Sequence[Label], order: 
     return target_of(kind).fit(tuple(names), labels, order)
 
 
-def saved_target(target: Target) -> SavedTarget:
+def saved_target(target: Target) -> dict[str, Any]:
     """The target as a manifest holds it."""
-    return {
-        "kind": target.kind,
-        "names": list(target.names),
-        "prior": list(target.prior),
-        "calibration": [list(values) for values in target.calibration],
-        "better": None if target.better is None else list(target.better),
-        "values": list(target.values),
-        "spread": target.spread,
-    }
+    return {"kind": target.kind, **dataclasses.asdict(target)}
 
 
-def load_target(saved: SavedTarget) -> Target:
+def load_target(saved: dict[str, Any]) -> Target:
     """The inverse of `saved_target`."""
     calibration = Calibration(*map(tuple, saved["calibration"]))
     better = None if saved["better"] is None else tuple(saved["better"])
