@@ -35,9 +35,9 @@ _OPENS_WITH_NOTHING = re.compile(
 )
 _EXCEPTION = re.compile(r"\b(?:but|except|apart|other than|(?:al)?though|however|only|maybe|perhaps|aber|mais|pero)\b")
 _NO_FAULT = re.compile(
-    r"\b(?:c(?:an|ould) ?no?t|nothing|not a thing|do ?no?t (?:think|feel))(?: (?!not\b)\w+){0,7}? "
+    r"\b(?:c(?:an|an ?no|ould ?no?)t|nothing|not a thing|do ?no?t (?:think|feel))(?: (?!not\b)\w+){0,7}? "
     r"(?:(?:do|done|be|been) (?:any )?better|be improved|improve(?: on| it| anything| perfect|$))"
-    r"|\bc(?:an|ould) ?no?t (?:find (?:any )?)?fault"
+    r"|\bc(?:an|an ?no|ould ?no?)t (?:find (?:any )?)?fault"
     r"|^no(?:thing)? (?:(?:need(?:ed|s)? (?:for )?|to )improve|improvements? (?:needed|required|necessary))"
     r"|^no (?:real |major )?(?:con|negative|downside|complaint|fault)s?$"
 )

@@ -57,7 +57,7 @@ def asks(name: str) -> bool:
 
 @functools.lru_cache(maxsize=1_000)
 def side_of(name: str) -> Literal["praise", "criticism"] | None:
-    """The tone that a heading asks for: criticism for "cons" or "What could we do better?". None for both, or neither."""
+    """The tone that a heading asks for: criticism for "What could we do better?", None for both or neither."""
     key = name_key(name)
     if any(side.fullmatch(key) for side in ONE_SIDE):
         return "praise" if ONE_SIDE[0].fullmatch(key) else "criticism"

@@ -51,8 +51,8 @@ def test_the_nps_and_every_group_are_those_of_everyone_who_answered(survey, tiny
     assert main(["topics", run, f"--data={tmp_path / 'a.csv'}", f"--out={tmp_path / 'a.xlsx'}"]) == 0
 
 
-def test_an_estimator_counts_missing_texts_and_predicts_nps_points(survey):
-    model = hintjax.HintRegressor(config={"data.target": "nps", "model.name": "linear"})
+def test_an_estimator_counts_missing_texts_and_predicts_nps_points(survey, tiny):
+    model = hintjax.HintRegressor(config=tiny | {"data.target": "nps"})
     model.fit(survey["liked"], survey["nps"])
     assert len(model._fitted.analysis.table) == 90
     assert len(model.audit()) == 60

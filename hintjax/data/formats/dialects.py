@@ -13,7 +13,6 @@ from hintjax.data.columns.names import is_known
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 NO_SEPARATOR = "\udfff"  # the csv module wants one; no decoded text holds this
 _QUOTED_CELL = re.compile(r'(?:^|[\r\n\t;|,]) ?"')
-
 _SINGLE_QUOTED_CELL = re.compile(r"(?:^|[\t;|,]) ?'(?:[^'\\]|''|\\.)*'(?=[\r\t;|,]|$)", re.MULTILINE)
 
 

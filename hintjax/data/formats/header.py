@@ -147,7 +147,7 @@ def _repeats(header: list[str], row: list[str]) -> bool:
 
 def _is_more_header(header: list[str], row: list[str], below: _Grid) -> bool:
     """Whether a row under the header is more of it: survey tools put their questions and codes there."""
-    if any(map(_SURVEY_MARK.fullmatch, row)) or _repeats(header, row):
+    if any(map(_SURVEY_MARK.fullmatch, row)) or _repeats(header, row) or '{"ImportId":' in below[0][0]:
         return True
     if len(below) < 5 or _is_data(row, below[1:]):
         return False
