@@ -179,7 +179,7 @@ def test_each_kind_of_label_is_spoken_of_in_its_own_terms(tmp_path, target, said
 def test_a_small_table_with_no_dates_or_groups_has_no_slides_of_them(tmp_path):
     deck = deck_of(analysis_of(documents=30, columns=()), tmp_path)
     assert "from 30 answers" in titles(deck)[1]
-    assert not re.search("group clearly|Where |difference|over time", text_of(*deck.slides))
+    assert not re.search("The groups|Where |difference|over time", text_of(*deck.slides))
 
 
 def test_scores_that_owe_nothing_to_the_texts_name_no_costliest_topic(stars, tmp_path):
@@ -200,7 +200,7 @@ def test_a_persons_checks_are_on_the_last_slide(stars, tmp_path):
 def test_the_parts_of_a_change_add_up_as_they_are_labelled(tmp_path, target):
     deck, found = change_deck_of(analysis_of(target), tmp_path, "date", "2021", "2023")
     assert titles(deck)[2] == "“Delays” stands out as a reason"
-    assert titles(deck)[3].startswith("“Delays”: criticism rose from")
+    assert titles(deck)[4].startswith("“Delays”: criticism rose from")
     (chart,) = charts_of(deck.slides[2])
     *parts, whole = bars_of(chart).values()
     scale, decimals = (100, 1) if target.in_shares else (1, 2)
@@ -246,6 +246,12 @@ def test_a_shortened_text_fits_and_is_the_start_of_the_whole(text, room, most):
     cut = fitting.shortened(text, room, 12, most)
     assert fitting.lines(cut, room, 12) <= most
     assert text.startswith(cut.removesuffix("…"))
+
+
+def test_names_that_differ_only_at_the_end_can_still_be_told_apart():
+    names = [f"Passengers in premium economy, {end}" for end in ("north", "south", "west 1 of the hub", "2 of the hub")]
+    ends = [name.partition("… ")[2] for name in fitting.told_apart(names, 160, 12)]
+    assert ends == ["north", "south", "(3)", "(4)"]
 
 
 def test_points_on_one_spot_get_a_side_each_until_there_is_none():

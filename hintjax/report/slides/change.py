@@ -32,7 +32,7 @@ from hintjax.report.slides.sureness import how_sure
 from hintjax.report.units import Units
 
 _WHOLE = "The whole change"
-_NOUNS = {"criticised": "criticism", "praised": "praise", "reach": "mention"}
+_NOUNS = {"criticised": "Criticism", "praised": "Praise", "reach": "Mention"}
 _COLOURS = "Orange is for the worse and blue for the better. Pale bars are not named as reasons."
 
 
@@ -48,22 +48,21 @@ def write_change_deck(path: Path, found: Comparison, analysis: Analysis, quotes:
         reasons = [part for part in found["topics"] if part["cause"]]
         meaning += ["The topics’ parts and what is unexplained add up to the change.", voice.units.good_end]
     else:
-        note = " ".join([*words["notes"][:-1], INTERVALS, "Pale bars could be chance."])
-        slides.append(charted(words["headline"], what_moved(found, target), words["sentences"][:4], note))
         reasons = [part for part in found["topics"] if _shift(part)["stands_out"]]
-    slides += [_reason(part, found, voice) for part in reasons[:MOST_CAUSES]]
-    slides.append(how_sure(analysis, sum(side["documents"] for side in sides), [*meaning, words["notes"][-1]], quotes))
+    slides += [_shares(found, target), *(_reason(part, found, voice) for part in reasons[:MOST_CAUSES])]
+    slides.append(how_sure(analysis, sum(side["documents"] for side in sides), [*meaning, *words["notes"][1:]], quotes))
     write_slides(path, slides, about)
 
 
 def what_moved(found: Comparison, target: Target, most: int = 8) -> list[Figure]:
     """Each topic's part of the change in the score, or with no scores the shares that moved most."""
-    units, sides = Units.of(target), f"from {found['before']['name']} to {found['after']['name']}"
+    voice = Voice.of(found["kind"], target)
+    units, sides = voice.units, f"from {voice.named(found['before'])} to {voice.named(found['after'])}"
     if not found["change"]:
         shifts = [(part, kind, cast(Shift, part[kind])) for part in found["topics"] for kind in shares_of(found)]
         shifts.sort(key=lambda one: (not one[2]["stands_out"], -abs(one[2]["change"]["value"])))
         marks = [
-            Mark(f"{part['name']}: {_NOUNS[kind]}", shift["change"], _lit(SHARE_COLOURS[kind], shift["stands_out"]))
+            Mark(f"{_NOUNS[kind]}: {part['name']}", shift["change"], _lit(SHARE_COLOURS[kind], shift["stands_out"]))
             for part, kind, shift in shifts[:most]
         ]
         draw = partial(bars, Measure("Change (points)", 100, 1, signed=True), marks)
@@ -107,6 +106,15 @@ def _of_score(found: Comparison, words: Worded, voice: Voice, target: Target) ->
         yield from slides if mix["leads"] else reversed(slides)
 
 
+def _shares(found: Comparison, target: Target) -> Slide:
+    """What people wrote on each side, whatever that did to the score."""
+    unscored = found | {"change": None}
+    words, note = worded(unscored, target), f"Pale bars could be chance. {INTERVALS}"
+    if any(cast(Shift, part[kind])["stands_out"] for part in found["topics"] for kind in shares_of(found)):
+        return charted(words["headline"], what_moved(unscored, target), words["sentences"][:4], note)
+    return charted(words["sentences"][0], what_moved(unscored, target), words["notes"][0], note)
+
+
 def _mix(found: Comparison, sentences: list[str], units: Units) -> Slide:
     mix = found["mix"]
     assert mix is not None
@@ -135,11 +143,11 @@ def _reason(part: Part, found: Comparison, voice: Voice) -> Slide:
     else:
         marks = []
         for one in shares_of(found):
-            shift, noun, colour = cast(Shift, part[one]), _NOUNS[one].capitalize(), SHARE_COLOURS[one]
+            shift, noun, colour = cast(Shift, part[one]), _NOUNS[one], SHARE_COLOURS[one]
             marks.append(Mark(f"{noun}, {found['before']['name']}", shift["before"], pale(colour)))
             marks.append(Mark(f"{noun}, {found['after']['name']}", shift["after"], colour))
         figure, note = Figure("The share of documents", partial(bars, percentage("Documents"), marks)), INTERVALS
-    text += quoted(f"Typical {_NOUNS[kind]}, {voice.named(found[part['quoted']])}", part["quotes"])
+    text += quoted(f"Typical {_NOUNS[kind].lower()}, {voice.named(found[part['quoted']])}", part["quotes"])
     return charted(f"“{part['name']}”: {voice.shifts(part)}", [figure], text, note)
 
 

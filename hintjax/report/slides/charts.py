@@ -13,13 +13,13 @@ import numpy as np
 import xlsxwriter
 
 from hintjax.data.targets.metrics import Estimate
-from hintjax.report.slides.fitting import LEADING, plain, shortened, width
+from hintjax.report.slides.fitting import LEADING, plain, told_apart, width
 from hintjax.report.slides.labels import Spot, label_spots
 from hintjax.report.slides.master import Box, xml
 from hintjax.report.units import Units
 from hintjax.report.workbook.book import Book
 
-BLUE, ORANGE, TEAL, DARK, GREY = "accent1", "accent2", "accent3", "tx2", "accent6 pale"
+BLUE, ORANGE, TEAL, DARK, GREY = "accent1", "accent2", "accent3", "accent6", "accent6 pale"
 SHARE_COLOURS = {"reach": TEAL, "criticised": ORANGE, "praised": BLUE}
 MOST_BARS = 10
 INTERVALS = "Thin lines, and ranges in brackets, are 95% intervals."
@@ -97,24 +97,24 @@ def pale(colour: str) -> str:
     return f"{colour} pale"
 
 
-def bars(measure: Measure, marks: Sequence[Mark], box: Box) -> Chart:
-    """From the top down. Each figure stands beyond the end of its interval."""
+def bars(measure: Measure, marks: Sequence[Mark], box: Box, top: float = 0) -> Chart:
+    """From the top down, each with its figure beyond its interval. The axis holds `top`, to match another's."""
     if measure.unit == "%" and any(mark.figure and 0 < abs(mark.figure["value"]) < 0.0095 for mark in marks):
         measure = measure._replace(decimals=1)  # or a few people would read as none
     row = (box.height - _TICKS) / len(marks)
     room, most_lines = _NAMES_SHARE * box.width - 4 * _GAP, 2 if row >= 2 * LEADING * box.size else 1
-    table = _table(measure, marks, [shortened(plain(mark.name), room, box.size, most_lines) for mark in marks])
-    left = min(max(width(line[0], box.size) for line in table[1:]), room) + 4 * _GAP
-    wide, ends = box.width - left - 3 * _GAP, [0, *_ends(table)]
+    table = _table(measure, marks, told_apart([plain(mark.name) for mark in marks], room, box.size, most_lines))
+    left = max(width(part, box.size) for line in table[1:] for part in line[0].split("\n")) + 4 * _GAP
+    wide, ends = box.width - left - 3 * _GAP, [0, measure.scale * top, *_ends(table)]
     label = width(f"+{max(map(abs, ends)):,.{measure.decimals}f}{measure.unit}", box.size, bold=True) + 2 * _GAP
     spare = (max(ends) - min(ends)) * label / (wide - 2 * label)
     reaches = [
         value - below - spare if value < 0 else value + above + spare for _, value, below, above, *_ in table[1:]
     ]
-    axis = _axis(measure, [*ends, *reaches], wide / 60, whole_steps=False)
+    axis = _axis(measure, [*ends, *reaches, (max(ends) + spare) * bool(top)], wide / 42, whole_steps=False)
     plot = left / box.width, 0, wide / box.width, row * len(marks) / box.height
     shifts = [(-below if value < 0 else above) / (axis.most - axis.least) for _, value, below, above, *_ in table[1:]]
-    spots = [Spot("outEnd", shift * plot[2]) for shift in shifts]
+    spots = [Spot("outEnd", shift * plot[2] + math.copysign(_GAP / 2 / box.width, shift)) for shift in shifts]
     gap = int(np.clip(100 * (row / _THICKEST - 1), 55, 500))  # in percent of a bar's thickness
     return Chart(table, _drawing("bar", box, marks, table, axis, plot) | {"spots": spots, "skip": 1, "gap": gap})
 
@@ -130,7 +130,7 @@ def line(measure: Measure, marks: Sequence[Mark], box: Box) -> Chart:
 
 def scatter(across: Measure, up: Measure, marks: Sequence[Mark], box: Box) -> Chart:
     """The first marks have the first choice of room for their names. Intervals are in the workbook alone."""
-    table = _table(up, marks, [shortened(plain(mark.name), _LABEL_ROOM, box.size) for mark in marks])
+    table = _table(up, marks, told_apart([plain(mark.name) for mark in marks], _LABEL_ROOM, box.size))
     for row, value in zip(table, [across.title, *(round(across.scale * m.across, 6) for m in marks)], strict=True):
         row.insert(4, value)
     xs, ys = [row[4] for row in table[1:]], [row[1] for row in table[1:]]
@@ -176,5 +176,5 @@ def _axis(measure: Measure, values: Sequence[float], steps: float, whole_steps: 
     step = min(size for size in (10.0**power * factor for factor in (1, 2, 5, 10)) if size >= (most - least) / steps)
     decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
     least, most = math.floor(least / step) * step, math.ceil(most / step) * step if whole_steps else most
-    formats = measure.format(measure.decimals), measure.format(decimals)
+    formats = measure.format(measure.decimals), measure._replace(signed=False).format(decimals)
     return _Axis(plain(measure.title), round(least, 9), round(most, 9), round(step, 9), *formats)

@@ -18,6 +18,7 @@ from hintjax.report.slides.fitting import LEADING, fenced, lines, plain, shorten
 from hintjax.report.slides.master import LAYOUTS, SPACING, Box, blank
 
 _SMALLEST = 10
+_LITTLE_TEXT, _A_BREAK = 250, 70  # letters, and what the end of a paragraph counts as
 _SQUEEZES = ((1, None), (0.9, None), (0.8, None), (0.8, 90), (0.8, 55), (0.8, 35), (0.8, 22), (0.7, 22), (0.7, 12))
 """What is tried until a text fits: a scale for its font, and the most ems for each name or quotation in it."""
 
@@ -49,7 +50,8 @@ class Slide(NamedTuple):
 
 
 def charted(title: str, figures: Sequence[Figure], text: Text, note: str = "", wide: bool = False) -> Slide:
-    """On the layout for so many charts, up to two. The text is beside a single chart, unless that is `wide`."""
+    """On the layout for so many charts, up to two. Much text is beside a single chart, unless that is `wide`."""
+    wide = wide or sum(len(line.text) + _A_BREAK for line in _paragraphs(text)) < _LITTLE_TEXT
     layout = ("Text", "Chart over text" if wide else "Chart beside text", "Two charts")[len(figures)]
     parts: dict[str, Text | Chart] = {"Text": text, "Note": note}
     for number, (heading, draw) in enumerate(figures, 1):
@@ -62,11 +64,11 @@ def quoted(heading: str, quotations: Sequence[str]) -> list[Line]:
     return [Line(heading, bold=True), *(Line(f"“{one}”", quoted=True) for one in quotations)] if quotations else []
 
 
-def write_slides(path: Path, slides: Iterable[Slide], footer: str) -> None:
+def write_slides(path: Path, slides: Iterable[Slide], source: str) -> None:
     """Every text is masked on its way in."""
     deck = pptx.Presentation(blank())
     for slide in slides:
-        _add(deck, slide, footer)
+        _add(deck, slide, source)
     about = deck.core_properties
     about.title, about.last_modified_by = plain(deck.slides[0].shapes[0].text_frame.text)[:255], "hintjax"
     about.created = about.modified = datetime.datetime.now(datetime.UTC)
@@ -74,33 +76,35 @@ def write_slides(path: Path, slides: Iterable[Slide], footer: str) -> None:
         deck.save(str(temporary))
 
 
-def _add(deck: Any, slide: Slide, footer: str) -> None:
+def _add(deck: Any, slide: Slide, source: str) -> None:
     layout, boxes = deck.slide_layouts.get_by_name(slide.layout), LAYOUTS[slide.layout]
     page, parts = (
         deck.slides.add_slide(layout),
-        {"Title": slide.title.removesuffix("."), "Footer": footer, **slide.parts},
+        {"Title": slide.title.removesuffix("."), "Source": source, **slide.parts},
     )
-    for shape in layout.placeholders:
-        if shape.name in ("Footer", "Slide number"):  # python-pptx leaves these out
-            page.shapes.clone_placeholder(shape)
-    for (name, box), shape in zip(boxes.items(), list(page.placeholders), strict=True):
+    for name, shape in zip(boxes, list(page.placeholders), strict=False):  # the slide's number is last, and left out
         part, shape.name = parts.get(name), name
-        if name == "Slide number":
-            shape.element.append(copy.deepcopy(layout.placeholders.get(shape.placeholder_format.idx).element.txBody))
-            shape.element.txBody.xpath(".//a:t")[0].text = str(len(deck.slides))
-            shape.element.txBody.find("{*}lstStyle").clear()
-        elif isinstance(part, Chart):
+        if isinstance(part, Chart):
             described = plain(str(parts[name.replace("Chart", "Heading")]))
             shape.insert_chart(None, part).element.xpath(".//p:cNvPr")[0].set("descr", described)
         elif part:
-            _write(shape.text_frame, box, part)
+            _write(shape.text_frame, boxes[name], part)
         else:
             shape.element.getparent().remove(shape.element)
+    if "Slide number" in boxes:
+        page.shapes.clone_placeholder(model := layout.placeholders[len(boxes) - 1])
+        field = copy.deepcopy(model.element.xpath(".//a:fld")[0])
+        field.find("{*}t").text = str(len(deck.slides))
+        page.shapes[-1].text_frame.paragraphs[0]._p.append(field)
+
+
+def _paragraphs(text: Text) -> list[Line]:
+    given = [Line(one) if isinstance(one, str) else one for one in ([text] if isinstance(text, str) else text)]
+    return [line._replace(text=plain(line.text)) for line in given if line.text]
 
 
 def _write(frame: Any, box: Box, text: Text) -> None:
-    given = [Line(one) if isinstance(one, str) else one for one in ([text] if isinstance(text, str) else text)]
-    scale, fitted = _fitted([line._replace(text=plain(line.text)) for line in given if line.text], box)
+    scale, fitted = _fitted(_paragraphs(text), box)
     if scale < 1:  # as PowerPoint itself shrinks text, so that no size is fixed against a theme
         frame.auto_size = MSO_AUTO_SIZE.TEXT_TO_FIT_SHAPE
         frame._txBody.bodyPr.normAutofit.set("fontScale", f"{scale * 100_000:.0f}")

@@ -24,10 +24,21 @@ class Spot(NamedTuple):
 def label_spots(
     names: Sequence[str], points: Sequence[tuple[float, float]], frame: Rectangle, box: Box
 ) -> list[Spot | None]:
-    """For each name in turn, a spot in the frame at which it covers no point and no earlier name, if there is one."""
+    """A spot in the frame for as many names as can have one that covers no point and no other name."""
+    order, tried = list(range(len(names))), []
+    for _ in names:  # those that found no room go first the next time
+        tried.append(spots := _in_turn(order, names, points, frame, box))
+        order.sort(key=[spot is not None for spot in spots].__getitem__)
+    return min(tried, key=lambda spots: (spots.count(None), [spot is None for spot in spots]))
+
+
+def _in_turn(
+    order: list[int], names: Sequence[str], points: Sequence[tuple[float, float]], frame: Rectangle, box: Box
+) -> list[Spot | None]:
     taken: list[Rectangle] = [(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for x, y in points]
     spots: list[Spot | None] = [None] * len(names)
-    for number, (name, (x, y)) in enumerate(zip(names, points, strict=True)):
+    for number in order:
+        name, (x, y) = names[number], points[number]
         wide, tall, off = width(name, box.size) + _PADDING, LEADING * box.size + 1, _RADIUS + 1
         corners = {"r": (x + off, y - tall / 2), "l": (x - off - wide, y - tall / 2)}
         corners |= {"t": (x - wide / 2, y - off - tall), "b": (x - wide / 2, y + off)}

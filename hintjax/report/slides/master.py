@@ -11,6 +11,11 @@ from pptx.util import Pt
 
 WIDTH, HEIGHT = 960, 540
 SPACING = 9  # after a paragraph
+_SETTINGS = {  # empty parts that PowerPoint expects
+    "presProps": "p:presentationPr",
+    "viewProps": "p:viewPr",
+    "tableStyles": 'a:tblStyleLst def="{5C22544A-7EE6-4342-B048-85BDC9FD1C3A}"',
+}
 
 
 class Box(NamedTuple):
@@ -47,11 +52,12 @@ def _column(number: int, left: int) -> dict[str, Box]:
 
 _TITLE = {"Title": Box("title", 48, 20, 864, 72, 26, "tx2", bold=True, anchor="ctr")}
 _NOTE = {"Note": Box("body", 48, 476, 864, 28, 11, "accent6", anchor="b")}
-_FOOT = {
-    "Footer": Box("ftr", 48, 512, 780, 20, 10, "accent6", anchor="ctr"),
+_FOOT = {  # LibreOffice garbles Arabic in a real footer, so the source is in a placeholder of text
+    "Source": Box("body", 48, 512, 780, 20, 10, "accent6", anchor="ctr"),
     "Slide number": Box("sldNum", 852, 512, 60, 20, 10, "accent6", anchor="ctr"),
 }
 _TEXT = {"Text": Box("body", 48, 116, 864, 346, 20)}
+_MASTER = _TITLE | _TEXT | {"Footer": _FOOT["Source"]._replace(kind="ftr"), "Slide number": _FOOT["Slide number"]}
 _BESIDE = {"Text": Box("body", 636, 108, 276, 356, 16, padding=16)}
 _BELOW = {"Text": Box("body", 48, 410, 864, 62, 14, anchor="ctr", padding=8)}
 
@@ -79,15 +85,15 @@ def blank() -> io.BytesIO:
     numbers = range(1, len(LAYOUTS) + 1)
     layouts = [("slideLayout", f"slideLayouts/slideLayout{number}.xml") for number in numbers]
     master, theme = ("slideMaster", "slideMasters/slideMaster1.xml"), ("theme", "theme/theme1.xml")
-    settings = ("presProps", "presProps.xml")
+    settings = [(name, f"{name}.xml") for name in _SETTINGS]
     parts = {
-        "[Content_Types].xml": xml("types", parts=[master, settings, *layouts]),
+        "[Content_Types].xml": xml("types", parts=[master, *settings, *layouts]),
         "_rels/.rels": xml("links", links=[("officeDocument", "presentation.xml")], folder="ppt/"),
         "ppt/presentation.xml": xml("presentation", width=WIDTH, height=HEIGHT),
-        "ppt/_rels/presentation.xml.rels": xml("links", links=[master, theme, settings], folder=""),
-        "ppt/presProps.xml": xml("settings"),
+        "ppt/_rels/presentation.xml.rels": xml("links", links=[master, theme, *settings], folder=""),
+        **{f"ppt/{name}.xml": xml("settings", root=root) for name, root in _SETTINGS.items()},
         "ppt/theme/theme1.xml": xml("theme"),
-        f"ppt/{master[1]}": xml("master", boxes=_TITLE | _TEXT | _FOOT, layouts=numbers, spacing=SPACING),
+        f"ppt/{master[1]}": xml("master", boxes=_MASTER, layouts=numbers, spacing=SPACING),
         "ppt/slideMasters/_rels/slideMaster1.xml.rels": xml("links", links=[*layouts, theme], folder="../"),
     }
     for number, (name, boxes) in zip(numbers, LAYOUTS.items(), strict=True):

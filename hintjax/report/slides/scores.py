@@ -53,15 +53,16 @@ def score_over_time(periods: Sequence[Period], target: Target) -> list[Figure]:
 def who_answered(mentions: Mentions, groupings: Mapping[str, Grouping], found: Findings) -> Iterator[Slide]:
     """The score, how the labels are spread, and the sizes of the groups of one column."""
     labels, scores = _label_counts(mentions), trend.scores_of(mentions)
-    scores, title = scores[~np.isnan(scores)], f"There are {counted(len(mentions), 'document')}"
-    figures = [_counts("What they answered", labels, BLUE)] if labels else []
+    scores, title = scores[~np.isnan(scores)], ""
+    figures = [_counts("What they answered" if len(scores) else "The labels", labels, BLUE)] if labels else []
     if by := _telling(groupings, found) or next((by for by, one in groupings.items() if one.period), None):
         groups = folded(groupings[by])
         sizes = dict(zip(groups.values, groups.members.sum(0).tolist(), strict=True))
+        largest = max(sizes, key=sizes.__getitem__)
+        where = f"from {largest}" if largest in groups.values[: groups.dated] else f"in “{largest}” ({groups.column})"
+        title = f"{percent(sizes[largest] / len(mentions))} of the {counted(len(mentions), 'document')} are {where}"
         sizes = dict(list(sizes.items())[-_MOST_LEVELS:]) if groups.period else sizes
         figures.append(_counts(f"Who answered, by {groups.column}", sizes, DARK, len(groups.values)))
-        largest = max(sizes, key=sizes.__getitem__)
-        title += f", and in {percent(sizes[largest] / len(mentions))} {groups.column} is “{largest}”"
     labelled = int(mentions.target.labelled(mentions.labels).sum()) if labels else 0
     if len(scores) > 1:
         voice, mean = Voice.of("time", mentions.target), trend.mean_score(mentions.target, scores)
@@ -86,7 +87,7 @@ def groups_differ(
     if not (by := _telling(groupings, found)):
         return
     changes, column = _differences(found), groupings[by].column
-    title, figures = "No group clearly raises a topic more than the rest do", []
+    title, figures = "The groups raise much the same topics, as far as this data can tell", []
     groups = folded(groupings[by])
     sizes = dict(zip(groups.values, groups.members.sum(0).tolist(), strict=True))
     marked = changes[0]["after"]["name"] if changes else None
@@ -99,7 +100,7 @@ def groups_differ(
         figures.append(Figure(heading, partial(bars, percentage("Raised by"), _named_apart(marks))))
     figures += _scores_by(mentions, groupings[by], shown, marked)
     text = [change["sentence"] for change in changes[1 : 1 + _SAID]]
-    text = text or [f"Any {'other ' * bool(changes)}difference in what groups raise is slight, or could be chance."]
+    text = text or [f"No {'other ' * bool(changes)}topic is clearly raised more by one group than by the rest."]
     note = f" The charts have {len(shown)} of the {len(sizes)} groups." * (len(shown) < len(sizes))
     note += f" Groups of under {SMALL} are too small to rank." * (min(sizes[value] for value in shown) < SMALL)
     if figures:

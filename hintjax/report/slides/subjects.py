@@ -68,7 +68,7 @@ def often_and_much(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Slid
     box = LAYOUTS["Chart beside text"]["Chart 1"]
     chart = scatter(percentage("Criticised by"), amount("Cost of one complaint", units), marks, box)
     text: list[str | Line] = []
-    for one in named:
+    for one in [*named, *(topic for topic in sure if topic not in named)][:_FEWEST_POINTS]:
         each = f"Each time, that costs {units.sized(one['cost_each'])}."
         text += [Line(f"“{one['name']}”", bold=True), f"{percent(one['criticised']['value'])} criticise it. {each}"]
     text.append("A topic’s cost is how often times how much, so the costliest lie toward the top right.")
@@ -79,10 +79,18 @@ def often_and_much(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Slid
     yield charted(title, [Figure(heading, lambda box: chart)], text, note)
 
 
-def one_topic(topic: Topic, mentions: Mentions) -> Slide:
+def leaders(topics: Sequence[Topic], mentions: Mentions, count: int) -> list[Slide]:
+    """A slide for each of the costliest, or where no cost stands out for each of the most raised."""
+    by_cost = any(topic.get("costliest") for topic in topics)
+    return [
+        _one_topic(topic, mentions, by_cost) for topic in (topics if by_cost else _largest(topics, "reach"))[:count]
+    ]
+
+
+def _one_topic(topic: Topic, mentions: Mentions, by_cost: bool) -> Slide:
     """Its sub-topics or its shares, and a few quotations. Without quotations it has its words."""
     units, name = Units.of(mentions.target), topic["name"]
-    field: Share = "criticised" if units.outcome and topic["criticised"]["value"] else "reach"
+    field: Share = "criticised" if by_cost and topic["criticised"]["value"] else "reach"
     title = f"{percent(topic[field]['value'])} {_VERBS[field]} “{name}”"
     if field == "criticised" and topic["cost"]["low"] > 0:
         title += f", which {units.loss(units.amount(topic['cost']['value']))}"
@@ -109,9 +117,12 @@ def one_topic(topic: Topic, mentions: Mentions) -> Slide:
 
 def _both_tones(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Slide]:
     fields: tuple[Share, ...] = ("criticised", "praised")
-    leaders = {field: found for field in fields if (found := _largest(topics, field))}
-    claims = [f"{percent(own[0][one]['value'])} {_VERBS[one]} “{own[0]['name']}”" for one, own in leaders.items()]
-    figures = [_shares(f"How many {_VERBS[field]} each topic", own, field) for field, own in leaders.items()]
+    largest = {field: found for field in fields if (found := _largest(topics, field))}
+    claims = [f"{percent(own[0][one]['value'])} {_VERBS[one]} “{own[0]['name']}”" for one, own in largest.items()]
+    if len(largest) == 2 and largest["criticised"][0] is largest["praised"][0]:
+        claims[1] = f"{percent(largest['praised'][0]['praised']['value'])} praise it"
+    top = max((topic[field]["high"] for field, own in largest.items() for topic in own), default=0)
+    figures = [_shares(f"How many {_VERBS[field]} each topic", own, field, top) for field, own in largest.items()]
     text = f"Shares are of {base_of(mentions)}. One document may both criticise and praise a topic."
     if figures:
         yield charted(", and ".join(claims), figures, text, INTERVALS, wide=True)
@@ -122,7 +133,7 @@ def _largest(topics: Sequence[Topic], field: Share) -> list[Topic]:
     return sorted(present, key=lambda topic: -topic[field]["value"])
 
 
-def _shares(heading: str, topics: Sequence[Topic], field: Share) -> Figure:
+def _shares(heading: str, topics: Sequence[Topic], field: Share, top: float = 0) -> Figure:
     marks = [Mark(topic["name"], topic[field], SHARE_COLOURS[field]) for topic in topics[:MOST_BARS]]
     some = f" (the first {MOST_BARS} of {len(topics)})" * (len(topics) > MOST_BARS)
-    return Figure(heading + some, partial(bars, percentage(SHARE_NAMES[field]), marks))
+    return Figure(heading + some, partial(bars, percentage(SHARE_NAMES[field]), marks, top=top))

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from hintjax.analysis.comparison import compare, trend
+from hintjax.analysis.costs import FEWEST_DOCUMENTS
 from hintjax.analysis.groups import Grouping, grouping
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
@@ -45,13 +46,16 @@ def write_topics_deck(path: Path, analysis: Analysis, quotes: str | None = None)
     meaning = [found["caution"], *found["notes"]]
     if units.outcome:
         meaning.insert(0, f"A cost is how much better {units.outcome} would be without a topic’s complaints.")
+        if mentions.target.labelled(mentions.labels)[mentions.wrote].sum() < FEWEST_DOCUMENTS:
+            origin = "the model’s own guesses" if analysis.trained is None else "the training table"
+            meaning.append(f"Too few of these documents have a score, so what a complaint costs comes from {origin}.")
     closing = [
         *_what_changed(analysis, mentions, topics, groupings, found),
         *scores.groups_differ(mentions, topics, groupings, found),
         how_sure(analysis, len(mentions), meaning, allowed),
     ]
-    leaders = raised[: min(max(_SLIDES - len(opening) - len(closing), _FEWEST_LEADERS), _MOST_LEADERS)]
-    write_slides(path, [*opening, *(subjects.one_topic(topic, mentions) for topic in leaders), *closing], about)
+    count = min(max(_SLIDES - len(opening) - len(closing), _FEWEST_LEADERS), _MOST_LEADERS)
+    write_slides(path, [*opening, *subjects.leaders(raised, mentions, count), *closing], about)
 
 
 def _about(analysis: Analysis, mentions: Mentions, groupings: Mapping[str, Grouping]) -> str:
