@@ -162,17 +162,17 @@ def test_filtered_figures_are_those_of_the_command(report, tmp_path, visit, monk
     page.click("#clear")
     cabins, dates = (np.array(cells) for cells in report.table.columns.values())
     leaders = set()
-    for year in (2020, 2023):
+    for first, last in [(2020, 2020), (2020, 2022), (2022, 2023)]:
         page.select_option("[name=group0]", label="economy")
-        page.select_option("[name=from]", label=f"From {year}")
-        page.select_option("[name=to]", label=f"To {year}")
-        chosen = np.where((cabins == "economy") & (dates == f"{year}-06-01"), "in", "out").tolist()
+        page.select_option("[name=from]", label=f"From {first}")
+        page.select_option("[name=to]", label=f"To {last}")
+        chosen = np.where((cabins == "economy") & (dates > str(first)) & (dates < str(last + 1)), "0", "1").tolist()
         topics = topics_in(dataclasses.replace(report.table, columns={"chosen": chosen}), ["chosen"])
-        assert page.inner_text("#selection") == f"50 of 400 documents · cabin: economy · date: {year}"
-        assert_figures_agree(page, topics, 100, lambda topic: topic["by"]["chosen"][1])
-        leaders.add(sum(topic["by"]["chosen"][1]["costliest"] for topic in topics))
-        assert figure(page, 2, "praised").inner_text() == percent(topics[1]["by"]["chosen"][1]["praised"]["value"])
-    assert leaders == {1, 2}
+        assert page.inner_text("#selection").startswith(f"{chosen.count('0')} of 400 documents · cabin: economy")
+        assert_figures_agree(page, topics, 100, lambda topic: topic["by"]["chosen"][0])
+        leaders.add(sum(topic["by"]["chosen"][0]["costliest"] for topic in topics))
+        assert figure(page, 2, "praised").inner_text() == percent(topics[1]["by"]["chosen"][0]["praised"]["value"])
+    assert leaders == {0, 1, 2}
 
 
 def test_a_persons_checks_are_told_and_correct_the_filtered_shares(report, tmp_path, visit):
