@@ -17,7 +17,6 @@ import numpy as np
 from scipy import sparse
 
 from hintjax.analysis.comparison.compare import compare, within
-from hintjax.analysis.comparison.records import Comparison
 from hintjax.analysis.mentions import CRITICISM, NO_TOPIC, PRAISE, Mentions
 
 DRAWS = 100
@@ -63,7 +62,7 @@ def _as_marked(marks: people.Marks, coding: Coding) -> Coding:
     return Coding(mentions, topics, coding.ids)
 
 
-def _compared(coding: Coding, ratings: np.ndarray, later: np.ndarray, economy: np.ndarray) -> Comparison:
+def _compared(coding: Coding, ratings: np.ndarray, later: np.ndarray, economy: np.ndarray) -> Any:
     columns = {
         "date": np.where(later, "2024-06-01", "2023-06-01").tolist(),
         "cabin": np.where(economy, "Economy", "Business").tolist(),
@@ -76,11 +75,11 @@ def _half(marks: people.Marks, random: np.random.Generator) -> np.ndarray:
     return random.permutation(len(marks.texts)) % 2 == 1
 
 
-def _causes(found: Comparison) -> list[int]:
+def _causes(found: Any) -> list[int]:
     return [part["topic"] for part in found["topics"] if part["cause"]]
 
 
-def _mix_leads(found: Comparison) -> bool:
+def _mix_leads(found: Any) -> bool:
     return bool(found["mix"] and found["mix"]["leads"])
 
 

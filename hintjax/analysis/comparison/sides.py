@@ -116,7 +116,7 @@ def _in_groups(columns: Columns, groups: Grouping, flag: str, written: str) -> t
             raise InputError(f"--{flag}={written}: these groups have no order to make a range of. Use commas.")
         named[min(places) : max(places) + 1] = True
         names.append(" to ".join(groups.values[place] for place in sorted(places)))
-    return Chosen(" and ".join(names), groups.members[:, named].any(1)), named
+    return Chosen(" and ".join(names), groups.members @ named), named
 
 
 def _place(groups: Grouping, flag: str, written: str) -> int:

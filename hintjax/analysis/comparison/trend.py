@@ -54,8 +54,8 @@ def scored_groups(mentions: Mentions, groups: Grouping) -> Grouping:
     """The groups of those who have a score, if any do, with the small ones folded together."""
     scored = ~np.isnan(scores_of(mentions))
     members = groups.members & scored[:, None] if scored.any() else groups.members
-    filled = members.any(0)
-    return folded(groups._replace(values=list(itertools.compress(groups.values, filled)), members=members[:, filled]))
+    filled = np.flatnonzero(members.any(0))
+    return folded(groups._replace(values=[groups.values[place] for place in filled], members=members[:, filled]))
 
 
 def score_over_time(mentions: Mentions, by: str | None = None) -> list[Period]:

@@ -2,7 +2,7 @@
 
 import itertools
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,7 @@ from hintjax.report.change.wording import HOLDS, SHARE_NAMES, UNEXPLAINED, Bar, 
 from hintjax.report.sharing import Quotes
 from hintjax.report.units import Units
 from hintjax.report.workbook.book import Book, workbook
-from hintjax.text.cleaning import readable
+from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
 
 _WIDTH, _SHARE = 125, "0.0%"
@@ -64,7 +64,7 @@ def _amounts(units: Units, columns: range) -> dict[int, str]:
     return dict.fromkeys(columns, "0." + "0" * (units.decimals + 1))
 
 
-def _parts(book: Book, found: Comparison, name: str, parts: list[tuple[str | None, Part]], units: Units) -> None:
+def _parts(book: Book, found: Comparison, name: str, parts: Sequence[tuple[str | None, Part]], units: Units) -> None:
     """Each part comes with its topic's name, if it is a sub-topic's. The topics' sheet sums to the whole change."""
     is_top, kinds = name == "Topics", shares_of(found)
     header = ["Topic"] if is_top else ["Topic", "Sub-topic"]
@@ -119,10 +119,10 @@ def _clauses(found: Comparison, pair: Pair) -> Iterator[list[str | None]]:
         table, own = clauses_behind(pair, part, number)
         names = {one["topic"]: one["name"] for one in part["subtopics"]}
         for clause in own if table.texts else ():
-            document, (start, end) = table.document[clause], table.spans[clause]
+            document = table.document[clause]
             if (number, document) not in texts:
                 texts[number, document] = masked((table.texts or [])[document])
-            text = readable(texts[number, document][start:end])
+            text = readable(texts[number, document][slice(*with_tags(texts[number, document], *table.spans[clause]))])
             yield [part["name"], names.get(table.subtopic[clause]), _KINDS[part["moved"]], side["name"], text]
 
 

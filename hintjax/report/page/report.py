@@ -14,6 +14,7 @@ from hintjax.data.targets import Target, nps
 from hintjax.data.wording import counted
 from hintjax.report.findings import UNTITLED, Findings, agreement_in_words, findings
 from hintjax.report.page.cards import Mark
+from hintjax.report.page.change import change_data
 from hintjax.report.page.charts import learning_curves
 from hintjax.report.page.quality import quality
 from hintjax.report.page.render import card_settings, render
@@ -74,6 +75,7 @@ def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | No
         fallback=analysis.metrics.get("fallback"),
         holds=f"{HOLDS[quotes]} {MASKED}",
         findings=found,
+        change=change_data(topics, documents) if isinstance(documents, Mentions) and topics else None,
         checked=agreement_in_words(analysis.agreement),
         is_checked=analysis.agreement is not None,
         data=data,

@@ -24,7 +24,9 @@ function compared(cut, first, second) {
   const way = whole.value > 0 ? 1 : -1;
   const moved = after.means.map((means, place) => means.map((mean, tone) => mean - before.means[place][tone]));
   const ofMeans = after.variances.map((variance, place) => variance + before.variances[place]);
-  const ofWeights = (steps, start) => dot(steps, steps.map((_, row) => dot(steps, cut.covariance[start + row].slice(start))));
+  const ofWeights = (steps, start) => {
+    return dot(steps, steps.map((_, row) => dot(steps, cut.covariance[start + row].slice(start))));
+  };
   const parts = [];
   for (const [place, { topic, name, mixed, parent, threshold, ratios }] of subjects.entries()) {
     const tones = moved[place].map((step, tone) => step * cut.coefficients[parent][tone]);
