@@ -21,7 +21,7 @@ from hintjax.encoders.hub import FALLBACK, HubError, HubUnreachableError
 from hintjax.errors import TrainingError
 from hintjax.families import family_of
 from hintjax.families.features import PARTS, PASSAGES, Features, encode_corpus, fingerprints, stored_passages
-from hintjax.families.protocol import Downloads, DrawsWeights, Fit, HasStandIn, TrainsBySteps
+from hintjax.families.protocol import Downloads, DrawsWeights, Fit, FitsFirst, HasStandIn, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
 from hintjax.training.compute import devices
@@ -108,11 +108,8 @@ def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
 def new_model(config: ConfigDict, corpus: Corpus, cache: Path | None) -> tuple[TrainedModel, Features]:
     """The model before its first gradient step, and the corpus as it reads it. For checks and benchmarks."""
     model, features = _begun(config, corpus, cache)
-    if model.variables is None:  # its first weights are fitted, and without dev rows no step follows
-        session = Run(None, False)
-        session.cache = cache
-        without_dev = dataclasses.replace(features, parts=features.parts | {"dev": np.arange(0)})
-        model = model.trained_as(model.family.fit(without_dev, session).family)
+    if isinstance(model.family, FitsFirst):
+        model = model.trained_as(model.family.before_steps(features, cache))
     return model, features
 
 

@@ -84,7 +84,8 @@ def _print(found: "Findings") -> None:
         print("If a gradient is stopped on purpose, stop it with hintjax.model.held.")
     else:
         print("\nAll agree, in float64.")
-    print(
-        "Eq. 14 is an approximation, and is not used in training. Against the true gradient of Eq. 13 its relative "
-        "error is {relative_error:.2f} and its cosine {cosine:.2f}.".format(**found.equation_14)
-    )
+    if found.equation_14:
+        print(
+            "Eq. 14 is an approximation, and is not used in training. Against the true gradient of Eq. 13 its relative "
+            "error is {relative_error:.2f} and its cosine {cosine:.2f}.".format(**found.equation_14)
+        )

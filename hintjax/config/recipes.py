@@ -1,4 +1,6 @@
-"""The named recipes. A released recipe never changes: a better default gets a new name.
+"""The named recipes. `lstm` and `paper` never change: a seed gives the same weights in every release.
+
+The others may improve in place. Their stored models keep their answers.
 
 docs/commands.md describes every key.
 """
@@ -94,6 +96,7 @@ ADDED_KEYS: dict[str, Value] = {
     "train.warm_up": 0.0,
     "train.decay": "none",
     "loss.scaled_discrepancy": 0.0,
+    "loss.drift": 1.0,
 }
 """Append only: each later key, with the value that does what was done before it existed. A saved config that lacks a
 key gets this value."""
@@ -136,7 +139,7 @@ _PRETRAINED: dict[str, Value] = _LSTM | {
     "loss.kl": 0.0,
     "loss.discrepancy": 0.0,
     "train.batch_size": 64,
-    "model.sentence_dropout": 0.6,
+    "model.sentence_dropout": 0.6,  # these two are not read. A stored run has them, and goes on only if they agree
     "train.patience": 2,
     "train.averaging": 0.5,
     "train.log_every": 50,
@@ -183,7 +186,7 @@ RECIPE_OF_ENCODER = {"frozen": "pretrained", "lstm": "lstm", "transformer": "fin
 BASELINES = "baselines"
 
 _ONLY_IN: dict[tuple[str, ...], tuple[str, ...]] = {
-    ("pretrained",): ("model.topic_encoder", "model.encoder_layers", "model.precision", "model.ngrams"),
+    ("pretrained",): ("model.topic_encoder", "model.encoder_layers", "model.precision", "model.ngrams", "loss.drift"),
     ("finetuned", "pretrained", BASELINES): ("model.pretrained",),
     ("finetuned", BASELINES): ("model.chunk_pieces", "train.pretrained_learning_rate", "train.warm_up"),
     ("lstm", BASELINES): (
@@ -196,7 +199,10 @@ _ONLY_IN: dict[tuple[str, ...], tuple[str, ...]] = {
         *("data.vectors", "data.rescale_vectors", "data.max_unknown_share", "model.topic_vectors", "model.head"),
         *("model.attention_units", "model.topic_form", "model.topic_attention", "model.word_weights", "model.dropout"),
         *("model.topic_noise", "model.topic_vector_dropout", "model.dtype", "loss.kl", "train.lazy_vectors"),
-        *("train.balance_lengths", "train.step_words"),
+        *("train.balance_lengths", "train.step_words", "train.patience", "train.weight_decay"),
+        *("model.node_units", "model.graph_layers", "model.edge_sharpness", "model.sentence_dropout"),
+        *("loss.reconstruction", "loss.orthogonality", "loss.uniqueness", "loss.discrepancy"),
+        *("loss.scaled_discrepancy", "loss.combined"),
     ),
     (BASELINES,): ("model.filters", "model.pooling", "model.mask_words", "loss.mask", "train.mask_annealing"),
 }

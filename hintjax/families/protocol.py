@@ -7,6 +7,7 @@ a model, `issubclass(family_of(config), HasSentenceTopics)`. A family has an abi
 import abc
 import dataclasses
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
@@ -136,6 +137,13 @@ class DrawsWeights(Protocol):
         """The config keys that name what it reads."""
 
     def first_variables(self, features: Features) -> Any: ...
+
+
+@runtime_checkable
+class FitsFirst(Protocol):
+    """It fits some of its weights before it takes any step."""
+
+    def before_steps(self, features: Features, cache: Path | None) -> Family: ...
 
 
 @runtime_checkable

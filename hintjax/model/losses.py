@@ -10,13 +10,13 @@ from jaxtyping import Array, ArrayLike, Float
 
 from hintjax.errors import InputError
 from hintjax.model import regularisers
+from hintjax.model.batching.clauses import ClauseBatch
 from hintjax.model.batching.packing import Batch as WordBatch
-from hintjax.model.batching.sentences import SentenceBatch
 from hintjax.model.hint import Output
 from hintjax.model.holding import held
 from hintjax.model.segments import segment_sum
 
-Batch = WordBatch | SentenceBatch
+Batch = WordBatch | ClauseBatch
 LossTerm = Callable[[Output, Batch], Float[Array, " documents"]]
 LabelLoss = Callable[[Float[Array, "documents outputs"], Float[Array, "documents outputs"]], Float[Array, " documents"]]
 TERMS: dict[str, LossTerm] = {}
@@ -122,6 +122,12 @@ def scaled_discrepancy(output: Output, batch: Batch) -> Float[Array, " documents
 def combined(output: Output, batch: Batch) -> Float[Array, " documents"]:
     """Eq. 17."""
     return _of_occurrence(regularisers.combined, output, batch)
+
+
+@loss_term
+def drift(output: Any, batch: Batch) -> Float[Array, " documents"]:
+    """Holds the topic nodes' tone near the label-free one, and each topic's weight near that of all topics."""
+    return jnp.broadcast_to(output.drift, batch.labels.shape)
 
 
 TOPIC_TERMS = frozenset(TERMS) - {"cross_entropy"}

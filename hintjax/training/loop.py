@@ -5,7 +5,7 @@ import logging
 import math
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import jax
@@ -61,8 +61,8 @@ class Task(NamedTuple):
 
     Attributes:
         epochs: The most, unless `train.epochs` says otherwise.
-        head_start: Where the initial weights are a model already, the nats over the whole dev split by which trained
-            weights must beat them.
+        keeps_last: Whether the last weights are kept, so that the dev labels are only watched, and choose nothing.
+        constants: Those that the step reads, if not all of the model's.
         parts: Each device differentiates this many shares of a batch in turn, and adds up their gradients.
     """
 
@@ -70,8 +70,9 @@ class Task(NamedTuple):
     batches: Batches
     epochs: int
     validation: Validation
-    head_start: float | None = None
     parts: int = 1
+    keeps_last: bool = False
+    constants: Any = None
 
     def batch(self, step: int) -> Any:
         """This host's share. Its leading axes are the devices and, if there are several, the parts."""
@@ -90,13 +91,14 @@ class Trainer:
     """One run, from initial variables or from the session's checkpoint."""
 
     def __init__(self, config: ConfigDict, task: Task, variables: Any, session: Session) -> None:
-        self._config, self._session, self._head_start = config.train, session, task.head_start
+        self._config, self._session, self._keeps_last = config.train, session, task.keeps_last
         self._settings, self._batches, self._validation = task.step, task.batches, task.validation
         self._batch = task.batch
         planned = (config.train.epochs or task.epochs) * self._batches.steps_per_epoch
         self._last_step = min(planned, config.train.max_steps or sys.maxsize)
         self._first, self._constants = variables["params"], variables["constants"]
-        self._fixed = Fixed(self._constants, task.validation.class_weights, jax.random.PRNGKey(config.seed), planned)
+        read = self._constants if task.constants is None else task.constants
+        self._fixed = Fixed(read, task.validation.class_weights, jax.random.PRNGKey(config.seed), planned)
         self._step = 0
         self._state = initial_state(variables, self._settings)
         self._average = variables["params"] if config.train.averaging else {}
@@ -117,7 +119,18 @@ class Trainer:
         self._best = None if self._progress.best_loss is None else arrays["best"]
         _log.info("Resuming from step %d.", checkpoint.step)
 
-    def run(self) -> Result:
+    def run(self, conclude: Callable[[Any], Any] | None = None) -> Result:
+        """`conclude` takes the kept params, and gives the constants that go with them in the last checkpoint."""
+        first_step = self._step
+        self._take_steps()
+        if conclude:
+            self._constants = conclude(self._best["params"])
+        if self._step > first_step:
+            with deferred_signals():
+                self._save()
+        return Result({**self._best, "constants": self._constants}, self._step, self._progress)
+
+    def _take_steps(self) -> None:
         step_function, config = compiled_step(self._settings), self._config
         if config.step_words:
             step_function = frugal(step_function)
@@ -127,8 +140,6 @@ class Trainer:
             History(self._progress.history, self._step, self._last_step, self._session.logs) as history,
             deferred_signals() as stop,
         ):
-            if self._head_start is not None and not self._step:
-                self._validate(history, fixed.constants, ends_epoch=False)
             while not self._finished():
                 # The call returns at once, so the next batch is packed while this one computes.
                 self._state, terms = step_function(self._state, fixed, self._batch(self._step))
@@ -145,7 +156,7 @@ class Trainer:
                     self._check(history)
                     self._validate(history, fixed.constants, ends_epoch)
                 stopping = self._agree_to_stop(stop)
-                if stopping or self._finished() or self._step % config.checkpoint_every == 0:
+                if stopping or (self._step % config.checkpoint_every == 0 and not self._finished()):
                     self._check(history)
                     self._save()
                 if stopping:
@@ -153,7 +164,6 @@ class Trainer:
                     raise Interrupted(f"Stopped at step {self._step}{saved}.", stop[0] if stop else signal.SIGTERM)
         if self._step < self._last_step:
             _log.debug("Stopped early: no better dev loss in %d epochs (train.patience).", self._progress.stale_epochs)
-        return Result({**self._best, "constants": self._constants}, self._step, self._progress)
 
     def _finished(self) -> bool:
         return self._step >= self._last_step or 0 < self._config.patience <= self._progress.stale_epochs
@@ -206,18 +216,18 @@ class Trainer:
     def _validate(self, history: History, constants: Any, ends_epoch: bool) -> None:
         progress, weights = self._progress, self._weights()
         documents = len(self._validation.labels)
+        if self._keeps_last or not documents:
+            self._best, progress.best_step, progress.best_loss = weights, self._step, 0.0
         if not documents:
-            if self._head_start is None or not self._step:  # a head start cannot be beaten unseen
-                self._best, progress.best_step, progress.best_loss = weights, self._step, 0.0
             return
         variables = {**devices.on_local_devices(weights), "constants": constants}
         measures, calibration = self._validation.score(variables)
         if not math.isfinite(measures["log_loss"]):
             self._diverged("dev loss (cross_entropy)", self._step)
         history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", measures)
+        if self._keeps_last:
+            return
         loss, lowest = measures["log_loss"], math.inf if progress.best_loss is None else progress.best_loss
-        if self._head_start is not None and not self._step:
-            loss -= self._head_start / documents
         # A small dev split cannot tell close epochs apart. Within one nat in all, the longer-trained weights win.
         if loss < lowest + 1 / documents:
             self._best, progress.best_step, progress.calibration = weights, self._step, calibration

@@ -13,6 +13,8 @@ from jaxtyping import Array, ArrayLike, Float, Int
 from ml_collections import ConfigDict
 
 from hintjax.data.targets import Target
+from hintjax.model.batching.clauses import ClauseBatch, Lessons
+from hintjax.model.holding import vmapped
 from hintjax.model.losses import (
     TERMS,
     TOPIC_TERMS,
@@ -134,6 +136,7 @@ def objective(
 
     The function gives this device's share of the loss, with new batch statistics and its share of each term. Its
     argument is the weights, with a word vector for each of `batch.vector_rows`, not for the whole vocabulary.
+    With a `ClauseBatch`, the weights have a leading axis of copies. Each has its own labels, and the loss is their mean.
     """
     network, table = _split(state.params)
     noise = jax.random.fold_in(jax.random.fold_in(fixed.key, state.step), jax.lax.axis_index(AXIS))
@@ -141,16 +144,24 @@ def objective(
     weights = _weights_at(settings, state.step) if weights is None else weights
     functions = {name: function for name, function, _ in settings.terms if function}
 
-    def loss(params: Any) -> tuple[Array, tuple[Any, Terms]]:
+    def loss(
+        params: Any, batch: Any = batch, class_weights: Any = fixed.class_weights
+    ) -> tuple[Array, tuple[Any, Terms]]:
         network, vectors = _split(params)
         variables = {"params": _joined(network, table), "batch_stats": state.batch_stats, "constants": fixed.constants}
         inputs = (batch, True) if table is None else (batch, True, vectors)
         output, changed = settings.network.apply(variables, *inputs, rngs={"noise": noise}, mutable="batch_stats")
         total, terms = total_loss(
-            output, batch, weights, fixed.class_weights, AXIS, label_loss=settings.label_loss, functions=functions
+            output, batch, weights, class_weights, AXIS, label_loss=settings.label_loss, functions=functions
         )
         return total, (changed.get("batch_stats", {}), {"loss": total, **terms})
 
+    def of_copy(params: Any, own: Lessons) -> tuple[Array, tuple[Any, Terms]]:
+        taught = batch._replace(labels=own.labels, targets=own.targets, taught=own.taught, copies=None)
+        return loss(params, taught, fixed.class_weights * own.class_weights)
+
+    if isinstance(batch, ClauseBatch):
+        return lambda params: jax.tree.map(jnp.mean, vmapped(of_copy, params, batch.copies)), network
     return loss, _joined(network, None if table is None else table[batch.vector_rows])
 
 

@@ -29,7 +29,7 @@ _PAPER_WORDS = 10
 
 class HintFamily(NetworkFamily):
     module, settings_type = Hint, HintSettings
-    absent_terms = frozenset({"mask"})
+    absent_terms = frozenset({"mask", "drift"})
     methods = ("contribution", "label_attention", "topic_attention")
 
     @classmethod

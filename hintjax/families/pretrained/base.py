@@ -27,17 +27,19 @@ UNFAMILIAR = "This text is unlike the training text, so its result may mean litt
 
 
 class Upper(NamedTuple):
-    """What a model adds to the linear head, as a function that is linear in each clause's standardised vector.
+    """What a model adds to the linear head, as a function that is affine in each clause's standardised vector.
 
     Attributes:
         codes: The clauses' topics and tones. Their `scores` are what this part adds to a sentence that stands alone.
         reads: Takes a clause's part of its sentence's standardised vector to a few numbers.
-        slopes: Times those numbers, the clause's part of its document's raw scores.
+        slopes: Times those numbers, the clause's part of its document's raw scores, but for `evenly`.
+        evenly: The rest of its part, which its words share alike.
     """
 
     codes: Codes
     reads: Float[np.ndarray, "width units"]
     slopes: Float[np.ndarray, "clauses units outputs"]
+    evenly: Float[np.ndarray, "clauses outputs"]
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
@@ -98,7 +100,9 @@ class FrozenFamily(Family):
         clause = owners(documents.clause_lengths)
         topic_attention = self._topic_attention(documents, word_vectors, codes)
         states = self._standardised(word_vectors, self.vectors.encoders.word_shares(documents), is_share=True)
-        by_word = self._through(states, weights[clause], upper._replace(slopes=upper.slopes[clause])) + by_ngram
+        evenly = (upper.evenly / documents.clause_lengths[:, None])[clause]
+        by_word = self._through(states, weights[clause], upper._replace(slopes=upper.slopes[clause], evenly=evenly))
+        by_word += by_ngram
         return found._replace(words=by_word, topic_attention=topic_attention)
 
     def integrated_gradients(self, documents: Documents) -> Float[np.ndarray, " words"]:
@@ -134,7 +138,7 @@ class FrozenFamily(Family):
         self, states: Float[np.ndarray, "n width"], weights: Float[np.ndarray, " n"], upper: Upper
     ) -> Float[np.ndarray, "n outputs"]:
         """What parts of standardised vectors give through the head, by their sentences' `weights`, and above it."""
-        above = np.einsum("nu,nuo->no", states @ upper.reads, upper.slopes)
+        above = np.einsum("nu,nuo->no", states @ upper.reads, upper.slopes) + upper.evenly
         return weights[:, None] * (states @ self.constants["head"]["weights"]) + above
 
     def _by_ngram(self, documents: Documents) -> Float[np.ndarray, "words outputs"]:

@@ -1,9 +1,11 @@
-"""The head that the `pretrained` recipe starts from: ridge regressions, weighed by how each does on rows left out.
+"""The head of the `pretrained` recipe: ridge regressions, weighed by how each does on rows left out.
 
 The paths are the sentence vectors (together, and each encoder's alone), the n-grams, and the likeness of a text to
 each class's own name, which knows something of a class before it has any rows. The result is linear in all of them.
+Once the topic nodes are trained, their scores are one more path.
 """
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,7 +23,7 @@ from hintjax.training.labels import class_weights, document_weights
 
 
 class Head(NamedTuple):
-    """Raw scores are `vectors @ weights + terms.scores(ngram_weights) + bias`.
+    """Raw scores are `vectors @ weights + terms.scores(ngram_weights) + the nodes' scores @ node_map + bias`.
 
     Attributes:
         left_out: Each row's raw scores with its own label left out of the regressions. Their penalties and the blend
@@ -30,6 +32,7 @@ class Head(NamedTuple):
 
     weights: Float[np.ndarray, "width outputs"]
     ngram_weights: Float[np.ndarray, "features outputs"]
+    node_map: Float[np.ndarray, "outputs outputs"]
     bias: Float[np.ndarray, " outputs"]
     left_out: Float[np.ndarray, "rows outputs"]
 
@@ -50,7 +53,10 @@ class _Path(NamedTuple):
 
 
 class ClosedForm:
-    """`views` are the columns of each dense path. `priors` are paths whose weights need no labels."""
+    """`views` are the columns of each dense path. `priors` are paths whose weights need no labels.
+
+    `nodes` are the topic nodes' scores by row, over the folds that `deal` gives the rows' `copies`.
+    """
 
     def __init__(
         self,
@@ -64,19 +70,20 @@ class ClosedForm:
         _, self._first, self._text = np.unique(rows.copies, return_index=True, return_inverse=True)
         self._vectors = rows.vectors[self._first].astype(np.float64)
         self._fold = deal(np.arange(len(self._first)), config.seed)
+        self.folds = int(self._fold.max()) + 1
         self._by_ngrams = Folds(self._fold, len(target.names), self._ngram_scores)
+        self._whole_dense: list[_Path] = []
 
-    def head(self) -> Head:
+    def head(self, nodes: Folds | None = None) -> Head:
         """The head that is fitted to every row."""
-        dense, (maps, bias, scores) = self._fit(self._target, None)
+        dense, (maps, bias, scores) = self._fit(self._target, None, nodes)
         weights = np.sum([path.weights @ own for path, own in zip(dense, maps, strict=False)], 0)
         bias = bias + np.sum([path.bias @ own for path, own in zip(dense, maps, strict=False)], 0)
-        ngram_weights = np.zeros((1, len(bias)))
-        if self._rows.terms:
-            ngram_weights = self._ngram_weights(np.ones(len(self._fold), bool)) @ maps[-1]
-        return Head(*(np.asarray(part, np.float32) for part in (weights, ngram_weights, bias, scores[self._text])))
+        ngram_weights = self._whole_ngram_weights @ maps[len(dense)] if self._rows.terms else np.zeros((1, len(bias)))
+        parts = weights, ngram_weights, maps[-1] * bool(nodes), bias, scores[self._text]
+        return Head(*(np.asarray(part, np.float32) for part in parts))
 
-    def unseen_predictions(self) -> Float[np.ndarray, "rows outputs"]:
+    def unseen_predictions(self, nodes: Folds | None = None) -> Float[np.ndarray, "rows outputs"]:
         """Each row's, from a head whose weights, penalties, blend and calibration were all made without its fold."""
         labels, fold = self._rows.labels, self._fold[self._text]
         found = np.tile(self._target.prior, (len(labels), 1))
@@ -84,21 +91,24 @@ class ClosedForm:
             for number in np.unique(fold).tolist() if fold.any() else ():
                 inside = fold != number
                 target = self._target.fit(self._target.names, self._target.decode(labels[inside]), "none")
-                scores = self._fit(target, number)[1].scores[self._text]
+                scores = self._fit(target, number, nodes)[1].scores[self._text]
                 if self._config.train.calibrate:
                     target = target.calibrated(target.fit_calibration(scores[inside], labels[inside]))
                 found[~inside] = target.link(target.calibrate(scores[~inside]))
                 bar.advance()
         return found
 
-    def _fit(self, target: Target, outer: int | None) -> tuple[list[_Path], Blended]:
+    def _fit(self, target: Target, outer: int | None, nodes: Folds | None) -> tuple[list[_Path], Blended]:
         """The dense paths and the blend of all paths, from the labels of every fold but `outer`."""
         wanted, importance = self._taught(target, self._fold != outer)
         blend = Blend(target, wanted, importance)
-        dense = [self._dense(view, wanted, importance, blend) for view in self._views]
-        dense += [_Path(prior, np.zeros(wanted.shape[1]), self._vectors @ prior) for prior in self._priors]
+        dense = self._whole_dense if outer is None else []  # the head is blended before the steps, and again after
+        if not dense:
+            dense += [self._dense(view, wanted, importance, blend) for view in self._views]
+            dense += [_Path(prior, np.zeros(wanted.shape[1]), self._vectors @ prior) for prior in self._priors]
         sparse = [self._by_ngrams.scores(outer)] if self._rows.terms else []
-        return dense, blend.fit([path.scores for path in dense] + sparse, self._fold)
+        by_nodes = [nodes.scores(outer)[self._first]] if nodes else []
+        return dense, blend.fit([path.scores for path in dense] + sparse + by_nodes, self._fold)
 
     def _taught(
         self, target: Target, inside: Bool[np.ndarray, " texts"]
@@ -124,6 +134,10 @@ class ClosedForm:
         scores = self._vectors @ weights + bias
         scores[inside] = left_out
         return _Path(weights, bias, scores)
+
+    @functools.cached_property
+    def _whole_ngram_weights(self) -> Float[np.ndarray, "features outputs"]:
+        return self._ngram_weights(np.ones(len(self._fold), bool))
 
     def _ngram_weights(self, inside: Bool[np.ndarray, " texts"]) -> Float[np.ndarray, "features outputs"]:
         assert self._rows.terms is not None

@@ -1,10 +1,17 @@
-"""HINT over frozen sentence encoders: the `pretrained` recipe. `start` fits its head, its tone and its topics."""
+"""HINT over frozen sentence encoders: the `pretrained` recipe.
+
+`start` fits its tone, its topics and its linear head. The common loop trains its topic nodes.
+"""
 
 import dataclasses
 import functools
 from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+import jax
 import numpy as np
+from jaxtyping import Float
 from ml_collections import ConfigDict
 
 from hintjax.analysis.mentions import NO_TOPIC, Codes
@@ -15,19 +22,39 @@ from hintjax.config.keys import moved_to
 from hintjax.encoders.frozen.group import Clauses, Encoders
 from hintjax.families.features import Features, clause_notes
 from hintjax.families.pretrained.base import UNFAMILIAR, FrozenFamily, Upper
+from hintjax.families.pretrained.copies import Copies, unseen_scores
+from hintjax.families.pretrained.nodes import Nodes, Reading
 from hintjax.families.protocol import Fit
 from hintjax.files import Blob
+from hintjax.model.batching.clauses import ClauseBatches, ReadClauses
+from hintjax.model.frozen.nodes import TopicNodes
+from hintjax.model.losses import TOPIC_TERMS
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
+from hintjax.text.vectors import sums_by
+from hintjax.training.compute import devices
+from hintjax.training.folds import deal
+from hintjax.training.loop import Task, Trainer, epochs_for
 from hintjax.training.session import Session
+from hintjax.training.step import step_settings
 from hintjax.training.terms import check_terms
+from hintjax.training.validation import Validation
 
+if TYPE_CHECKING:
+    from hintjax.families.pretrained.start import Start
+
+_STEPS, _LEAST_EPOCHS, _MOST_EPOCHS = 160, 2, 40
+_ABSENT_TERMS = (TOPIC_TERMS | {"mask"}) - {"drift"}
 _LIKELIEST = 6  # topics kept for each clause
 
 
 @dataclasses.dataclass(frozen=True, eq=False)
 class PretrainedFamily(FrozenFamily):
-    """Its constants hold the "topic_space" and the "tone" too."""
+    """Its constants hold the "topic_space" and the "tone" too.
+
+    With labels, its params are those of every copy of the topic nodes. The constant "reading" makes their input, and
+    "lacking" says which folds each has not seen. The head has a "node_map" once they are trained.
+    """
 
     @classmethod
     def check(cls, config: ConfigDict, resuming: bool = False) -> None:
@@ -44,17 +71,75 @@ class PretrainedFamily(FrozenFamily):
             return None
         return moved_to(config, "lstm", {"data.text_rules": config.data.text_rules})
 
+    @classmethod
+    def default_epochs(cls, config: ConfigDict, documents: int) -> int:
+        return epochs_for(_STEPS, documents, config.train.batch_size, _LEAST_EPOCHS, _MOST_EPOCHS)
+
+    def before_steps(self, features: Features, cache: Path | None) -> "PretrainedFamily":
+        return self._begun(features, cache)[0]
+
     def fit(self, features: Features, session: Session) -> Fit:
-        """Encodes the corpus, fits the head, and learns the tone and the topics, which need no labels."""
+        """Takes a fixed number of steps, so that no label chooses among them, and blends the nodes into the head."""
         from hintjax.families.pretrained import start  # only training needs its imports
 
-        begun = start.closed_form(self, features, session.cache)
+        model, begun = self._begun(features, session.cache)
+        if begun.closed_form is None:  # there are no labels
+            return Fit(model, [], 0, 0)
+        task, copies = model._task(features, None, begun.scores)
+
+        def conclude(params: Any) -> Any:
+            nonlocal begun
+            begun = start.with_nodes(begun, features, model.target, copies.folds(params), Nodes.of(params).bias)
+            return model.constants | begun.constants
+
+        variables, steps, progress = Trainer(self.config, task, model.variables, session).run(conclude)
+        target, held_out = start.judged(model, features, begun)
+        return Fit(
+            dataclasses.replace(model, variables=variables, target=target), progress.history, steps, steps, held_out
+        )
+
+    def _begun(self, features: Features, cache: Path | None) -> tuple["PretrainedFamily", "Start"]:
+        """Encodes the corpus, fits the linear head, and learns the tone and the topics unless it is resuming."""
+        from hintjax.families.pretrained import start
+
+        begun = start.closed_form(self, features, cache)
         notes = clause_notes(self.files, features.rows, features.documents, features.spans)
         variables = self.variables or start.first_variables(self, features, begun, notes)
+        variables = variables | {"constants": variables["constants"] | begun.constants}
         model = dataclasses.replace(self, variables=variables, encoded=self.vectors)
-        target, held_out = start.judged(model, features, begun)
-        target = start.with_good_end(model, features, target, notes)
-        return Fit(dataclasses.replace(model, target=target), [], 0, 0, held_out)
+        target = start.calibrated(model, features, begun) if begun.closed_form else model.target
+        return dataclasses.replace(model, target=start.with_good_end(model, features, target, notes)), begun
+
+    def task(self, features: Features, shares: int | None = None) -> Task:
+        return self._task(features, shares, None)[0]
+
+    def _task(
+        self, features: Features, shares: int | None, linear: Float[np.ndarray, "documents outputs"] | None
+    ) -> tuple[Task, Copies]:
+        """The dev split is watched through the mean of the nodes' and the `linear` head's left-out scores."""
+        from hintjax.families.pretrained.start import taught_rows
+
+        config, target, documents, dev = self.config, self.target, features.documents, features.parts["dev"]
+        rows, lacking, fold = taught_rows(features, target), self.constants["lacking"], np.full(len(documents), -1)
+        fold[rows] = deal(documents.select(rows).copies(), config.seed) % lacking.shape[1]
+        clauses = self.vectors.of(documents)
+        read = self._read(documents, clauses, self._placed(documents, clauses)[1])
+        copies = Copies(read.select(rows), features.labels[rows], fold[rows], lacking, target, config)
+
+        def dev_logits(variables: Any, own: np.ndarray) -> np.ndarray:
+            found = unseen_scores(devices.to_host(variables["params"]), read.select(dev[own]), fold[dev[own]])
+            return found if linear is None else (found + linear[dev[own]]) / 2
+
+        shares, alike = shares or jax.device_count(), np.ones(len(target.names), np.float32)
+        task = Task(
+            step_settings(config, TopicNodes(len(target.names)), target, _ABSENT_TERMS),
+            ClauseBatches(copies.read, copies.lessons, config.train.batch_size, config.seed, shares),
+            self.default_epochs(config, len(features.parts["train"])),
+            Validation(target, features.labels[dev], dev_logits, alike, config.train.calibrate),
+            keeps_last=True,
+            constants={},
+        )
+        return task, copies
 
     def trained_topics(self) -> TopicMap:
         return self.found.topic_map
@@ -66,14 +151,41 @@ class PretrainedFamily(FrozenFamily):
         ]
 
     def upper(self, documents: Documents, clauses: Clauses) -> Upper:
-        outputs = len(self.target.names)
-        reads = np.zeros((self.vectors.encoders.width, 0), np.float32)
-        return Upper(self.codes(documents, clauses), reads, np.zeros((len(clauses.vectors), 0, outputs), np.float32))
+        """A clause's words share its part of the nodes by how far each moves its tone from the mean clause's."""
+        encoders, (vectors, leaves) = self.vectors.encoders, self._placed(documents, clauses)
+        codes, node_map = self._codes(documents, clauses, vectors, leaves), self.constants["head"].get("node_map", 0)
+        if not np.any(node_map):
+            slopes = np.zeros((len(vectors), 0, len(self.target.names)), np.float32)
+            return Upper(codes, np.zeros((encoders.width, 0), np.float32), slopes, np.zeros_like(codes.scores))
+        nodes, read = Nodes.of(self.variables["params"]), self._read(documents, clauses, leaves)
+        nodes = nodes._replace(head=nodes.head @ node_map, bias=np.zeros_like(nodes.bias))
+        alone = nodes.scores(read._replace(starts=documents.first_clauses))[owners(np.diff(documents.first_clauses))]
+
+        reads = np.zeros((encoders.width, 3), np.float32)
+        reads[encoders.tone_columns] = self.constants["reading"]["weights"] @ np.vstack([nodes.tone, np.eye(3)])
+        moved, shares = clauses.vectors @ reads - self.constants["centre"] @ reads, nodes.shares(read)
+        slopes = shares.slopes(moved)
+        evenly = shares.by_tone.sum(1) - np.einsum("cu,cuo->co", moved, slopes)
+        reads, slopes = reads * self.constants["spread"][:, None], slopes / clauses.shares[:, :1, None]
+        return Upper(
+            codes._replace(scores=alone.astype(np.float32)), reads, slopes.astype(np.float32), evenly.astype(np.float32)
+        )
 
     def codes(self, documents: Documents, clauses: Clauses) -> Codes:
-        """Each clause's topics and tone."""
+        """Each clause's topics and tone. No label has a part in them: the nodes' tone is the predictor's own."""
+        return self._codes(documents, clauses, *self._placed(documents, clauses))
+
+    def _placed(self, documents: Documents, clauses: Clauses) -> tuple[np.ndarray, np.ndarray]:
+        return self.found.space.place(clauses.vectors[:, self.vectors.encoders.topic_columns], documents)
+
+    def _read(self, documents: Documents, clauses: Clauses, leaves: Float[np.ndarray, "clauses leaves"]) -> ReadClauses:
+        """The nodes are those of the topics. The sub-topics' predict no better."""
+        mixture = sums_by(self.found.parent, leaves.T, len(self.found.names)).T
+        vectors, starts = clauses.vectors[:, self.vectors.encoders.tone_columns], documents.by_clause().document_starts
+        return Reading(**self.constants["reading"]).read(vectors, mixture, starts)
+
+    def _codes(self, documents: Documents, clauses: Clauses, vectors: np.ndarray, probabilities: np.ndarray) -> Codes:
         encoders, by_clause = self.vectors.encoders, documents.by_clause()
-        vectors, probabilities = self.found.space.place(clauses.vectors[:, encoders.topic_columns], documents)
         leaves = np.argsort(-probabilities, kind="stable")[:, :_LIKELIEST]
         likeliest, chances = (
             self.found.leaf_ids[leaves],

@@ -1,4 +1,4 @@
-"""The `pretrained` recipe's first weights: topics from clusters, and a head from the closed form."""
+"""The `pretrained` recipe's weights that take no steps: the tone, the topics, and a head from the closed form."""
 
 import re
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import jax
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Int
 
 from hintjax.analysis.answers import Notes
 from hintjax.analysis.scale import document_tones, ordered_by_tone
@@ -19,13 +19,17 @@ from hintjax.encoders.frozen.written import embed, shipped_for_tone, shipped_for
 from hintjax.encoders.languages import identify
 from hintjax.families.features import Features
 from hintjax.families.pretrained.closed_form import ClosedForm, Rows
+from hintjax.families.pretrained.copies import lacking_folds
 from hintjax.families.pretrained.ngrams import Ngrams
+from hintjax.families.pretrained.nodes import Reading
+from hintjax.model.frozen.nodes import shapes
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices
+from hintjax.training.folds import Folds
 
 _NGRAM_WEIGHTS, _MOST_NGRAMS = 16_000_000, 1_000_000
 _SAMPLE_WORDS = 50_000
@@ -33,11 +37,16 @@ _LEAST_SPREAD = 0.3  # of the median; an encoder has dimensions that hardly move
 
 
 class Start(NamedTuple):
-    """The closed form's constants, and each document's raw scores with its own label left out of the regressions."""
+    """The closed form's constants, and each document's raw scores with its own label left out of the regressions.
+
+    Attributes:
+        nodes: The topic nodes' scores, once they are part of the head.
+    """
 
     constants: dict[str, Any]
     scores: Float[np.ndarray, "documents outputs"]
     closed_form: ClosedForm | None
+    nodes: Folds | None = None
 
 
 def first_variables(family: Any, features: Features, start: Start, notes: Notes) -> Any:
@@ -51,6 +60,7 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
     texts, tones = written_clauses(multilingual=not english)
     written = shipped_for_tone(encoders, texts)
     tone = fit_tone(written, tones, vectors[clauses, encoders.tone_columns], owners(learned.sentence_counts))
+    reading = Reading.of(vectors[clauses, encoders.tone_columns], tone)
     found = _find_topics(family, features, learned, vectors[clauses, encoders.topic_columns], english)
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
     vectors = vectors[clauses[learned.sentences_of(sample)]]
@@ -66,22 +76,47 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
         "topic_states": (means - constants["centre"]) / constants["spread"] * members.any(1, keepdims=True),
         "topic_words": topic_words,
     }
-    return _from_writer({"constants": constants})
+    if start.closed_form is None:
+        return _from_writer({"constants": constants})
+    lacking = lacking_folds(start.closed_form.folds)
+    sizes = shapes(len(reading.bias) - 3, len(found.names) + 1, len(family.target.names))
+    params = {name: np.zeros((len(lacking), *shape), np.float32) for name, shape in sizes.items()}
+    return _from_writer({"params": params, "constants": constants | {"reading": reading._asdict(), "lacking": lacking}})
+
+
+def with_nodes(start: Start, features: Features, target: Target, nodes: Folds, bias: np.ndarray) -> Start:
+    """The head, blended again with the topic nodes as one more path. It takes over their `bias`."""
+    assert start.closed_form is not None
+    head = start.closed_form.head(nodes)
+    own = {name: getattr(head, name) for name in [*start.constants["head"], "node_map"]}
+    own["bias"] = (head.bias + bias @ head.node_map).astype(np.float32)
+    scores = np.full_like(start.scores, np.nan)  # the finished model scores the rows that it has not seen
+    scores[taught_rows(features, target)] = head.left_out
+    return Start(start.constants | {"head": _from_writer(own)}, _from_writer(scores), start.closed_form, nodes)
+
+
+def taught_rows(features: Features, target: Target) -> Int[np.ndarray, " rows"]:
+    """The numbers of the labelled documents that the model learns from."""
+    return np.flatnonzero(target.labelled(features.labels[: features.learned]))
+
+
+def calibrated(family: Any, features: Features, start: Start) -> Target:
+    target, rows = family.target, taught_rows(features, family.target)
+    if not family.config.train.calibrate:
+        return target
+    return target.calibrated(target.fit_calibration(start.scores[rows], features.labels[rows]))
 
 
 def judged(
     family: Any, features: Features, start: Start
 ) -> tuple[Target, Float[np.ndarray, "documents outputs"] | None]:
     """The calibrated target, and each learned or dev row's prediction by a fit in which nothing saw its label."""
-    target, dev = family.target, features.parts["dev"]
     if start.closed_form is None:
-        return target, None
-    learned = np.flatnonzero(target.labelled(features.labels[: features.learned]))
-    if family.config.train.calibrate:
-        target = target.calibrated(target.fit_calibration(start.scores[learned], features.labels[learned]))
+        return family.target, None
+    target, dev = calibrated(family, features, start), features.parts["dev"]
     held_out = np.full(start.scores.shape, np.nan)
     held_out[dev] = target.link(target.calibrate(start.scores[dev]))
-    held_out[learned] = start.closed_form.unseen_predictions()
+    held_out[taught_rows(features, target)] = start.closed_form.unseen_predictions(start.nodes)
     return target, held_out
 
 
@@ -110,7 +145,7 @@ def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
         nothing = {"weights": np.zeros((encoders.width, 0), np.float32), "bias": np.zeros(0, np.float32)}
         return Start(constants | {"head": nothing}, np.zeros((len(documents), 0), np.float32), None)
 
-    own = np.flatnonzero(target.labelled(features.labels[: features.learned]))
+    own = taught_rows(features, target)
     seen, labels = features.chosen(own)
     ngrams = Ngrams.of(seen, min(_NGRAM_WEIGHTS // len(target.names), _MOST_NGRAMS)) if config.model.ngrams else None
     rows = Rows(pooled[own], ngrams and ngrams.terms(seen), labels, seen.copies())

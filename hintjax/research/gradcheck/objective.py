@@ -181,6 +181,8 @@ def _against_one_device(subject: Subject) -> Iterator[Check]:
 
 def without_noise(settings: StepSettings) -> StepSettings:
     network = settings.network
+    if not hasattr(network, "settings"):  # the topic nodes have no noise
+        return settings
     return dataclasses.replace(settings, network=network.clone(settings=_at_zero(network.settings)))
 
 

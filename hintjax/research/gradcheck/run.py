@@ -17,7 +17,7 @@ from hintjax.data import Row
 from hintjax.errors import InputError
 from hintjax.families import family_of
 from hintjax.families.features import PARTS, Features
-from hintjax.families.protocol import HasSentenceTopics, TrainsBySteps
+from hintjax.families.protocol import FitsFirst, HasSentenceTopics, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.model.losses import TERMS
 from hintjax.research.gradcheck.differences import Check
@@ -34,13 +34,17 @@ _JITTER = 0.02
 
 
 class Findings(NamedTuple):
+    """`equation_14` is None for a model that has no autoencoder."""
+
     checks: list[Check]
-    equation_14: Gap
+    equation_14: Gap | None
 
 
 def _check_is_hint(config: ConfigDict) -> None:
     if not issubclass(family_of(config), HasSentenceTopics):
         raise InputError(f"gradcheck is for HINT's objective, and this is a {config.model.name} model.")
+    if config.data.target == "none" and issubclass(family_of(config), FitsFirst):
+        raise InputError(f"Without labels the {config.recipe} recipe takes no steps, so it has no gradient to check.")
 
 
 @contextlib.contextmanager
@@ -80,18 +84,21 @@ def check_model(model: TrainedModel, rows: Sequence[Row] | None = None, mentions
     _check_is_hint(model.config)
     subject = subject_of(model, rows or _random_rows(model, mentions))
     with jax.enable_x64():
-        probe = _probe(subject)
+        probe = _probe(subject) if "autoencoder" in subject.state.params else None
         checks = check_objective(subject)
         for term in subject.terms:
             if all(check.gradient_norm == 0 for check in checks if check.term == term):
                 _log.warning("The term %s has no gradient in this batch, so its check shows little.", term)
+        if probe is None:
+            return Findings(checks, None)
         return Findings([*check_regularisers(probe), *checks], equation_14_gap(probe))
 
 
 def subject_of(model: TrainedModel, rows: Sequence[Row] | None = None) -> Subject:
     model = dataclasses.replace(model, config=_checkable(model.config))
     family = model.family
-    assert isinstance(family, TrainsBySteps)
+    if not isinstance(family, TrainsBySteps):
+        raise InputError("This model is from an earlier release, whose steps are no longer taken. Train it again.")
     with _quietly():
         features = features_of(model, rows or _random_rows(model, None))
         whole, shared = (family.task(features, shares) for shares in (1, max(jax.local_device_count(), 2)))
@@ -99,7 +106,8 @@ def subject_of(model: TrainedModel, rows: Sequence[Row] | None = None) -> Subjec
     class_weights = np.linspace(0.5, 1.5, len(model.target.names))
     variables, batches = _in_float64(model.variables), _in_float64([task.batches.batch(0) for task in (whole, shared)])
     state: Any = State(np.zeros((), np.int32), variables["params"], variables.get("batch_stats", {}), {})
-    fixed = Fixed(variables["constants"], class_weights, jax.random.PRNGKey(model.config.seed))
+    constants = variables["constants"] if whole.constants is None else whole.constants
+    fixed = Fixed(constants, class_weights, jax.random.PRNGKey(model.config.seed))
     return Subject(whole.step, state, fixed, *batches)
 
 

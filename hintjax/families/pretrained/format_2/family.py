@@ -73,7 +73,9 @@ class SentenceGraphFamily(FrozenFamily):
         topic = mixture.argmax(-1)
         fit = np.sum(self.trained_topics().trained[topic] * placed.vectors, -1)
         topic = np.where(placed.has_topic, topic, NO_TOPIC)
-        return Upper(Codes.certain(topic, mixture.max(-1), fit, placed.vectors, alone), reads, slopes)
+        return Upper(
+            Codes.certain(topic, mixture.max(-1), fit, placed.vectors, alone), reads, slopes, np.zeros_like(alone)
+        )
 
     @functools.cached_property
     def _space(self) -> SentenceSpace:

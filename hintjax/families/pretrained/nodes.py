@@ -1,0 +1,112 @@
+"""What trained topic nodes make of documents, and how that is shared among clauses and words.
+
+This is `TopicNodes` in NumPy, so that a prediction compiles nothing and its parts add up in float64.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+from scipy.special import exprel, softmax
+
+from hintjax.analysis.tone import Tone
+from hintjax.model.batching.clauses import ReadClauses
+from hintjax.model.frozen.nodes import CONTEXT, DAMPING, SUREST, paced
+from hintjax.text.ragged import owners
+from hintjax.text.vectors import sums_by
+
+_UNITS = 128
+_SAMPLE_CLAUSES = 20_000
+_TONE_SHARPNESS = 2.5  # the reported tone is softened for the costs' sake; a prediction gains from a decided one
+_LEAST_SPREAD = 0.3  # of the median
+_PATH = (np.arange(8) + 0.5) / 8
+
+
+class Reading(NamedTuple):
+    """An affine map from a clause's vector to its `states` and then its three `tones`. It needs no labels."""
+
+    weights: Float[np.ndarray, "width columns"]
+    bias: Float[np.ndarray, " columns"]
+
+    @classmethod
+    def of(cls, vectors: Float[np.ndarray, "clauses width"], tone: Tone) -> "Reading":
+        """The states are the principal components of these clauses, standardised."""
+        sample = vectors[:: len(vectors) // _SAMPLE_CLAUSES + 1]
+        centre, spread = sample.mean(0), sample.std(0)
+        spread = np.maximum(spread, _LEAST_SPREAD * np.median(spread) + 1e-4)
+        sample = (sample - centre) / spread
+        directions = np.linalg.eigh(sample.T @ sample)[1][:, -_UNITS:] / spread[:, None]
+        weights = np.hstack([directions, _TONE_SHARPNESS * tone.weights])
+        return cls(
+            weights.astype(np.float32), np.append(-centre @ directions, _TONE_SHARPNESS * tone.bias).astype("f4")
+        )
+
+    def read(
+        self,
+        vectors: Float[np.ndarray, "clauses width"],
+        mixture: Float[np.ndarray, "clauses topics"],
+        starts: np.ndarray,
+    ) -> ReadClauses:
+        """What a row of `mixture` lacks of one is the chance of no topic."""
+        found = (vectors @ self.weights + self.bias).astype(np.float32)
+        mixture = np.column_stack([mixture, np.maximum(1 - mixture.sum(1), 0)])
+        return ReadClauses(found[:, :-3], found[:, -3:], np.log(mixture + 1e-4).astype(np.float32), starts)
+
+
+class Shares(NamedTuple):
+    """Each clause's part of its document's scores, which is the sum of `by_tone`.
+
+    Attributes:
+        logits: Of its tone, among the document's other clauses.
+        by_tone: What its praise and its criticism add.
+    """
+
+    logits: Float[np.ndarray, "clauses 3"]
+    by_tone: Float[np.ndarray, "clauses 2 outputs"]
+
+    def slopes(self, moved: Float[np.ndarray, "clauses 3"]) -> Float[np.ndarray, "clauses 3 outputs"]:
+        """The mean slope of each part by its logits, on their way here from where they were before they `moved`.
+
+        The slope at the end alone would be zero for a clause whose tone is plain, and so point at no word.
+        """
+        mean = np.zeros((len(moved), 3, 2))
+        for back in _PATH:
+            tones = softmax(self.logits - back * moved, 1)
+            mean += (np.eye(3, 2) - tones[:, :, None]) * tones[:, None, :2] / len(_PATH)
+        return mean @ (self.by_tone / np.maximum(softmax(self.logits, 1)[:, :2, None], 1e-300))
+
+
+class Nodes(NamedTuple):
+    """One copy's weights, as `paced` names them."""
+
+    tone: Float[np.ndarray, "units 3"]
+    tone_bias: Float[np.ndarray, " 3"]
+    sharpness: Float[np.ndarray, " 1"]
+    topic_bias: Float[np.ndarray, " topics"]
+    head: Float[np.ndarray, "2 topics outputs"]
+    bias: Float[np.ndarray, " outputs"]
+
+    @classmethod
+    def of(cls, params: Any, copy: int = 0) -> "Nodes":
+        """The first copy has seen every row."""
+        return cls(**paced({name: np.asarray(values[copy], np.float64) for name, values in params.items()}))
+
+    def scores(self, read: ReadClauses) -> Float[np.ndarray, "documents outputs"]:
+        return np.tensordot(-np.expm1(-self._hazards(read)[2]), self.head, 2) + self.bias
+
+    def shares(self, read: ReadClauses) -> Shares:
+        """A node is 1 - exp(-H), where H is a sum over clauses. Each has the share of the node that it has of H."""
+        logits, by_clause, by_document = self._hazards(read)
+        of_nodes = by_clause * exprel(-by_document)[owners(read.counts)]
+        return Shares(logits, np.einsum("ckt,kto->cko", of_nodes, self.head, optimize=True))
+
+    def _hazards(self, read: ReadClauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The tones' logits; -log(1 - z x tone) by clause, tone and topic; and its sums by document."""
+        document, documents = owners(read.counts), len(read.counts)
+        alone, counts = read.tones + read.states @ self.tone + self.tone_bias, read.counts[document, None]
+        logits = alone + CONTEXT * (sums_by(document, alone, documents)[document] - alone) / counts
+        tones = SUREST * counts**-DAMPING * softmax(logits, 1)[:, :2]
+        mixture = softmax(self.sharpness * read.log_mixture + self.topic_bias, 1)
+        hazards = -np.log1p(-tones[:, :, None] * mixture[:, None])
+        sums = sums_by(document, hazards.reshape(len(document), 2 * mixture.shape[1]), documents)
+        return logits, hazards, sums.reshape(documents, *hazards.shape[1:])
