@@ -61,7 +61,8 @@ class Task(NamedTuple):
 
     Attributes:
         epochs: The most, unless `train.epochs` says otherwise.
-        keeps_last: Whether the last weights are kept, so that the dev labels are only watched, and choose nothing.
+        keeps_last: Whether the last weights are kept, so that the dev labels choose nothing. Only the dev loss is
+            then logged: the network is one part of a model, and its accuracy would be taken for the whole's.
         constants: Those that the step reads, if not all of the model's.
         parts: Each device differentiates this many shares of a batch in turn, and adds up their gradients.
     """
@@ -224,7 +225,8 @@ class Trainer:
         measures, calibration = self._validation.score(variables)
         if not math.isfinite(measures["log_loss"]):
             self._diverged("dev loss (cross_entropy)", self._step)
-        history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", measures)
+        shown = {"log_loss": measures["log_loss"]} if self._keeps_last else measures
+        history.add(self._step, self._step / self._batches.steps_per_epoch, "dev", shown)
         if self._keeps_last:
             return
         loss, lowest = measures["log_loss"], math.inf if progress.best_loss is None else progress.best_loss

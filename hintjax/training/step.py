@@ -136,7 +136,7 @@ def objective(
 
     The function gives this device's share of the loss, with new batch statistics and its share of each term. Its
     argument is the weights, with a word vector for each of `batch.vector_rows`, not for the whole vocabulary.
-    With a `ClauseBatch`, the weights have a leading axis of copies. Each has its own labels, and the loss is their mean.
+    With a `ClauseBatch`, the weights have a leading axis of copies. Each has its own labels; the loss is their mean.
     """
     network, table = _split(state.params)
     noise = jax.random.fold_in(jax.random.fold_in(fixed.key, state.step), jax.lax.axis_index(AXIS))

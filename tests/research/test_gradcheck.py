@@ -10,7 +10,9 @@ from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.config import recipe
 from hintjax.config.keys import update
+from hintjax.errors import InputError
 from hintjax.model import held, losses, regularisers
+from hintjax.model.frozen import nodes
 from hintjax.research.gradcheck import run
 from hintjax.research.gradcheck.objective import check_objective
 from hintjax.research.gradcheck.regularisers import REGULARISERS, Probe, check_regularisers
@@ -63,34 +65,35 @@ def test_the_command_checks_every_term_at_trained_weights_and_shows_that_equatio
     assert found["equation_14"]["relative_error"] > 0.1
 
 
-@pytest.mark.parametrize(
-    ("name", "target"), [("paper", "class"), ("finetuned", "tags"), ("pretrained", "rating"), ("pretrained", "none")]
-)
+@pytest.mark.parametrize(("name", "target"), [("paper", "class"), ("finetuned", "tags"), ("pretrained", "rating")])
 def test_each_recipe_and_target_passes_at_random_weights(name, target, tiny_bert):
     config = update(recipe(name), {"model.topics": 4}) if name == "pretrained" else lstm_config(name)
     update(config, {"data.target": target, "model.pretrained": str(tiny_bert), "model.chunk_pieces": 128})
     checks = checked(run.random_model(config))
     assert not failures(checks)
     terms = {check.term for check in checks if check.against == DIFFERENCES}
-    assert {"reconstruction", "orthogonality"} <= terms
-    assert ("cross_entropy" in terms) == (target != "none")
+    assert {"cross_entropy", *(["drift"] if name == "pretrained" else ["reconstruction", "orthogonality"])} <= terms
 
 
-def test_a_gradient_cut_in_the_mean_over_sentences_is_found(frozen, monkeypatch):
-    right = losses.sentence_mean
-    monkeypatch.setattr(losses, "sentence_mean", lambda *arguments: jax.lax.stop_gradient(right(*arguments)))
-    found = failures(checked(frozen(reconstruction=1.0, uniqueness=1.0)))
-    assert found == {("reconstruction", part, DIFFERENCES) for part in ("encoder", "decoder")}
+def test_without_labels_the_pretrained_recipe_has_nothing_to_check():
+    with pytest.raises(InputError, match="takes no steps"):
+        run.random_model(update(recipe("pretrained"), {"data.target": "none"}))
 
 
-def test_a_pretrained_workdir_is_checked_on_sentences_that_have_topics_and_an_idle_term_is_named(
-    frozen, monkeypatch, caplog
-):
-    monkeypatch.setattr(run, "check_regularisers", lambda probe: [])
+def test_a_gradient_cut_in_the_pooling_of_clauses_is_found(frozen, monkeypatch):
+    right = nodes.segment_sum
+    monkeypatch.setattr(nodes, "segment_sum", lambda *arguments: jax.lax.stop_gradient(right(*arguments)))
+    found = failures(checked(frozen(cross_entropy=1.0, drift=1.0)))
+    assert found == {("cross_entropy", part, DIFFERENCES) for part in ("tone", "tone_bias", "sharpness", "topic_bias")}
+
+
+def test_every_weight_of_trained_nodes_is_checked_and_an_idle_term_is_named(frozen, monkeypatch, caplog):
     monkeypatch.setitem(losses.TERMS, "idle", lambda output, batch: jnp.ones(len(batch.labels)))
-    checks = run.check_model(frozen(reconstruction=1.0, idle=1.0)).checks
-    assert not failures(checks)
-    assert {check.term for check in checks if check.gradient_norm} == {"reconstruction"}
+    model = frozen(cross_entropy=1.0, drift=1.0, idle=1.0)
+    checks, equation_14 = run.check_model(model)
+    assert not failures(checks) and equation_14 is None
+    moved = {(check.term, check.matrix) for check in checks if check.gradient_norm and check.against == DIFFERENCES}
+    assert moved == {("drift", "tone"), ("drift", "head")} | {("cross_entropy", p) for p in model.variables["params"]}
     assert "The term idle has no gradient" in caplog.text
 
 
@@ -111,7 +114,8 @@ def test_users_terms_fail_by_name_for_a_nan_a_slight_error_or_a_dependence_on_th
     checks = checked(frozen(**dict.fromkeys(terms, 1.0)))
     assert failures(checks) == {
         ("root_of_zero", "all", DIFFERENCES),
-        ("slightly_off", "nodes", DIFFERENCES),
+        ("slightly_off", "tone", DIFFERENCES),
+        ("slightly_off", "tone_bias", DIFFERENCES),
         ("by_device", "all", "1 device, on 2"),
     }
     assert {check.term for check in checks} == set(terms)
@@ -120,7 +124,6 @@ def test_users_terms_fail_by_name_for_a_nan_a_slight_error_or_a_dependence_on_th
 
 def test_the_command_takes_terms_from_a_config_file_and_exits_with_1(tiny_bert, tmp_path, monkeypatch, capsys):
     monkeypatch.setitem(losses.TERMS, "mine", None)
-    monkeypatch.setattr(run, "check_regularisers", lambda probe: [])
     (tmp_path / "mine.py").write_text("""
 import jax.numpy as jnp
 from hintjax.config import recipe

@@ -68,9 +68,9 @@ def test_a_terms_fingerprint_follows_its_code_its_helpers_and_their_constants(co
 def test_a_run_is_not_taken_for_one_of_an_edited_term(workdir, train, tmp_path, monkeypatch, capsys):
     shutil.copytree(workdir, tmp_path / "run")
     assert train("pretrained") == 0
-    monkeypatch.setattr(regularisers, "EPSILON", 1e-6)
+    monkeypatch.setitem(losses.TERMS, "drift", losses.uniqueness)
     assert train("pretrained") == 2
-    assert "loss.uniqueness" in capsys.readouterr().err
+    assert "loss.drift" in capsys.readouterr().err
 
 
 def test_a_term_of_the_wrong_shape_is_named(config_file, train, capsys):
@@ -79,7 +79,7 @@ def test_a_term_of_the_wrong_shape_is_named(config_file, train, capsys):
 
 
 def test_a_term_whose_gradient_stops_being_finite_is_named(config_file, train, capsys):
-    zero_once_trained = "size(output.scores) * (output.scores == batch.start).all()"
+    zero_once_trained = "(1 + size(output.scores)) * (output.scores == 0).all()"
     assert train(config_file("size(output.scores)", f"jnp.sqrt({zero_once_trained} + (batch.labels < 0))")) == 1
     assert "The gradient of the loss term mine is not finite at step 2." in capsys.readouterr().err
 

@@ -4,6 +4,7 @@ The first sees every row, and is the model. Each of the others lacks one fold or
 """
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,12 @@ class Copies:
         classes = np.where(sees, for_batches(self._target, labels)[0][:, None], -1)
         return Lessons(pad(classes, seats, -1).T, targets, self._taught, self._weights)
 
-    def folds(self, params: Any) -> Folds:
-        """The rows' scores by the copies that have not seen them."""
+    def folds(self, scores: Callable[[int, np.ndarray], np.ndarray]) -> Folds:
+        """The rows' scores by the copies that have not seen them. `scores` takes a copy's number and some rows'."""
 
         def scorer(inside: np.ndarray, outside: np.ndarray) -> np.ndarray:
             copy = int(np.flatnonzero((self._sees == inside).all(1))[0])
-            return Nodes.of(params, copy).scores(self.read.select(np.flatnonzero(outside)))
+            return scores(copy, np.flatnonzero(outside))
 
         return Folds(self._fold, len(self._target.names), scorer)
 

@@ -85,11 +85,12 @@ class PretrainedFamily(FrozenFamily):
         model, begun = self._begun(features, session.cache)
         if begun.closed_form is None:  # there are no labels
             return Fit(model, [], 0, 0)
-        task, copies = model._task(features, None, begun.scores)
+        task, copies = model.training(features)
 
         def conclude(params: Any) -> Any:
             nonlocal begun
-            begun = start.with_nodes(begun, features, model.target, copies.folds(params), Nodes.of(params).bias)
+            folds = copies.folds(lambda copy, rows: Nodes.of(params, copy).scores(copies.read.select(rows)))
+            begun = start.with_nodes(begun, features, model.target, folds, Nodes.of(params).bias)
             return model.constants | begun.constants
 
         variables, steps, progress = Trainer(self.config, task, model.variables, session).run(conclude)
@@ -111,12 +112,10 @@ class PretrainedFamily(FrozenFamily):
         return dataclasses.replace(model, target=start.with_good_end(model, features, target, notes)), begun
 
     def task(self, features: Features, shares: int | None = None) -> Task:
-        return self._task(features, shares, None)[0]
+        return self.training(features, shares)[0]
 
-    def _task(
-        self, features: Features, shares: int | None, linear: Float[np.ndarray, "documents outputs"] | None
-    ) -> tuple[Task, Copies]:
-        """The dev split is watched through the mean of the nodes' and the `linear` head's left-out scores."""
+    def training(self, features: Features, shares: int | None = None) -> tuple[Task, Copies]:
+        """The loop's task, and the copies that it trains. A dev row is scored by nodes that have not seen it."""
         from hintjax.families.pretrained.start import taught_rows
 
         config, target, documents, dev = self.config, self.target, features.documents, features.parts["dev"]
@@ -127,8 +126,7 @@ class PretrainedFamily(FrozenFamily):
         copies = Copies(read.select(rows), features.labels[rows], fold[rows], lacking, target, config)
 
         def dev_logits(variables: Any, own: np.ndarray) -> np.ndarray:
-            found = unseen_scores(devices.to_host(variables["params"]), read.select(dev[own]), fold[dev[own]])
-            return found if linear is None else (found + linear[dev[own]]) / 2
+            return unseen_scores(devices.to_host(variables["params"]), read.select(dev[own]), fold[dev[own]])
 
         shares, alike = shares or jax.device_count(), np.ones(len(target.names), np.float32)
         task = Task(

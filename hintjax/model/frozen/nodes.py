@@ -86,10 +86,10 @@ class TopicNodes(nn.Module):
         return NodeOutput(scores, scores, context, topic_words, topics, False, nodes, drift)
 
     def topics(self, batch: ClauseBatch, logits: Float[Array, "clauses topics"]) -> TopicCode:
-        """The topics are found before training, so there is no decoder. benchmarks/parts.py tries one."""
+        """The topics are found before training, so there is no decoder. benchmarks/nodes.py tries one."""
         mixture = jax.nn.softmax(logits) * (batch.sentence_document < len(batch.labels))[:, None]
         return TopicCode(mixture, logits[:, :0], logits.T[:, :0])
 
     def linked(self, nodes: Float[Array, "documents 2 topics"]) -> Float[Array, "documents 2 topics"]:
-        """No graph joins the nodes. benchmarks/parts.py tries one."""
+        """No graph joins the nodes. benchmarks/nodes.py tries one."""
         return nodes

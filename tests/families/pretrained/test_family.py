@@ -10,28 +10,36 @@ import numpy as np
 import pytest
 
 import hintjax
+from hintjax.api import fit
 from hintjax.api.read import open_model
 from hintjax.cli import main
+from hintjax.config import recipe
+from hintjax.config.keys import update
+from hintjax.data import Corpus
 from hintjax.encoders.frozen.group import Encoders
-from hintjax.families.pretrained.closed_form import ClosedForm
+from hintjax.families.pretrained import closed_form, start
+from hintjax.families.pretrained.nodes import Nodes
+from hintjax.research.gradcheck.run import features_of
+from hintjax.workdir.run import open_run
 from tests.reviews import assert_adds_up, make_reviews, read_lines, rows_of
 
 TEXTS = ["The waiter was awful. There was a sofa, and a zebra!", "The soup was lovely", "", "(...)", "Taxi. " * 600]
 
 
 @pytest.fixture(scope="module")
-def with_a_graph(workdir):
-    """As if the gradient steps had been kept."""
-    fitted = open_model(workdir)
-    model = fitted.model
-    classes = np.random.default_rng(0).normal(size=model.variables["params"]["classes"].shape).astype(np.float32)
-    params = model.variables["params"] | {"classes": classes}
-    return dataclasses.replace(fitted, model=dataclasses.replace(model, variables=model.variables | {"params": params}))
+def with_nodes(workdir):
+    """With nodes that have moved far, and weigh much in the blend."""
+    fitted, rng = open_model(workdir), np.random.default_rng(0)
+    params, constants = fitted.model.variables["params"], fitted.model.variables["constants"]
+    params = jax.tree.map(lambda leaf: leaf + 0.1 * rng.standard_normal(leaf.shape, np.float32), params)
+    head = constants["head"] | {"node_map": np.eye(2, dtype=np.float32)}
+    variables = {"params": params, "constants": constants | {"head": head}}
+    return dataclasses.replace(fitted, model=dataclasses.replace(fitted.model, variables=variables))
 
 
-def test_words_add_up_to_sentences_topics_and_the_score(workdir, with_a_graph):
+def test_words_add_up_to_mentions_sentences_topics_and_the_score(workdir, with_nodes):
     scores = []
-    for fitted in (open_model(workdir), with_a_graph):
+    for fitted in (open_model(workdir), with_nodes):
         records = [record for _, record in fitted.explain(rows_of(TEXTS))]
         for record in records:
             assert_adds_up(record)
@@ -40,6 +48,21 @@ def test_words_add_up_to_sentences_topics_and_the_score(workdir, with_a_graph):
         np.testing.assert_allclose([list(record["probabilities"].values()) for record in records], predicted, atol=1e-4)
         scores.append(records[0]["scores"]["neg"])
     assert abs(scores[0] - scores[1]) > 0.01
+
+
+def test_a_prediction_holds_the_scores_of_the_module_that_was_trained(with_nodes):
+    """Training runs `TopicNodes` on padded batches, and a prediction adds up its words' parts in NumPy."""
+    model = with_nodes.model
+    features = features_of(model, rows_of(TEXTS, ["neg", "pos"] * 2 + ["neg"]))
+    family, (task, copies) = model.family, model.family.training(features)
+    batch = copies.read.batch(copies.lessons(np.arange(len(TEXTS)), 8), 1024)
+    params = jax.tree.map(lambda leaf: leaf[0], model.variables["params"])
+    trained = np.asarray(task.step.network.apply({"params": params}, batch).scores)[: len(TEXTS)]
+    constants = family.constants | {"head": family.constants["head"] | {"node_map": np.zeros((2, 2), np.float32)}}
+    without = dataclasses.replace(family, variables=model.variables | {"constants": constants})
+    added = family.scores(features.documents) - without.scores(features.documents)
+    np.testing.assert_allclose(added + Nodes.of(model.variables["params"]).bias, trained, atol=1e-3)
+    assert np.abs(added).max() > 0.1
 
 
 def test_it_gives_no_field_that_it_does_not_have(workdir, capsys):
@@ -51,14 +74,14 @@ def test_it_gives_no_field_that_it_does_not_have(workdir, capsys):
     assert "has no label_attention" in capsys.readouterr().err
 
 
-def test_a_text_gets_the_same_result_alone_and_among_others(with_a_graph):
-    among = [found for _, found, _ in with_a_graph.model.predict(rows_of(TEXTS))]
-    alone = [next(with_a_graph.model.predict(rows_of([text])))[1] for text in TEXTS[:3]]
+def test_a_text_gets_the_same_result_alone_and_among_others(with_nodes):
+    among = [found for _, found, _ in with_nodes.model.predict(rows_of(TEXTS))]
+    alone = [next(with_nodes.model.predict(rows_of([text])))[1] for text in TEXTS[:3]]
     np.testing.assert_allclose(alone, among[:3], atol=1e-5)
 
 
-def test_a_sentence_alone_has_the_probabilities_that_it_is_given_in_a_document(with_a_graph):
-    (_, whole), (_, first) = with_a_graph.explain(rows_of([TEXTS[0], "The waiter was awful."]))
+def test_a_sentence_alone_has_the_probabilities_that_it_is_given_in_a_document(with_nodes):
+    (_, whole), (_, first) = with_nodes.explain(rows_of([TEXTS[0], "The waiter was awful."]))
     assert whole["sentences"][0]["probabilities"] == pytest.approx(first["probabilities"], abs=1e-3)
 
 
@@ -68,8 +91,29 @@ def test_a_small_table_is_judged_on_every_row_and_keeps_the_older_fields(workdir
     assert (metrics["headline"], found["documents"], metrics["test"]["documents"]) == ("cross_validation", 300, 30)
     assert 0.97 < found["intervals"]["accuracy"]["low"] < found["accuracy"] == 1
     assert metrics["linear"]["dev"]["accuracy"] == 1
-    assert metrics["train"]["steps"] > metrics["train"]["best_step"] == 0
-    assert "reconstruction" in read_lines(workdir / "history.jsonl")[1]["train"]
+    assert metrics["train"]["steps"] == metrics["train"]["best_step"] == 10
+    history = read_lines(workdir / "history.jsonl")
+    assert "drift" in history[0]["train"] and set(history[1]["dev"]) == {"log_loss"}
+
+
+@pytest.mark.parametrize(("target", "values"), [("class", ("a", "b")), ("rating", (1.0, 5.0))])
+def test_a_rows_own_label_has_no_part_in_the_prediction_that_it_is_judged_by(tiny, target, values):
+    settings = tiny | {"data.target": target, "train.class_weights": "balanced", "train.learning_rate": 0.02}
+    texts, labels = make_reviews(40)
+    labels = [values[label == "pos"] for label in labels]
+
+    def held_out(own):
+        rows = rows_of(texts, [own, *labels[1:]])
+        corpus = Corpus(rows[4:], rows[:4], [], values if target == "class" else ("rating",))
+        model, features = fit.new_model(update(recipe("pretrained"), settings), corpus, None)
+        with open_run(None, False) as run:
+            found = model.family.fit(features, run)
+        assert found.family.constants["head"]["node_map"].any()
+        return found.held_out, features.parts["dev"][0]
+
+    (one, row), (other, _) = map(held_out, values)
+    np.testing.assert_allclose(one[row], other[row], atol=1e-4)
+    assert np.abs(one - other).max() > 0.01
 
 
 def test_labels_of_pure_chance_are_not_called_predictable_though_texts_repeat(tiny):
@@ -86,7 +130,7 @@ def test_a_rare_class_is_named_with_its_own_figure(tiny_flags, tmp_path, capsys)
     printed = capsys.readouterr()
     assert "Rare class 'odd': it finds 0 of its 3 rows" in printed.out
     assert "95% interval" in printed.out
-    assert "reconstruction" not in printed.err
+    assert "drift" not in printed.err
 
 
 def test_no_sentence_is_encoded_twice_and_a_longer_run_resumes(workdir, reviews, tiny_flags, tmp_path, monkeypatch):
@@ -103,18 +147,18 @@ def test_no_sentence_is_encoded_twice_and_a_longer_run_resumes(workdir, reviews,
     assert main([*command, "--config.train.epochs=3", "--overwrite"]) == 0
     chex.assert_trees_all_close(resumed.model.variables, open_model(run).model.variables, atol=1e-5)
     steps = [record["step"] for record in read_lines(run / "history.jsonl") if "dev" in record]
-    assert steps == [0, 4, 8, 12] and resumed.analysis.metrics["train"]["steps"] == 12
+    assert steps == [5, 10, 15] and resumed.analysis.metrics["train"]["steps"] == 15
     assert max(encoded) < 200 < sum(len(text.split(". ")) for text in make_reviews(300)[0])
 
 
-def test_steps_are_kept_where_they_win_on_held_out_rows(monkeypatch, tiny):
-    """The closed form is made useless, so the graph has everything to learn."""
-    head = ClosedForm.head
-    monkeypatch.setattr(ClosedForm, "head", lambda self: jax.tree.map(np.zeros_like, head(self)))
-    config = tiny | {"train.learning_rate": 0.01}
-    model = hintjax.HintClassifier(4, epochs=20, config=config).fit(*make_reviews(300))
-    assert model.metrics_["train"]["best_step"] > 0
+def test_the_nodes_alone_can_learn_the_labels(monkeypatch, tiny):
+    """The ridge regressions are made useless."""
+
+    def useless(inputs, wanted, importance, loss):
+        return np.zeros((inputs.shape[1], wanted.shape[1])), np.zeros(wanted.shape[1]), np.zeros_like(wanted)
+
+    monkeypatch.setattr(closed_form, "dense_ridge", useless)
+    monkeypatch.setattr(start, "_name_paths", lambda family, spread: [])
+    model = hintjax.HintClassifier(4, epochs=20, config=tiny | {"model.ngrams": False}).fit(*make_reviews(300))
     assert model.score(*make_reviews(60, seed=1)) > 0.85
     assert_adds_up(model.explain(TEXTS[:1])[0])
-    family = model._fitted.model.family
-    assert np.sum(family.topic_centres() * family._space.centres, -1).min() > 0.9
