@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.small_data import shuffled, trained
-from hintjax.api.edit import Changes, edit
+from hintjax.api.edit.changes import Changes, edit
 from hintjax.data import Row
 from hintjax.files import write_json
 from hintjax.training.compute.process import start_jax

@@ -22,7 +22,7 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.small_data import shuffled, trained
 from hintjax.api import fit
-from hintjax.api.edit import Changes, edit
+from hintjax.api.edit.changes import Changes, edit
 from hintjax.config import recipe
 from hintjax.config.keys import update
 from hintjax.data import Row, split_rows

@@ -16,7 +16,8 @@ MANIFEST = "hintjax.json"
 LOGS = ("checkpoints", "history.jsonl", "tensorboard")
 WORKDIR_NAMES = (
     *(MANIFEST, "config.json", "vocabulary.json", "trained_on.npy", "weights.safetensors", "split.safetensors"),
-    *("sources.json", "transformer.json", "tokenizer.json", "encoders", "fallback.json"),
+    *("sources.json", "transformer.json", "tokenizer.json", "encoders", "fallback.json", "keeps_topics.json"),
+    "kept_topics.npz",
     *("metrics.json", "topics.json", "words.json", "report.html", "edits.json", "mentions.npz", "report_data.npz"),
     *LOGS,
 )

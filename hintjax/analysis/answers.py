@@ -93,7 +93,17 @@ def _as_general(codes: Codes, chosen: Bool[np.ndarray, " clauses"], topics: Topi
 
 def clause_key(clause: str, question: str = "") -> int:
     """A hash of a clause's words and of its question's tone, by which a person's answer for it is found again."""
-    return text_key(f"{side_of(question) or ''} {readable(clause)}")
+    return _key(side_of(question), readable(clause))
+
+
+def clause_keys(clause: str) -> list[int]:
+    """Its `clause_key` under a question of no tone, and then of either."""
+    words = readable(clause)
+    return [_key(side, words) for side in (None, "praise", "criticism")]
+
+
+def _key(side: str | None, words: str) -> int:
+    return text_key(f"{side or ''} {words}")
 
 
 def notes_of(

@@ -12,6 +12,7 @@ from hintjax.analysis.groups import SMALL, Grouping, folded, grouping
 from hintjax.analysis.intervals import means, p_values, significant
 from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions
 from hintjax.analysis.records import Group, Heading, TopicEstimates
+from hintjax.analysis.topics.steps import finest
 from hintjax.data.targets.metrics import share
 
 _OUTPUTS, _OUTPUTS_IN_GROUPS = 100, 12  # past these, `impact` has only the outputs that the topic moves most
@@ -68,9 +69,8 @@ def estimates(
 
 def levels(headings: Sequence[Heading]) -> list[tuple[list[Heading], list[Heading]]]:
     """For the topics and then for the sub-topics, if any: all that share out the mentions, and that level's own."""
-    finest = [one for heading in headings for one in heading.get("subtopics") or [heading]]
     subtopics = [one for heading in headings for one in heading.get("subtopics", ())]
-    return [(every, own) for every, own in ((list(headings), list(headings)), (finest, subtopics)) if own]
+    return [(every, own) for every, own in ((list(headings), list(headings)), (finest(headings), subtopics)) if own]
 
 
 def effects(mentions: Mentions, topic: int) -> Effects:

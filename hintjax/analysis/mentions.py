@@ -161,3 +161,24 @@ class Mentions(Table):
         assert self.texts is not None
         start, end = spans[number]
         return self.texts[self.document[number]][start:end]
+
+
+def joined(first: Mentions, second: Mentions) -> Mentions:
+    """The documents of one table and then of another that has its columns, coded under the same topics."""
+    questions = list(dict.fromkeys([*first.questions, *second.questions]))
+    places = np.array([*map(questions.index, second.questions), -1])
+    second = dataclasses.replace(second, document=second.document + len(first), question=places[second.question])
+    fields = {
+        field.name: (getattr(first, field.name), getattr(second, field.name)) for field in dataclasses.fields(first)
+    }
+    arrays: Any = {name: np.concatenate(pair) for name, pair in fields.items() if isinstance(pair[0], np.ndarray)}
+    return dataclasses.replace(
+        first,
+        **arrays,
+        ids=first.ids + second.ids,
+        texts=None if first.texts is None or second.texts is None else first.texts + second.texts,
+        columns={name: cells + second.columns[name] for name, cells in first.columns.items()},
+        questions=questions,
+        trained=Codes(*map(np.concatenate, zip(first.trained, second.trained, strict=True))),
+        chances=sparse.vstack([first.chances, second.chances], "csc"),
+    )

@@ -40,6 +40,7 @@ class RunMetrics(TypedDict, total=False):
     train: TrainSummary
     linear: Yardstick
     topics: TopicHealth
+    added: int  # the rows that `add` has appended since, which these figures leave out
     fallback: str  # which model this is and why, if the hub could not be reached for the usual one
 
 

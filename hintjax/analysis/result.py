@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hintjax.analysis.explanations import Explained
 from hintjax.analysis.mentions import Mentions, Table
 from hintjax.analysis.records import Agreement, GlobalWord, News, RunMetrics, Topic
-from hintjax.analysis.topics.rules import Edits
+from hintjax.analysis.topics.steps import Edits
 from hintjax.data.targets import Target
 from hintjax.training.history import Record
 

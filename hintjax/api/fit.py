@@ -10,6 +10,7 @@ from ml_collections import ConfigDict
 
 from hintjax.analysis.set_aside import passages_of, set_aside
 from hintjax.api.analyse import analyse, check_dates
+from hintjax.api.edit.keeping import KEEPS, earlier_run, with_earlier_edits, with_earlier_topics
 from hintjax.api.scoring import score_run
 from hintjax.config.files import is_stand_in
 from hintjax.config.keys import check_values, moved_to
@@ -65,8 +66,13 @@ def read_before(path: Path) -> ReadOptions:
     return ReadOptions(stored.text_columns, as_written=True) if stored.as_written else ReadOptions()
 
 
-def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False) -> Fitted | None:
-    """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None."""
+def train(
+    config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False, new_topics: bool = False
+) -> Fitted | None:
+    """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None.
+
+    A model that replaces the workdir's keeps its topics, edits and checks, unless `new_topics` is set.
+    """
     check(config, path, overwrite)
     make_room_for_code()
     data = fingerprints(corpus) | term_fingerprints(config)
@@ -82,12 +88,15 @@ def train(config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrit
         check_dates(corpus, config.data.dates)
         try:
             model, features = _resumed(config, corpus, run) if run.resuming else _begun(config, corpus, run.cache)
-            model = run.begin(model, data)
+            is_same_run = run.resuming and run.folder == path
+            keeps = (is_same_run or KEEPS in model.files) if run.resuming else not new_topics
+            earlier = earlier_run(path) if keeps else None
+            model = run.begin(model if run.resuming else with_earlier_topics(model, features.rows, earlier), data)
             fit = model.family.fit(features, run)
             devices.leave_hosts()
             if not devices.is_writer():
                 return None
-            fitted = _finished(model, fit, features)
+            fitted = with_earlier_edits(_finished(model, fit, features), earlier, is_same_run)
             run.finish(fitted, data)
             return fitted
         except OSError as error:

@@ -19,6 +19,7 @@ from hintjax.data import ReadOptions, corpus_of
 from hintjax.data.sources import resolve_source, source_stem
 from hintjax.data.targets import TARGETS
 from hintjax.errors import InputError
+from hintjax.files import MANIFEST
 
 if TYPE_CHECKING:
     from hintjax.analysis.result import Analysis
@@ -39,7 +40,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--workdir", type=Path, metavar="DIR", help="where the run is kept (default: under runs/)")
     parser.add_argument(
-        "--overwrite", action="store_true", help="start afresh; the workdir's model goes once the new one has finished"
+        "--overwrite",
+        action="store_true",
+        help="train afresh under the workdir's topics, edits and checks; its model goes once the new one has finished",
+    )
+    parser.add_argument(
+        "--new_topics", action="store_true", help="with --overwrite: find the topics anew, without the edits and checks"
     )
     parser.add_argument(
         "--target",
@@ -65,10 +71,12 @@ def default_workdir(config: str | None, data: str | None) -> Path:
 def run(args: argparse.Namespace) -> None:
     data = args.data or (None if args.config else flag_settings(args.overrides).get("data.source"))
     workdir = (args.workdir or default_workdir(args.config, data)).expanduser()
+    if not args.overwrite and (workdir / MANIFEST).exists():
+        refuse(args, ["new_topics"], "replaces the workdir's model, so it goes with --overwrite")
     start_devices(args)
     from hintjax.api import fit
-    from hintjax.api.codebook import read_codebook
-    from hintjax.api.edit import Changes, edit_workdir
+    from hintjax.api.edit.changes import Changes, edit_workdir
+    from hintjax.api.edit.codebook import read_codebook
     from hintjax.families import family_of
     from hintjax.families.protocol import HasSentenceTopics
 
@@ -88,7 +96,7 @@ def run(args: argparse.Namespace) -> None:
     corpus = corpus_of(config, read_options(args, fit.read_before(workdir) if begun else ReadOptions()))
     check_obeyed(args, config.data.source, corpus.chosen)
     protect_training_data(config.data.source)
-    if (fitted := fit.train(config, corpus, workdir, args.overwrite)) is None:  # another host writes
+    if (fitted := fit.train(config, corpus, workdir, args.overwrite, args.new_topics)) is None:  # another host writes
         return
     if fitted.model.columns.id_column != corpus.chosen.id_column:
         refuse(args, ["id_column"], "cannot change the ids of a finished run. Add --overwrite")

@@ -199,6 +199,14 @@ class HasSentenceTopics(HasTopics, Protocol):
 
 
 @runtime_checkable
+class LendsTopics(Protocol):
+    """A later model can have exactly its topics."""
+
+    def lent_topics(self, heir: Family) -> dict[str, Blob] | None:
+        """The files that give them to a family that has learned nothing yet, or None if it could not use them."""
+
+
+@runtime_checkable
 class HasDocumentTopics(HasTopics, Protocol):
     def document_topics(
         self, documents: Documents

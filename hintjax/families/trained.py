@@ -12,7 +12,8 @@ from ml_collections import ConfigDict
 
 from hintjax.analysis.mentions import Codes
 from hintjax.analysis.topics.coder import Coder
-from hintjax.analysis.topics.rules import Edits, TopicMap
+from hintjax.analysis.topics.rules import TopicMap
+from hintjax.analysis.topics.steps import Edits
 from hintjax.data import Label, ReadOptions, Row
 from hintjax.data.columns.labels import match_labels
 from hintjax.data.targets import Target

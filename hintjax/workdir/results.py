@@ -12,7 +12,8 @@ from hintjax.analysis.explanations import Explained, Prediction
 from hintjax.analysis.mentions import Table
 from hintjax.analysis.records import RunMetrics, Topic
 from hintjax.analysis.result import Analysis, Origin
-from hintjax.analysis.topics.rules import Edits, TopicMap, current_headings, heading_of
+from hintjax.analysis.topics.rules import TopicMap
+from hintjax.analysis.topics.steps import Edits, current_headings, heading_of
 from hintjax.data import Row
 from hintjax.errors import InputError
 from hintjax.families.explain import document

@@ -14,8 +14,8 @@ from hintjax.families.trained import TrainedModel
 from hintjax.training.compute import devices
 from hintjax.training.session import Checkpoint
 from hintjax.workdir import checkpoints, commit, ownership, resuming, sources, storage
-from hintjax.workdir.manifest import is_workdir, read_manifest
-from hintjax.workdir.results import EDITS, Fitted, StoredResults
+from hintjax.workdir.manifest import read_manifest
+from hintjax.workdir.results import Fitted, StoredResults
 from hintjax.workdir.split import SPLIT, split_file
 
 _log = logging.getLogger(__name__)
@@ -103,8 +103,6 @@ class Run:
         if self._corpus and model.config.data.source:
             files[SPLIT] = split_file(self._corpus)
         model = dataclasses.replace(model, files=files)
-        if self.path and is_workdir(self.path) and EDITS in read_manifest(self.path)["results"]:
-            _log.warning("This run finds its topics anew. When it finishes, the edits to the old ones will be gone.")
 
         def write() -> None:
             if self.folder and not (self.resuming and read_manifest(self.folder)["finished"]):

@@ -130,8 +130,14 @@ def _contents(
     return manifest, files | (results or {})
 
 
-def open_workdir(path: Path) -> Fitted[StoredResults]:
+def open_workdir(path: Path, being_replaced: bool = False) -> Fitted[StoredResults]:
     """A finished model, or the best weights so far of a run that was stopped or is still going. Writes nothing."""
+    if ownership.has_run(path / NEXT) and not being_replaced:
+        _log.warning(
+            "Using the model from before: the run that is to replace it has not finished. To give that run up, "
+            "delete %s.",
+            path / NEXT,
+        )
     while True:
         manifest = read_manifest(path)
         try:
@@ -183,12 +189,6 @@ def _is_current(path: Path, manifest: Manifest) -> bool:
 
 
 def _load(path: Path, manifest: Manifest) -> TrainedModel:
-    if ownership.has_run(path / NEXT):
-        _log.warning(
-            "Using the model from before: the run that is to replace it has not finished. To give that run up, "
-            "delete %s.",
-            path / NEXT,
-        )
     if not manifest["finished"]:
         if (checkpoint := checkpoints.load_checkpoint(path / "checkpoints")) is None:
             raise InputError(f"The run in {path} has saved no checkpoint yet. Run `hintjax train` again to finish it.")

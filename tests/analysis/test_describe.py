@@ -41,7 +41,9 @@ def test_figures_agree_with_the_documents_explanations_however_the_stream_is_cut
 
 def test_unlabelled_rows_count_under_their_predicted_class(workdir):
     model, (texts, labels) = hintjax.load(workdir), make_reviews(12, seed=3)
-    assert model.describe_topics(texts) == model.describe_topics(texts, labels)
+    for unlabelled, labelled in zip(model.describe_topics(texts), model.describe_topics(texts, labels), strict=True):
+        for field in ("reach_by_class", "share_by_class", "drive_by_class", "examples_by_class"):
+            assert unlabelled[field] == labelled[field]
 
 
 def test_a_name_passes_over_forms_of_one_word():

@@ -8,7 +8,7 @@ import pytest
 
 import hintjax
 from hintjax.api.analyse import topics_of, with_news
-from hintjax.api.codebook import read_codebook
+from hintjax.api.edit.codebook import read_codebook
 from hintjax.api.read import open_model, typed_rows
 from hintjax.cli import main
 from hintjax.errors import InputError

@@ -8,7 +8,7 @@ import chex
 import pytest
 
 import hintjax
-from hintjax.api.edit import Changes, edit
+from hintjax.api.edit.changes import Changes, edit
 from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.errors import InputError

@@ -1,7 +1,7 @@
 """The topics of a corpus: how common each is, in which classes, and which way it pushes."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import numpy as np
@@ -9,12 +9,14 @@ from jaxtyping import Float
 
 from hintjax.analysis.estimates import estimates
 from hintjax.analysis.groups import usual_groupings
+from hintjax.analysis.intervals import corrected
 from hintjax.analysis.mentions import CRITICISM, NO_TOPIC, PRAISE, TONES, Mentions
 from hintjax.analysis.questions import split_by_question
-from hintjax.analysis.records import Heading, Topic, TopicHealth
+from hintjax.analysis.records import Correction, Heading, Topic, TopicHealth
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.topics.coder import Link
 from hintjax.analysis.topics.quotations import quotations, typicality
+from hintjax.analysis.topics.steps import parents_of
 
 _EXAMPLES, _EXAMPLES_A_CLASS = 5, 3
 _SURE = 0.5  # what being sure of its topic, or of its tone, adds to a quotation's cosine with the others
@@ -40,9 +42,21 @@ def describe(
         subtopics = {"subtopics": list(map(record, heading.get("subtopics", ())))}
         return cast(Topic, counter.record(heading) | found[heading["topic"]] | subtopics)
 
+    corrections, parents = analysis.edits.get("corrections", {}) if analysis.edits else {}, parents_of(headings)
+    for topic, own in found.items():
+        _correct(own, corrections.get(str(parents.get(topic, topic)), {}))
+
     topics = list(map(record, headings))
     split_by_question(topics, mentions, trained)
     return dataclasses.replace(analysis, topics=topics, by=by, trained=trained)
+
+
+def _correct(figures: Any, corrections: Mapping[str, Correction]) -> None:
+    """Makes the shares, in every group too, what the person who checked would have counted."""
+    if corrections := {name: one for name, one in corrections.items() if name in figures}:
+        for own in (figures, *(group for groups in figures["by"].values() for group in groups)):
+            own |= {name: corrected(own[name], one) for name, one in corrections.items()}
+        figures["corrections"] = corrections
 
 
 def health(mentions: Mentions, topics: int) -> TopicHealth:

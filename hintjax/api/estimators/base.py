@@ -18,9 +18,11 @@ import hintjax
 from hintjax.analysis.records import Doubt
 from hintjax.api import change as changes
 from hintjax.api import save as saving
+from hintjax.api.add import add as add_rows
 from hintjax.api.analyse import topics_of
 from hintjax.api.audit import audit
-from hintjax.api.edit import Changes, edit
+from hintjax.api.edit.changes import Changes, edit
+from hintjax.api.edit.checks import check
 from hintjax.api.estimators.inputs import Columns, rows_of, with_labels
 from hintjax.api.estimators.settings import KEYS, config_for, plain
 from hintjax.data import Corpus, Label, RowStream, split_rows
@@ -28,6 +30,7 @@ from hintjax.errors import InputError
 from hintjax.families import family_of
 from hintjax.families.protocol import HasSentenceTopics
 from hintjax.report import tidy
+from hintjax.report.checks import write_checks
 from hintjax.report.page.notebook import Explanation, Explanations, TopicList
 from hintjax.report.sharing import chosen_quotes, shown_topics
 from hintjax.workdir import storage
@@ -166,18 +169,46 @@ class HintEstimator(BaseEstimator):
     def edit_topics(
         self,
         *,
-        rename: Mapping[int, str] | None = None,
-        merge: Sequence[Sequence[int]] | Sequence[int] = (),
-        split: Sequence[int] | int = (),
-        hide: Sequence[int] | int = (),
+        rename: Mapping[int | str, str] | None = None,
+        merge: Sequence[Sequence[int | str]] | Sequence[int | str] = (),
+        split: Sequence[int | str] | int | str = (),
+        move: Mapping[int | str, int | str] | None = None,
+        hide: Sequence[int | str] | int | str = (),
         add: Mapping[str, Sequence[str]] | None = None,
         codebook: Any = None,
+        checked: Any = None,
         undo: bool = False,
     ) -> Self:
-        """As `hintjax edit`. `codebook` is a file, a DataFrame or a list of dictionaries. No prediction changes."""
-        self._fitted, said = edit(self._opened(), Changes(rename, merge, split, hide, add, codebook, undo))
+        """As `hintjax edit`, with each topic by its id or its name. No prediction changes.
+
+        `codebook` and `checked` are each a file, a DataFrame or a list of dictionaries.
+        """
+        changes = Changes(rename, merge, split, hide, add, codebook, undo, move, checked)
+        self._fitted, said = edit(self._opened(), changes)
         _log.info("%s", "\n".join(said))
         return self
+
+    def check(
+        self, count: int = 100, *, out: str | os.PathLike | None = None, overwrite: bool = False
+    ) -> list[dict[str, Any]]:
+        """As `hintjax check`: clauses with their `topic` and `tone`, to correct and pass to `edit_topics(checked=)`.
+
+        `out` is a workbook or a .csv to write as well. Only `overwrite` lets it replace one.
+        """
+        path, fitted = None if out is None else _output(out, (".xlsx", ".csv"), overwrite), self._opened()
+        records = check(fitted, count)
+        if path:
+            write_checks(path, records, shown_topics(fitted.analysis, "none"))
+        return records
+
+    def add(self, X: Iterable[str], y: Any = None, *, columns: Columns = None) -> Self:
+        """As `hintjax add`: appends these rows to the training table, under the same topics. Nothing is trained."""
+        rows, names = rows_of(X, columns)
+        stream = RowStream(names, iter(rows if y is None else with_labels(rows, self._labels(y))))
+        added = add_rows(self._opened(), stream)
+        found = [f"A new subject: {one['add']}" for one in added.news["candidates"]] if added.news else []
+        _log.info("%s", "\n".join([*added.said, *found]))
+        return self._adopt(added.fitted)
 
     def save(self, path: str | os.PathLike, *, overwrite: bool = False) -> None:
         """Writes a workdir that `hintjax.load` and every command can open."""

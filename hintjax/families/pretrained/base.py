@@ -23,6 +23,7 @@ from hintjax.text.ragged import owners
 from hintjax.text.reader import TextReader
 from hintjax.text.vectors import sums_by, unit
 
+KEPT_TOPICS = "kept_topics.npz"
 UNFAMILIAR = "This text is unlike the training text, so its result may mean little."
 
 

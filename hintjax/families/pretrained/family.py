@@ -5,6 +5,7 @@
 
 import dataclasses
 import functools
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,10 +22,10 @@ from hintjax.analysis.topics.rules import TopicMap
 from hintjax.config.keys import moved_to
 from hintjax.encoders.frozen.group import Clauses, Encoders
 from hintjax.families.features import Features, clause_notes
-from hintjax.families.pretrained.base import UNFAMILIAR, FrozenFamily, Upper
+from hintjax.families.pretrained.base import KEPT_TOPICS, UNFAMILIAR, FrozenFamily, Upper
 from hintjax.families.pretrained.copies import Copies, unseen_scores
 from hintjax.families.pretrained.nodes import Nodes, Reading
-from hintjax.families.protocol import Fit
+from hintjax.families.protocol import Family, Fit
 from hintjax.files import Blob
 from hintjax.model.batching.clauses import ClauseBatches, ReadClauses
 from hintjax.model.frozen.nodes import TopicNodes
@@ -32,6 +33,7 @@ from hintjax.model.losses import TOPIC_TERMS
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import sums_by
+from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices
 from hintjax.training.folds import deal
 from hintjax.training.loop import Task, Trainer, epochs_for
@@ -141,6 +143,21 @@ class PretrainedFamily(FrozenFamily):
 
     def trained_topics(self) -> TopicMap:
         return self.found.topic_map
+
+    def lent_topics(self, heir: Family) -> dict[str, Blob] | None:
+        if not isinstance(heir, PretrainedFamily):
+            return None
+        own, theirs = ({**family.vectors.encoders.manifest, "precision": None} for family in (self, heir))
+        if own != theirs:
+            return None
+        space, file = self.found.space, io.BytesIO()
+        words = heir.vocabulary.encode([self.vocabulary.words[word] for word in space.name_words])
+        known = words != UNKNOWN
+        space = space._replace(
+            name_words=words[known], name_effects=space.name_effects[known], anchors=space.points[:0]
+        )
+        np.savez(file, **dataclasses.replace(self.found, space=space).arrays())
+        return {KEPT_TOPICS: Blob(file.getvalue())}
 
     def unfamiliar(self, documents: Documents) -> list[str | None]:
         vectors = self.vectors.of(documents).vectors[:, self.vectors.encoders.topic_columns]

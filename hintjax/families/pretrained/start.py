@@ -1,5 +1,6 @@
 """The `pretrained` recipe's weights that take no steps: the tone, the topics, and a head from the closed form."""
 
+import io
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,12 +13,13 @@ from hintjax.analysis.answers import Notes
 from hintjax.analysis.scale import document_tones, ordered_by_tone
 from hintjax.analysis.tone import fit_tone, written_clauses
 from hintjax.analysis.topics.find.library import LIBRARY
-from hintjax.analysis.topics.find.topics import Found, find_topics
+from hintjax.analysis.topics.find.topics import Found, find_topics, kept_topics
 from hintjax.data.targets import Target
 from hintjax.encoders.frozen.vectors import weighted_sums
 from hintjax.encoders.frozen.written import embed, shipped_for_tone, shipped_for_topics
 from hintjax.encoders.languages import identify
 from hintjax.families.features import Features
+from hintjax.families.pretrained.base import KEPT_TOPICS
 from hintjax.families.pretrained.closed_form import ClosedForm, Rows
 from hintjax.families.pretrained.copies import lacking_folds
 from hintjax.families.pretrained.ngrams import Ngrams
@@ -179,13 +181,16 @@ def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[
 
 def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray, english: bool) -> Found:
     config, encoders, rows = family.config, family.vectors.encoders, features.rows[: features.learned]
+    texts, count = [row.text for row in rows], config.model.topics
+    if KEPT_TOPICS in family.files:
+        with np.load(io.BytesIO(family.files[KEPT_TOPICS].data)) as arrays:
+            return kept_topics(Found.from_arrays(arrays), vectors, learned, texts)
     columns = {name: [row.cells[place] for row in rows] for place, name in enumerate(features.columns)}
 
     def among_topics(texts: list[str]) -> np.ndarray:
         return embed(encoders, texts)[:, encoders.topic_columns]
 
     library = shipped_for_topics(encoders, LIBRARY)
-    texts, count = [row.text for row in rows], config.model.topics
     return find_topics(
         vectors, learned, family.vocabulary, texts, columns, library, among_topics, count, config.seed, english
     )

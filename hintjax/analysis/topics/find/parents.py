@@ -72,7 +72,7 @@ def _as_many_as(
     while len(parents) > count:
         sizes, names = np.array([shares[leaves].sum() for _, leaves in parents]), [name for name, _ in parents]
         costs = np.outer(sizes, sizes) / np.add.outer(sizes, sizes) * (1 - _cosines(parents, sums))
-        costs *= np.where([[name and name == other for other in names] for name in names], _SIBLINGS, 1)
+        costs *= np.where([[bool(name) and name == other for other in names] for name in names], _SIBLINGS, 1)
         is_general = np.array([name == GENERAL for name in names])
         costs += np.add.outer(is_general, is_general) + np.diag(np.full(len(parents), np.inf))
         pair = divmod(int(costs.argmin()), len(parents))

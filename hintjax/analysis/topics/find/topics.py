@@ -62,7 +62,7 @@ class Found:
         named = {topic: name for topic, name in names.items() if name}
         return TopicMap(unit(trained), parents, general=general, mixed=mixed, names=named)
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def arrays(self) -> dict[str, Any]:
         names = np.frombuffer(json.dumps([self.names, self.leaf_names]).encode(), np.uint8)
         return self.space._asdict() | {"parent": self.parent, "names": names}
 

@@ -1,0 +1,1 @@
+"""The analyst's edits, each of which becomes rules that are laid over the trained topics."""

@@ -1,0 +1,100 @@
+"""The sheet on which a person checks clauses, and what their answers changed."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from jaxtyping import Int
+
+from hintjax.analysis.mentions import TONES, Mentions
+from hintjax.analysis.records import Topic
+from hintjax.analysis.result import Analysis
+from hintjax.analysis.topics.learn.agreement import LEAST_RANDOM
+from hintjax.analysis.topics.steps import Check, at_both_levels
+from hintjax.data.wording import counted
+from hintjax.report import tables
+from hintjax.text.cleaning import readable, with_tags
+from hintjax.text.masking import masked
+
+SHEET, NONE = "Check", "none"
+
+_HOW = (
+    "Each row of the sheet Check is one clause, with the topic and the tone that the model gave it.",
+    "Read it, with its sentence if need be. Leave what is right, and change what is wrong.",
+    f"Choose from the cell's list. Write several topics with ; between them, and {NONE} if no topic fits.",
+    "A wish or a suggestion is criticism. A plain fact is neither.",
+    "Work from the top. If you stop early, delete the rows that you did not read: every row left counts as confirmed.",
+    "Leave the column key as it is. Save the file, and give it to hintjax edit --checked.",
+)
+_WIDTHS = {"text": 50, "topic": 30, "tone": 12, "sentence": 80, "question": 30, "key": 20}
+
+
+def check_records(
+    mentions: Mentions, chosen: Int[np.ndarray, " chosen"], topics: Sequence[Topic]
+) -> list[dict[str, Any]]:
+    """A row for each of these clauses. Its whole document is masked, since a detail may run over the clause's end."""
+    assert mentions.texts is not None
+    names, records = {topic["topic"]: topic["name"] for topic in topics}, []
+    for number in chosen.tolist():
+        text = masked(mentions.texts[mentions.document[number]])
+        clause, sentence = (
+            readable(text[slice(*with_tags(text, *spans[number]))])
+            for spans in (mentions.spans, mentions.sentence_spans)
+        )
+        record = {"text": clause, "topic": names.get(mentions.topic[number], NONE)}
+        record |= {"tone": TONES[mentions.tone[number]]} if mentions.has_tone else {}
+        record["sentence"] = sentence
+        if mentions.questions:
+            record["question"] = dict(enumerate(mentions.questions)).get(mentions.question[number], "")
+        records.append(record | {"key": f"k{int(mentions.trained.key[number]):016x}"})
+    return records
+
+
+def write_checks(path: Path, records: Sequence[dict[str, Any]], topics: Sequence[Topic]) -> None:
+    """A workbook has drop-down lists, and says how to fill it in."""
+    header = list(records[0])
+    if path.suffix.lower() != ".xlsx":
+        tables.write_table(path, header, (list(record.values()) for record in records))
+        return
+    from hintjax.report.workbook.book import Marked, workbook
+
+    rows = [list((one | {"sentence": Marked(one["sentence"], one["text"])}).values()) for one in records]
+    names = [
+        [one["name"], topic["name"] if one is not topic else ""] for topic in topics for one in at_both_levels([topic])
+    ]
+    with workbook(path) as book:
+        sheet, wrapped = book.table(SHEET, header, rows), book.file.add_format({"text_wrap": True, "valign": "top"})
+        for column, heading in enumerate(header):
+            sheet.set_column(column, column, _WIDTHS[heading], wrapped)
+        book.table("Topics", ["topic", "under"], [[NONE, ""], *names])
+        book.table("How to check", ["What to do"], [[line] for line in _HOW]).set_column(0, 0, 110)
+        for heading, source in (("topic", f"=Topics!$A$2:$A${len(names) + 2}"), ("tone", list(TONES))):
+            if heading in header:  # anything may be typed too, since a clause may have several topics
+                column = header.index(heading)
+                sheet.data_validation(
+                    1, column, len(rows), column, {"validate": "list", "source": source, "show_error": False}
+                )
+
+
+def what_checks_changed(before: Mentions, after: Analysis, checks: Sequence[Check]) -> list[str]:
+    """How many clauses were corrected, how many others followed, and the agreement."""
+    now, agreement = after.mentions, after.agreement
+    assert now is not None and agreement is not None
+    is_checked = np.isin(now.trained.key, np.array([check["key"] for check in checks], np.uint64))
+    topic, tone = before.topic != now.topic, before.tone != now.tone
+
+    def moves(chosen: np.ndarray) -> str:
+        topics = f"the topic of {counted(int(topic[chosen].sum()), 'clause')}"
+        return f"{topics} and the tone of {tone[chosen].sum():,}" if now.has_tone else topics
+
+    said = [f"That corrects {moves(is_checked)} in this table. Learning from them changed {moves(~is_checked)} more."]
+    for part in ("topic", "tone"):
+        if found := agreement.get(part):
+            said.append(
+                "On clauses drawn at random, and without seeing your answer, the model chose your "
+                f"{part} for {found['value']:.0%} ({found['low']:.0%} to {found['high']:.0%})."  # type: ignore[index]
+            )
+    if "topic" in agreement:
+        return [*said, f"The topics' shares and their intervals now allow for those {agreement['random']:,} checks."]
+    return [*said, f"To measure how often it agrees with you, check {LEAST_RANDOM} or more clauses that `check` draws."]
