@@ -1,6 +1,6 @@
-"""What the discrepancy term does to the topics, and what the graph does for accuracy, over seeds.
+"""What the lstm recipe's discrepancy term does to the topics, and what its graph does for accuracy, over seeds.
 
-python benchmarks/parts.py discrepancy --data=FOLDER [--recipe=lstm] [--sets=restaurants] [--seeds=3]
+python benchmarks/parts.py discrepancy --data=FOLDER [--sets=restaurants] [--seeds=3]
 python benchmarks/parts.py graph --data=FOLDER
 
 FOLDER holds each set's train.jsonl.gz, and no test file is read. Results go to benchmarks/results/parts.
@@ -62,8 +62,8 @@ def read(folder: Path) -> tuple[Corpus, list[str | None]]:
 
 
 def stepped(family: Any, features: Features, to_the_end: bool) -> Any:
-    """The family with the weights of its last or best epoch, even where they lose to those that it began with."""
-    task = family.task(features)._replace(head_start=None)
+    """The family with the weights of its last or best epoch."""
+    task = family.task(features)
     if to_the_end:
         task = task._replace(validation=task.validation._replace(labels=features.labels[:0]))
     with open_run(None, False) as run:
@@ -92,24 +92,23 @@ def topic_figures(family: Any, features: Features, categories: list[str | None])
     return {name: float(value) for name, value in figures.items()}
 
 
-def discrepancy(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
+def discrepancy(config: ConfigDict, folder: Path) -> Iterator[tuple[str, Figures]]:
     """The topic terms share no weight with the label's, so those are left out."""
     update(config, {"loss.cross_entropy": 0.0, "loss.orthogonality": 0.0, "train.epochs": 12})
     corpus, categories = read(folder)
-    model, features = fit.new_model(config, dataclasses.replace(corpus, test=[]), cache)
+    model, features = fit.new_model(config, dataclasses.replace(corpus, test=[]), None)
     for name, weights in _TERMS.items():
         model.config.loss.discrepancy, model.config.loss.scaled_discrepancy = weights
         yield name, topic_figures(stepped(model.family, features, True), features, categories)
 
 
-def graph(config: ConfigDict, folder: Path, cache: Path | None) -> Iterator[tuple[str, Figures]]:
+def graph(config: ConfigDict, folder: Path) -> Iterator[tuple[str, Figures]]:
     corpus, _ = read(folder)
-    for number, (name, changes) in enumerate(_GRAPHS.items()):
-        model, features = fit.new_model(update(copy.deepcopy(config), changes), corpus, cache)
+    for name, changes in _GRAPHS.items():
+        model, features = fit.new_model(update(copy.deepcopy(config), changes), corpus, None)
         documents, labels = features.examples("test")
-        families = {"No steps": model.family} if number == 0 else {}
-        for variant, family in (families | {name: stepped(model.family, features, False)}).items():
-            yield variant, {"Accuracy": float(100 * model.target.right(family.scores(documents), labels).mean())}
+        scores = stepped(model.family, features, False).scores(documents)
+        yield name, {"Accuracy": float(100 * model.target.right(scores, labels).mean())}
 
 
 def table(runs: dict[str, dict[str, list[Figures]]]) -> str:
@@ -127,20 +126,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("part", choices=list(_SETS))
     parser.add_argument("--data", type=Path, required=True, metavar="FOLDER")
-    parser.add_argument("--recipe", default="pretrained")
     parser.add_argument("--sets", metavar="NAME,...")
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--cache", type=Path, default=Path("runs/parts"), help="keeps each set's sentence vectors")
     args = parser.parse_args()
     start_jax(1)
     logging.getLogger("hintjax").setLevel(logging.ERROR)
-    measure, path = {"discrepancy": discrepancy, "graph": graph}[args.part], RESULTS / f"{args.part}-{args.recipe}.json"
+    measure, path = {"discrepancy": discrepancy, "graph": graph}[args.part], RESULTS / f"{args.part}-lstm.json"
     runs = json.loads(path.read_text())["runs"] if path.exists() else {}
     for name in (args.sets or _SETS[args.part]).split(","):
         runs[name] = {}
         for seed in range(args.seeds):
-            config = update(recipe(args.recipe), {"seed": seed, "model.topics": _TOPICS})
-            for variant, figures in measure(config, args.data / name, args.cache / name):
+            config = update(recipe("lstm"), {"seed": seed, "model.topics": _TOPICS})
+            for variant, figures in measure(config, args.data / name):
                 runs[name].setdefault(variant, []).append(figures)
         RESULTS.mkdir(exist_ok=True)
         path.write_text(json.dumps({"config": dict(flatten(config.to_dict())), "runs": runs}, indent=1) + "\n")

@@ -54,12 +54,11 @@ def trained(name: str, train: list[Row], test: list[Row], workdir: Path, target:
 def hint(name: str, train: list[Row], test: list[Row], workdir: Path) -> Figures:
     """A test row whose class is in no training row counts as wrong."""
     classes = {row.label for row in train}
-    metrics = trained(name, train, [row for row in test if row.label in classes], workdir / name).results.metrics
+    metrics = trained(name, train, [row for row in test if row.label in classes], workdir / name).analysis.metrics
     found = metrics["test"]
     return {
         "accuracy": found["accuracy"] * found["documents"] / len(test),
         "calibration_error": found["calibration_error"],
-        "kept_steps": metrics["train"]["best_step"],
     }
 
 

@@ -49,7 +49,7 @@ def main() -> None:
     results = {}
     for name, column, target in TASKS:
         train, test = (shuffled(args.folder / name, split, column, target) for split in ("train", "test"))
-        metrics = trained(args.recipe, train, test, args.workdir / name / args.recipe, target).results.metrics
+        metrics = trained(args.recipe, train, test, args.workdir / name / args.recipe, target).analysis.metrics
         linear = ridge(train, test) if target == "rating" else one_against_rest(train, test)
         results[name] = {"hintjax": metrics["test"], "tfidf": linear}
         print(name, results[name], flush=True)
