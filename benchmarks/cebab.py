@@ -17,18 +17,12 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.marks import CEBAB_CODEBOOK as CODEBOOK
 from benchmarks.small_data import shuffled, trained
 from hintjax.api.edit.changes import Changes, edit
 from hintjax.data import Row
 from hintjax.files import write_json
 from hintjax.training.compute.process import start_jax
-
-CODEBOOK = {  # model-written
-    "food": ["The food was delicious.", "My steak was overcooked and bland.", "We had the pasta and a dessert."],
-    "service": ["The service was excellent.", "Our waiter was rude and slow.", "The staff looked after us."],
-    "ambiance": ["The atmosphere was lovely.", "The decor was dated and ugly.", "The dining room had a nice view."],
-    "noise": ["It was too loud to talk.", "It was nice and quiet.", "The noise level was high."],
-}
 
 
 def pairs(reviews: list[dict[str, str]]) -> Iterator[tuple[str, int, int]]:

@@ -8,9 +8,9 @@ import dataclasses
 import gzip
 import itertools
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
@@ -83,6 +83,21 @@ class Planting(NamedTuple):
     cost: Float[np.ndarray, " themes"]
 
 
+class Coding(Protocol):
+    """Pieces of text with their topics and tones: the product's `Mentions`, or a peer's sentences."""
+
+    @property
+    def document(self) -> Int[np.ndarray, " clauses"]: ...
+    @property
+    def spans(self) -> Int[np.ndarray, "clauses 2"]: ...
+    @property
+    def topic(self) -> Int[np.ndarray, " clauses"]: ...
+    @property
+    def subtopic(self) -> Int[np.ndarray, " clauses"]: ...
+    @property
+    def tone(self) -> Int[np.ndarray, " clauses"]: ...
+
+
 def rows(folder: Path, name: str, *splits: str) -> list[dict[str, Any]]:
     """Returns the rows of these splits of a set, each with its "split"."""
     found = []
@@ -146,7 +161,7 @@ def entries(codebook: Codebook) -> list[dict[str, Any]]:
     return [{"name": name, "examples": examples} for name, examples in codebook.items()]
 
 
-def coded(texts: Sequence[str], codebook: Codebook | None = None) -> HintTopics:
+def coded(texts: Iterable[str], codebook: Codebook | None = None) -> HintTopics:
     """Returns the product's topics for these texts, which see no labels."""
     model = HintTopics().fit(texts)
     return model.edit_topics(codebook=entries(codebook)) if codebook else model
@@ -166,23 +181,24 @@ def topic_ids(model: Any, names: Sequence[str]) -> list[int]:
 def rated(mentions: Mentions, ratings: Float[np.ndarray, " documents"]) -> Mentions:
     """Returns the mentions with these ratings as their labels. Coding sees no labels, so one serves every planting."""
     target = Rating.fit(("rating",), ratings.tolist(), None)
-    return dataclasses.replace(mentions, target=target, labels=target.encode(ratings.tolist()))
+    unpredicted = {"scores": np.zeros((len(mentions), 1)), "contribution": np.zeros((len(mentions.document), 1))}
+    return dataclasses.replace(mentions, target=target, labels=target.encode(ratings.tolist()), **unpredicted)
 
 
-def theme_f1(marks: Marks, mentions: Mentions, topics: Sequence[int], chosen: Chosen = None) -> float:
+def theme_f1(marks: Marks, mentions: Coding, topics: Sequence[int], chosen: Chosen = None) -> float:
     """Returns F1 over the themes of the sentences that have a mark. `topics` has the ids of `marks.themes`."""
     found, own = _by_sentence(marks, mentions, _has_topic(mentions, topics)), marks.opinions.any((1, 2))
     return _f1(marks.opinions[own, :-1].any(-1), found[own], marks.document[own], chosen)
 
 
-def complaint_f1(marks: Marks, mentions: Mentions, topics: Sequence[int], chosen: Chosen = None) -> float:
+def complaint_f1(marks: Marks, mentions: Coding, topics: Sequence[int], chosen: Chosen = None) -> float:
     """Returns F1 for "this review criticises this theme"."""
     complaints = _has_topic(mentions, topics) & (mentions.tone == CRITICISM)[:, None]
-    found = _any_by(mentions.document, complaints, len(mentions))
-    return _f1(marks.by_document(CRITICISM), found, np.arange(len(mentions)), chosen)
+    found = _any_by(mentions.document, complaints, len(marks.texts))
+    return _f1(marks.by_document(CRITICISM), found, np.arange(len(marks.texts)), chosen)
 
 
-def criticism_f1(marks: Marks, mentions: Mentions, chosen: Chosen = None) -> float:
+def criticism_f1(marks: Marks, mentions: Coding, chosen: Chosen = None) -> float:
     """Returns F1 for "this sentence holds a criticism". One that people left unmarked holds none."""
     found = _by_sentence(marks, mentions, (mentions.tone == CRITICISM)[:, None])
     return _f1(marks.opinions[:, :, CRITICISM].any(-1), found, marks.document, chosen)
@@ -209,11 +225,11 @@ def _marks(documents: list[dict[str, Any]], themes: list[str], marked: list[Any]
     return Marks([one["text"] for one in documents], is_test, themes, np.array(numbers), np.array(spans), opinions)
 
 
-def _has_topic(mentions: Mentions, topics: Sequence[int]) -> Bool[np.ndarray, "clauses themes"]:
+def _has_topic(mentions: Coding, topics: Sequence[int]) -> Bool[np.ndarray, "clauses themes"]:
     return (mentions.topic[:, None] == topics) | (mentions.subtopic[:, None] == topics)
 
 
-def _by_sentence(marks: Marks, mentions: Mentions, flags: Bool[np.ndarray, "clauses n"]) -> np.ndarray:
+def _by_sentence(marks: Marks, mentions: Coding, flags: Bool[np.ndarray, "clauses n"]) -> np.ndarray:
     sentence = sentence_of(marks, mentions.document, mentions.spans)
     return _any_by(sentence[sentence >= 0], flags[sentence >= 0], len(marks.document))
 

@@ -1,21 +1,18 @@
 """Plants four kinds of change in hotel_opinions, and counts how often `hintjax change` says what is true.
 
-    python benchmarks/planted_changes.py DATA_FOLDER
+    python -m benchmarks.costs FOLDER --only changes
 
 Ratings are planted on people's marks, as in costs.py. Each draw has its own weights, noise and two periods.
 """
 
-import argparse
 import dataclasses
-import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
-import marks as people
 import numpy as np
 from scipy import sparse
 
+from benchmarks import marks as people
 from hintjax.analysis.comparison.compare import compare, within
 from hintjax.analysis.mentions import CRITICISM, NO_TOPIC, PRAISE, Mentions
 
@@ -138,10 +135,3 @@ def _mix(marks: people.Marks, coding: Coding, planting: people.Planting, random:
     later = random.random(count) < np.where(economy, 0.7, 0.3)
     found = _compared(coding, planting.ratings - economy, later, economy)
     return {"significant": found["significant"], "first_finding": _mix_leads(found)}
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
-    hotels = people.hotel_opinions(parser.parse_args().data)
-    print(json.dumps(planted_changes(hotels, people.coded(hotels.texts, people.HOTEL_CODEBOOK)), indent=2))
