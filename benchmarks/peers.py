@@ -23,7 +23,7 @@ from hintjax.analysis.mentions import CRITICISM, NEITHER, NO_TOPIC, PRAISE
 ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 SENTIMENT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 # Each is the peer's best on hotel_opinions' training rows. The sentiment model has no neutral class but its doubt.
-LEAST_SIMILARITY, SURE = 0.3, 0.5
+LEAST_SIMILARITY, SURE = 0.3, 0.98
 _STEM = 5  # letters, so that "clean" counts "cleanliness"
 
 
