@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 
+from hintjax.analysis.mentions import CRITICISM, NEITHER, PRAISE
 from hintjax.analysis.scale import class_places, document_tones, good_end
-from hintjax.analysis.tone import Tone, fit_tone, written_clauses
+from hintjax.analysis.tone import Tone, fit_tone, listed_words, written_clauses
+from hintjax.text.documents import Documents
 
 WRITTEN = np.arange(300) % 3
+VOCABULARY = ("it", "not", "wasn't", "lovely", "rudely", "bad", "bril", "naff")
 
 
 def vectors_of(tones, seed, shift=0.0):
@@ -13,26 +16,73 @@ def vectors_of(tones, seed, shift=0.0):
     return (vectors + shift * (np.arange(64) >= 48)).astype(np.float32)
 
 
+def clauses_of(*documents):
+    """Each document is a list of clauses, made of `VOCABULARY`."""
+    return Documents.of_ids([[list(map(VOCABULARY.index, one.split())) for one in own] for own in documents])
+
+
+def fitted(vectors, clauses, english=True):
+    return fit_tone(vectors_of(WRITTEN, 2), WRITTEN, listed_words(VOCABULARY, english), vectors, clauses)
+
+
 @pytest.mark.parametrize(
     ("count", "shares"), [(900, [0.4, 0.3, 0.3]), (20, [0.4, 0.3, 0.3]), (900, [0.97, 0.03, 0]), (900, [0, 0, 1])]
 )
 def test_tone_is_found_whatever_the_corpus_holds(count, shares):
     tones = np.random.default_rng(0).choice(3, count, p=shares)
-    vectors, document = vectors_of(tones, 1, shift=0.5), np.arange(count) // 2
-    found = fit_tone(vectors_of(WRITTEN, 2), WRITTEN, vectors, document).probabilities(vectors, document)
+    vectors, clauses = vectors_of(tones, 1, shift=0.5), clauses_of(*[["it", "it"]] * (count // 2))
+    found = fitted(vectors, clauses).probabilities(vectors, clauses)
     np.testing.assert_allclose(found.sum(1), 1, rtol=1e-5)
-    assert np.mean(found.argmax(1) == tones) >= 0.9
+    assert np.mean(found.argmax(1) == tones) >= 0.95
 
 
-def test_a_clause_leans_toward_the_rest_of_its_own_document_only():
-    tone, vectors = Tone(np.eye(3), np.zeros(3), np.array(0.25)), np.array([[0.0, 0, 0], [0, 8, 0], [0, 0, 0]])
-    found = tone.probabilities(vectors, np.array([0, 0, 1]))
-    np.testing.assert_allclose(found[[0, 2]], [np.array([1, np.e, 1]) / (2 + np.e), [1 / 3] * 3], rtol=1e-6)
+@pytest.mark.parametrize("only", [PRAISE, CRITICISM, NEITHER])
+def test_a_corpus_of_one_tone_still_knows_the_others_in_new_text(only):
+    clauses = clauses_of(*[["it"]] * 300)
+    tone = fitted(vectors_of(np.full(300, only), 1), clauses)
+    assert np.mean(tone.probabilities(vectors_of(WRITTEN, 3), clauses).argmax(1) == WRITTEN) >= 0.95
+
+
+def test_the_rest_of_its_document_tips_a_clause_between_praise_and_criticism_only():
+    tone = Tone(np.eye(3), np.zeros(3), np.array(0.25), *listed_words(VOCABULARY, english=False))
+    found = tone.probabilities(np.array([[0.0, 0, 0], [0, 8, 0], [0, 0, 0]]), clauses_of(["it", "it"], ["it"]))
+    tipped = 2 / 3 * np.array([1, np.e]) / (1 + np.e)
+    np.testing.assert_allclose(found[[0, 2]], [[*tipped, 1 / 3], [1 / 3] * 3], rtol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("clause", "scores"),
+    [
+        ("lovely", [1, 0, 0]),
+        ("rudely", [0, 3, 0]),
+        ("bad bad bad", [0, 3, 0]),
+        ("wasn't lovely", [0, 2, 0]),
+        ("not it it it lovely", [0, 2, 0]),
+        ("not it it it it lovely", [1, 0, 0]),
+        ("not bad", [0, 0, 0]),
+        ("it", [0, 0, 0]),
+    ],
+)
+def test_a_listed_word_counts_once_and_a_negation_in_its_own_clause_turns_it(clause, scores):
+    words = listed_words(VOCABULARY, english=True)
+    np.testing.assert_array_equal(words.found_in(clauses_of(["it not", clause])) @ words.scores, [[0, 0, 0], scores])
+
+
+def test_the_english_list_is_not_used_on_other_languages():
+    assert not listed_words(VOCABULARY, english=False).scores.any()
+
+
+def test_a_corpus_teaches_its_own_words():
+    clauses = clauses_of(*[[("it bril", "it naff", "it")[tone]] for tone in WRITTEN])
+    tone = fitted(vectors_of(WRITTEN, 1), clauses, english=False)
+    between = vectors_of(WRITTEN, 1)[WRITTEN != NEITHER].mean(0)
+    found = tone.probabilities(np.array([between, between]), clauses_of(["it bril"], ["it naff"]))
+    assert found[0, PRAISE] > 0.9 and found[1, CRITICISM] > 0.9
 
 
 def test_the_written_clauses_are_distinct_and_balanced():
     (english, tones), (every, _) = written_clauses(False), written_clauses(True)
-    assert len(set(every)) == len(every) > len(english) >= 600 and all(every)
+    assert len(set(every)) == len(every) > len(english) >= 1400 and all(every)
     assert np.bincount(tones).min() > len(tones) / 4
 
 

@@ -206,8 +206,7 @@ class PretrainedFamily(FrozenFamily):
             self.found.leaf_ids[leaves],
             np.take_along_axis(probabilities, leaves, -1).astype(np.float16),
         )
-        document = owners(by_clause.sentence_counts)
-        tones = Tone(**self.constants["tone"]).probabilities(clauses.vectors[:, encoders.tone_columns], document)
+        tones = Tone(**self.constants["tone"]).probabilities(clauses.vectors[:, encoders.tone_columns], by_clause)
         return Codes(
             likeliest=np.where(chances > 0, likeliest, NO_TOPIC).astype(np.int16),
             chances=chances,

@@ -11,7 +11,7 @@ from jaxtyping import Float, Int
 
 from hintjax.analysis.answers import Notes
 from hintjax.analysis.scale import document_tones, ordered_by_tone
-from hintjax.analysis.tone import fit_tone, written_clauses
+from hintjax.analysis.tone import fit_tone, listed_words, written_clauses
 from hintjax.analysis.topics.find.library import LIBRARY
 from hintjax.analysis.topics.find.topics import Found, find_topics, kept_topics
 from hintjax.data.targets import Target
@@ -61,7 +61,8 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
     clauses, english = np.flatnonzero(is_opinion), identify([row.text for row in features.rows]).english
     texts, tones = written_clauses(multilingual=not english)
     written = shipped_for_tone(encoders, texts)
-    tone = fit_tone(written, tones, vectors[clauses, encoders.tone_columns], owners(learned.sentence_counts))
+    listed = listed_words(family.vocabulary.words, english)
+    tone = fit_tone(written, tones, listed, vectors[clauses, encoders.tone_columns], learned)
     reading = Reading.of(vectors[clauses, encoders.tone_columns], tone)
     found = _find_topics(family, features, learned, vectors[clauses, encoders.topic_columns], english)
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
