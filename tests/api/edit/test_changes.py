@@ -15,11 +15,6 @@ from hintjax.errors import InputError
 from tests.reviews import THEMES, make_reviews
 
 
-@pytest.fixture
-def model(workdir):
-    return hintjax.load(workdir)
-
-
 def topic_of(model, subject):
     return next(topic for topic in model.describe_topics() if THEMES[subject][0] in topic["words"])
 
@@ -94,7 +89,7 @@ def test_the_spreadsheet_round_trip(workdir, tmp_path, capsys):
 
 
 def test_a_model_of_the_first_release_is_renamed_and_otherwise_says_to_retrain():
-    old = hintjax.load(Path(__file__).parents[1] / "released/format-1/run")
+    old = hintjax.load(Path(__file__).parents[2] / "released/format-1/run")
     trained = old.describe_topics()
     old.edit_topics(rename={0: "First"}, hide=1)
     assert old.describe_topics() == [trained[0] | {"name": "First"}, *trained[2:]]
