@@ -50,6 +50,13 @@ _EDGE_SHARPNESS, _GRAPH_PACE = 5.0, 10.0
 Figures = dict[str, float]
 
 
+class OneTopic(TopicNodes):
+    """Every clause has the same mixture, so the topics tell nothing."""
+
+    def topics(self, batch: ClauseBatch, logits: Float[Array, "clauses topics"]) -> TopicCode:
+        return super().topics(batch, jnp.zeros_like(logits))
+
+
 class Graph(TopicNodes):
     """Each node attends to the topics that its document speaks of, by their likeness (HINT Eq. 19)."""
 
@@ -73,6 +80,7 @@ class MovingTopics(TopicNodes):
 
 VARIANTS: dict[str, tuple[type[TopicNodes], dict[str, float]]] = {
     "Nodes": (TopicNodes, {}),
+    "With all topics alike": (OneTopic, {}),
     "With graph attention": (Graph, {}),
     "With topics that move": (MovingTopics, {}),
     "Those, and Eq. 15 at 0.5": (MovingTopics, {"discrepancy": 0.5}),

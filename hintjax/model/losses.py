@@ -126,7 +126,7 @@ def combined(output: Output, batch: Batch) -> Float[Array, " documents"]:
 
 @loss_term
 def drift(output: Any, batch: Batch) -> Float[Array, " documents"]:
-    """Holds the topic nodes' tone near the label-free one, and each topic's weight near that of all topics."""
+    """Holds the nodes' tone near the label-free one, emphasis near one, and a topic's weight near all topics'."""
     return jnp.broadcast_to(output.drift, batch.labels.shape)
 
 

@@ -84,7 +84,8 @@ def test_a_gradient_cut_in_the_pooling_of_clauses_is_found(frozen, monkeypatch):
     right = nodes.segment_sum
     monkeypatch.setattr(nodes, "segment_sum", lambda *arguments: jax.lax.stop_gradient(right(*arguments)))
     found = failures(checked(frozen(cross_entropy=1.0, drift=1.0)))
-    assert found == {("cross_entropy", part, DIFFERENCES) for part in ("tone", "tone_bias", "sharpness", "topic_bias")}
+    below = ("tone", "tone_bias", "emphasis", "sharpness", "topic_bias")
+    assert found == {("cross_entropy", part, DIFFERENCES) for part in below}
 
 
 def test_every_weight_of_trained_nodes_is_checked_and_an_idle_term_is_named(frozen, monkeypatch, caplog):
@@ -93,7 +94,8 @@ def test_every_weight_of_trained_nodes_is_checked_and_an_idle_term_is_named(froz
     checks, equation_14 = run.check_model(model)
     assert not failures(checks) and equation_14 is None
     moved = {(check.term, check.matrix) for check in checks if check.gradient_norm and check.against == DIFFERENCES}
-    assert moved == {("drift", "tone"), ("drift", "head")} | {("cross_entropy", p) for p in model.variables["params"]}
+    held_near = {("drift", part) for part in ("tone", "emphasis", "head")}
+    assert moved == held_near | {("cross_entropy", part) for part in model.variables["params"]}
     assert "The term idle has no gradient" in caplog.text
 
 

@@ -166,7 +166,7 @@ class PretrainedFamily(FrozenFamily):
         ]
 
     def upper(self, documents: Documents, clauses: Clauses) -> Upper:
-        """A clause's words share its part of the nodes by how far each moves its tone from the mean clause's."""
+        """A clause's words share its part of the nodes by how far each moves its logits from the mean clause's."""
         encoders, (vectors, leaves) = self.vectors.encoders, self._placed(documents, clauses)
         codes, node_map = self._codes(documents, clauses, vectors, leaves), self.constants["head"].get("node_map", 0)
         if not np.any(node_map):
@@ -176,8 +176,8 @@ class PretrainedFamily(FrozenFamily):
         nodes = nodes._replace(head=nodes.head @ node_map, bias=np.zeros_like(nodes.bias))
         alone = nodes.scores(read._replace(starts=documents.first_clauses))[owners(np.diff(documents.first_clauses))]
 
-        reads = np.zeros((encoders.width, 3), np.float32)
-        reads[encoders.tone_columns] = self.constants["reading"]["weights"] @ np.vstack([nodes.tone, np.eye(3)])
+        reads = np.zeros((encoders.width, 4), np.float32)
+        reads[encoders.tone_columns] = nodes.reads(Reading(**self.constants["reading"]))
         moved, shares = clauses.vectors @ reads - self.constants["centre"] @ reads, nodes.shares(read)
         slopes = shares.slopes(moved)
         evenly = shares.by_tone.sum(1) - np.einsum("cu,cuo->co", moved, slopes)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from jaxtyping import Float
-from scipy.special import exprel, softmax
+from scipy.special import expit, exprel, softmax
 
 from hintjax.analysis.tone import Tone
 from hintjax.model.batching.clauses import ReadClauses
-from hintjax.model.frozen.nodes import CONTEXT, DAMPING, SUREST, paced
+from hintjax.model.frozen.nodes import CONTEXT, DAMPING, EMPHASIS_BIAS, MOST_EMPHASIS, SUREST, paced
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import sums_by
 
@@ -57,23 +57,33 @@ class Shares(NamedTuple):
     """Each clause's part of its document's scores, which is the sum of `by_tone`.
 
     Attributes:
-        logits: Of its tone, among the document's other clauses.
+        logits: Three of its tone, among the document's other clauses, and one of its emphasis.
         by_tone: What its praise and its criticism add.
     """
 
-    logits: Float[np.ndarray, "clauses 3"]
+    logits: Float[np.ndarray, "clauses 4"]
     by_tone: Float[np.ndarray, "clauses 2 outputs"]
 
-    def slopes(self, moved: Float[np.ndarray, "clauses 3"]) -> Float[np.ndarray, "clauses 3 outputs"]:
+    def slopes(self, moved: Float[np.ndarray, "clauses 4"]) -> Float[np.ndarray, "clauses 4 outputs"]:
         """The mean slope of each part by its logits, on their way here from where they were before they `moved`.
 
-        The slope at the end alone would be zero for a clause whose tone is plain, and so point at no word.
+        A part is taken to be in proportion to tone x emphasis. The slope at the end alone would be zero for a clause
+        whose tone is plain, and so point at no word.
         """
-        mean = np.zeros((len(moved), 3, 2))
+        mean = np.zeros((len(moved), 4, 2))
         for back in _PATH:
-            tones = softmax(self.logits - back * moved, 1)
-            mean += (np.eye(3, 2) - tones[:, :, None]) * tones[:, None, :2] / len(_PATH)
-        return mean @ (self.by_tone / np.maximum(softmax(self.logits, 1)[:, :2, None], 1e-300))
+            tones, emphasis = _squashed(self.logits - back * moved)
+            of_logarithm = np.eye(4, 2) - np.hstack([tones, emphasis - 1])[:, :, None]
+            mean += of_logarithm * (emphasis * tones[:, :2])[:, None] / len(_PATH)
+        tones, emphasis = _squashed(self.logits)
+        return mean @ (self.by_tone / np.maximum(emphasis * tones[:, :2], 1e-300)[:, :, None])
+
+
+def _squashed(
+    logits: Float[np.ndarray, "clauses 4"],
+) -> tuple[Float[np.ndarray, "clauses 3"], Float[np.ndarray, "clauses 1"]]:
+    """The tones' probabilities, and the emphasis as a share of the most."""
+    return softmax(logits[:, :3], 1), expit(logits[:, 3:])
 
 
 class Nodes(NamedTuple):
@@ -81,6 +91,7 @@ class Nodes(NamedTuple):
 
     tone: Float[np.ndarray, "units 3"]
     tone_bias: Float[np.ndarray, " 3"]
+    emphasis: Float[np.ndarray, "units 1"]
     sharpness: Float[np.ndarray, " 1"]
     topic_bias: Float[np.ndarray, " topics"]
     head: Float[np.ndarray, "2 topics outputs"]
@@ -90,6 +101,10 @@ class Nodes(NamedTuple):
     def of(cls, params: Any, copy: int = 0) -> "Nodes":
         """The first copy has seen every row."""
         return cls(**paced({name: np.asarray(values[copy], np.float64) for name, values in params.items()}))
+
+    def reads(self, reading: Reading) -> Float[np.ndarray, "width 4"]:
+        """How a clause's vector moves its own `Shares.logits`."""
+        return reading.weights @ np.vstack([np.hstack([self.tone, self.emphasis]), np.eye(3, 4)])
 
     def scores(self, read: ReadClauses) -> Float[np.ndarray, "documents outputs"]:
         return np.tensordot(-np.expm1(-self._hazards(read)[2]), self.head, 2) + self.bias
@@ -101,12 +116,14 @@ class Nodes(NamedTuple):
         return Shares(logits, np.einsum("ckt,kto->cko", of_nodes, self.head, optimize=True))
 
     def _hazards(self, read: ReadClauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The tones' logits; -log(1 - z x tone) by clause, tone and topic; and its sums by document."""
+        """The logits; -emphasis x log(1 - z x tone) by clause, tone and topic; and its sums by document."""
         document, documents = owners(read.counts), len(read.counts)
         alone, counts = read.tones + read.states @ self.tone + self.tone_bias, read.counts[document, None]
         logits = alone + CONTEXT * (sums_by(document, alone, documents)[document] - alone) / counts
-        tones = SUREST * counts**-DAMPING * softmax(logits, 1)[:, :2]
+        logits = np.hstack([logits, read.states @ self.emphasis + EMPHASIS_BIAS])
+        tones, emphasis = _squashed(logits)
         mixture = softmax(self.sharpness * read.log_mixture + self.topic_bias, 1)
-        hazards = -np.log1p(-tones[:, :, None] * mixture[:, None])
+        said = (SUREST * counts**-DAMPING * tones[:, :2])[:, :, None] * mixture[:, None]
+        hazards = -MOST_EMPHASIS * emphasis[:, None] * np.log1p(-said)
         sums = sums_by(document, hazards.reshape(len(document), 2 * mixture.shape[1]), documents)
         return logits, hazards, sums.reshape(documents, *hazards.shape[1:])

@@ -3,6 +3,7 @@
 docs/model.md has the measurements behind the constants.
 """
 
+import math
 from typing import Any
 
 import flax.linen as nn
@@ -18,11 +19,13 @@ from hintjax.model.hint import Output
 from hintjax.model.segments import segment_sum
 from hintjax.model.topic_attention import TopicWords
 
-CONTEXT = 0.25  # the weight of the document's other clauses in a clause's tone
-DAMPING = 0.35  # a clause counts as its document's number of clauses to minus this power, so long texts do not saturate
+CONTEXT = 0.5  # the weight of the document's other clauses in a clause's tone
+DAMPING = 0.7  # a clause counts as its document's number of clauses to minus this power, so long texts do not saturate
 SUREST = 0.999
+MOST_EMPHASIS = 10.0
+EMPHASIS_BIAS = -math.log(MOST_EMPHASIS - 1)  # so that every clause starts with an emphasis of one
 _FIRST_SHARPNESS = 0.6  # the power of z. Below one, a clause reaches the nodes of nearby topics too
-_TONE_PRECISION, _HEAD_PRECISION = 20.0, 3.0
+_CLAUSE_PRECISION, _HEAD_PRECISION = 20.0, 10.0
 _HEAD_PACE, _MIXTURE_PACE = 10.0, 3.0  # Adam moves every weight alike, and these have further to go than the tone's
 
 
@@ -44,6 +47,7 @@ def paced(params: Any) -> dict[str, Any]:
     return {
         "tone": params["tone"],
         "tone_bias": _HEAD_PACE * params["tone_bias"],
+        "emphasis": params["emphasis"],
         "sharpness": _FIRST_SHARPNESS + _MIXTURE_PACE * params["sharpness"],
         "topic_bias": _MIXTURE_PACE * params["topic_bias"],
         "head": _HEAD_PACE * (params["common"] + params["head"]),
@@ -53,12 +57,16 @@ def paced(params: Any) -> dict[str, Any]:
 
 def shapes(units: int, topics: int, outputs: int) -> dict[str, tuple[int, ...]]:
     """Of the params, which all start at zero. A node's weight is what all topics have in `common`, plus its own."""
-    by_clause = {"tone": (units, 3), "tone_bias": (3,), "sharpness": (1,), "topic_bias": (topics,)}
-    return by_clause | {"common": (2, 1, outputs), "head": (2, topics, outputs), "bias": (outputs,)}
+    by_clause = {"tone": (units, 3), "tone_bias": (3,), "emphasis": (units, 1)}
+    by_topic = {"sharpness": (1,), "topic_bias": (topics,)}
+    return by_clause | by_topic | {"common": (2, 1, outputs), "head": (2, topics, outputs), "bias": (outputs,)}
 
 
 class TopicNodes(nn.Module):
-    """A topic's two nodes are 1 - prod(1 - z x tone) over the document's clauses. A linear layer reads them."""
+    """A topic's two nodes are 1 - prod (1 - z x tone)^emphasis over the document's clauses. A linear layer reads them.
+
+    A clause's emphasis is learned from its vector, as the paper's label attention is (Eq. 2).
+    """
 
     outputs: int
 
@@ -75,11 +83,12 @@ class TopicNodes(nn.Module):
         tones = jax.nn.softmax(alone + CONTEXT * others / counts)[:, :2]
         topics = self.topics(batch, weights["sharpness"][None] * log_mixture + weights["topic_bias"][None])
         said = (SUREST * counts**-DAMPING * tones)[:, :, None] * topics.mixture[:, None]
-        nodes = -jnp.expm1(segment_sum(jnp.log1p(-said), document, documents))
+        emphasis = MOST_EMPHASIS * jax.nn.sigmoid(states @ weights["emphasis"] + EMPHASIS_BIAS)
+        nodes = -jnp.expm1(segment_sum(emphasis[:, None] * jnp.log1p(-said), document, documents))
         scores = jnp.einsum("dkt,kto->do", self.linked(nodes), weights["head"]) + weights["bias"][None]
 
-        tone, head = jnp.sum(params["tone"] ** 2), jnp.sum((_HEAD_PACE * params["head"]) ** 2)
-        drift = (_TONE_PRECISION * tone + _HEAD_PRECISION * head) / batch.taught
+        by_clause = _CLAUSE_PRECISION * (jnp.sum(params["tone"] ** 2) + jnp.sum(params["emphasis"] ** 2))
+        drift = (by_clause + _HEAD_PRECISION * jnp.sum((_HEAD_PACE * params["head"]) ** 2)) / batch.taught
         no_words, none = jnp.zeros((0, 0)), states[:, :0]
         context = Context(jnp.zeros((0, 0, 3)), no_words, alone)
         topic_words = TopicWords(no_words, none, none, none, none, document < documents)
