@@ -16,7 +16,8 @@ from hintjax.text.headings import side_of
 from hintjax.text.passages import without
 from hintjax.text.vectors import sums_by
 
-_LENT = 0.9  # the share of "neither" that goes to the question's tone
+_LENT, _LENT_IN_A_STORY = 0.9, 0.3  # the share of "neither" that goes to the question's tone
+_STORY = 3  # clauses, from which an answer's plain facts mostly set the scene
 _AGAINST = {PRAISE: 0.1, CRITICISM: 0.3}  # what the odds of the other tone are multiplied by: a sure one stands
 _PRAISING, _PRAISING_BARE = 0.4, 0.7  # an answer's mean P(praise) at which it has not kept to a call for criticism
 _AMID_PRAISE = 0.3  # what the odds of criticism are multiplied by in such an answer
@@ -64,10 +65,11 @@ class Notes(NamedTuple):
         praise = sums_by(self.answer, tones, len(sizes))[self.answer, PRAISE] / sizes[self.answer]
         strays = (self.side == CRITICISM) & (praise >= np.where(self.is_bare, _PRAISING_BARE, _PRAISING))
         tones[strays, CRITICISM] *= _AMID_PRAISE
+        lent = tones[:, NEITHER] * np.where(sizes[self.answer] >= _STORY, _LENT_IN_A_STORY, _LENT)
         for side in (PRAISE, CRITICISM):
             own = (self.side == side) & ~strays
-            tones[own, side] += _LENT * tones[own, NEITHER]
-            tones[own, NEITHER] *= 1 - _LENT
+            tones[own, side] += lent[own]
+            tones[own, NEITHER] -= lent[own]
             tones[own, _OPPOSITE[side]] *= _AGAINST[side]
             tones[self.verdict == side] = np.eye(3)[side]
         tones[self.set_aside] = np.eye(3)[NEITHER]
