@@ -1,9 +1,10 @@
 """What the figures say, in a few plain sentences. The terminal, the workbook and the report all open with them."""
 
-from collections.abc import Sequence
-from typing import Literal, TypedDict
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, TypedDict
 
 from hintjax.analysis.changes import OTHER_TIMES, Change, changes
+from hintjax.analysis.comparison.records import Share
 from hintjax.analysis.groups import LEAST, SMALL
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Agreement, Topic
@@ -17,8 +18,6 @@ UNCHECKED = "No person has checked the topics and tones."
 _NAMED = 3
 _GRAVER = 1.25  # times what a complaint about the costliest topic costs
 _VERBS = {"reach": "raised", "criticised": "criticised", "praised": "praised"}
-
-Share = Literal["reach", "criticised", "praised"]
 
 
 class WordedChange(Change):
@@ -128,21 +127,22 @@ def _notes(topics: Sequence[Topic], mentions: Mentions, units: Units) -> list[st
     return [*notes, units.good_end] if units.good_end else notes
 
 
-def _joined(parts: Sequence[str]) -> str:
+def joined(parts: Sequence[str]) -> str:
+    """As in "A, B and C"."""
     return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
 
 
-def _names(topics: Sequence[Topic]) -> str:
+def names_of(topics: Sequence[Mapping[str, Any]]) -> str:
     """As in "“A”, “B” and 3 other topics"."""
     names = [f"“{topic['name']}”" for topic in topics]
-    return _joined(names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} other topics"])
+    return joined(names if len(names) <= _NAMED else [*names[: _NAMED - 1], f"{len(names) - _NAMED + 1} other topics"])
 
 
 def _cost_headline(topics: list[Topic]) -> str:
     leaders = [topic for topic in topics if topic["costliest"]]
     if not leaders:
         return "No topic’s cost stands out"
-    return f"{_names(leaders)} {'cost most, and are about equal' if len(leaders) > 1 else 'costs most'}"
+    return f"{names_of(leaders)} {'cost most, and are about equal' if len(leaders) > 1 else 'costs most'}"
 
 
 def _costs(topics: list[Topic], units: Units, whom: str, documents: int) -> list[str]:
@@ -172,10 +172,10 @@ def _with_costs(topics: Sequence[Topic], units: Units) -> str:
 
 
 def _within(topic: Topic) -> list[str]:
-    parts = _largest([one for one in topic.get("subtopics", ()) if not one.get("mixed")], "criticised")
+    parts = largest_by([one for one in topic.get("subtopics", ()) if not one.get("mixed")], "criticised")
     if len(parts) < 2:
         return []
-    named = _joined([f"“{one['name']}” ({percent(one['criticised']['value'])})" for one in parts])
+    named = joined([f"“{one['name']}” ({percent(one['criticised']['value'])})" for one in parts])
     return [f"Within “{topic['name']}”, people criticise {named}."]
 
 
@@ -202,20 +202,21 @@ def _gain(topics: list[Topic], units: Units) -> list[str]:
     return [f"Praise of “{first['name']}” earns {units.sized(first['gain'])}, and {praised} praise it."]
 
 
-def _largest(topics: Sequence[Topic], field: Share) -> list[Topic]:
+def largest_by(topics: Sequence[Topic], field: Share, most: int | None = _NAMED) -> list[Topic]:
+    """The topics whose share is not zero, from the largest."""
     present = [topic for topic in topics if field in topic and topic[field]["value"]]
-    return sorted(present, key=lambda topic: -topic[field]["value"])[:_NAMED]
+    return sorted(present, key=lambda topic: -topic[field]["value"])[:most]
 
 
 def _most(topics: list[Topic], field: Share) -> str:
     """Names the runners-up too where their intervals meet the first's."""
-    largest = _largest(topics, field)
+    largest = largest_by(topics, field)
     close = [topic for topic in largest if topic[field]["high"] >= largest[0][field]["low"]]
-    return f"{_names(close)} {'are' if len(close) > 1 else 'is'} {_VERBS[field]} most"
+    return f"{names_of(close)} {'are' if len(close) > 1 else 'is'} {_VERBS[field]} most"
 
 
 def _commonest(topics: list[Topic], field: Share, whom: str) -> list[str]:
-    if not (largest := _largest(topics, field)):
+    if not (largest := largest_by(topics, field)):
         return []
     first, *others = largest
     share = first[field]

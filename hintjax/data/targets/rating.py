@@ -20,7 +20,8 @@ class Rating(Target):
     A score is held within the ratings that training saw.
     """
 
-    kind = read_as = "rating"
+    kind: ClassVar[str] = "rating"
+    read_as = "rating"
     loss = "squared"
     in_shares = False
     tolerance = 0.25  # of the scale: one star of five

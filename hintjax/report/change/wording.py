@@ -10,7 +10,7 @@ from hintjax.analysis.comparison.records import Comparison, Kind, Mix, Part, Sha
 from hintjax.data.targets import Target
 from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
-from hintjax.report.findings import CAUTION
+from hintjax.report.findings import CAUTION, joined
 from hintjax.report.sharing import MASKED, Quotes
 from hintjax.report.units import Units, percent, rounded_parts
 
@@ -18,6 +18,7 @@ MOST_CAUSES, MOST_BARS = 3, 8
 WORTH_NAMING = 0.25  # of a topic's part, for its complaints or its praise to be named
 OTHER_TOPICS, UNEXPLAINED = "All other topics", "Unexplained"
 SHARE_NAMES = {"criticised": "Criticised by", "praised": "Praised by", "reach": "Raised by"}
+NOUNS = {"criticised": "Criticism", "praised": "Praise", "reach": "Mention"}
 HOLDS: dict[Quotes, str] = {
     "all": f"This file holds totals, and the clauses behind each topic’s part. {MASKED}",
     "few": f"This file holds totals, and a few quotations for each topic. {MASKED}",
@@ -218,8 +219,7 @@ def _of_score(found: Comparison, voice: Voice, names: dict[str, str]) -> tuple[s
             size = voice.units.amount(cast(Estimate, inner["change"])["value"])
             sentences[-1] += " " + say("cause.within", name=inner["name"], size=size)
     if more := [f"“{part['name']}”" for part in causes[MOST_CAUSES:]]:
-        listed = " and ".join(filter(None, (", ".join(more[:-1]), more[-1])))
-        sentences.append(say("cause.more", names=listed, stand="stand" if more[1:] else "stands"))
+        sentences.append(say("cause.more", names=joined(more), stand="stand" if more[1:] else "stands"))
     is_diffuse = min(explained["low"] * change["value"], explained["high"] * change["value"]) > 0
     reason = "cause" if causes else "diffuse" if is_diffuse else "silent"
     mix = found["mix"]
@@ -240,8 +240,7 @@ def _of_score(found: Comparison, voice: Voice, names: dict[str, str]) -> tuple[s
 
 def _of_shares(found: Comparison, voice: Voice, names: dict[str, str]) -> tuple[str, list[str]]:
     kinds = shares_of(found)
-    nouns = {"criticised": "Criticism", "praised": "Praise", "reach": "Mention"}
-    every = [(f"{nouns[kind]} of “{part['name']}”", part[kind]) for part in found["topics"] for kind in kinds]
+    every = [(f"{NOUNS[kind]} of “{part['name']}”", part[kind]) for part in found["topics"] for kind in kinds]
     shifts = [(subject, shift) for subject, shift in every if shift]
     moved = sorted((one for one in shifts if one[1]["stands_out"]), key=lambda one: -abs(one[1]["change"]["value"]))
     sides = "{before} and {after}".format(**names)

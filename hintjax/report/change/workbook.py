@@ -1,7 +1,6 @@
 """The workbook of a comparison: its findings with a waterfall, the parts, the scores, and the clauses behind them."""
 
 import itertools
-import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,21 +11,20 @@ from hintjax.analysis.comparison.compare import Pair, clauses_behind
 from hintjax.analysis.comparison.records import Comparison, Part
 from hintjax.data.targets import Target
 from hintjax.data.targets.metrics import Estimate
-from hintjax.report.change.wording import HOLDS, SHARE_NAMES, UNEXPLAINED, Bar, shares_of, waterfall, worded
+from hintjax.report.change.wording import HOLDS, NOUNS, SHARE_NAMES, UNEXPLAINED, Bar, shares_of, waterfall, worded
 from hintjax.report.sharing import Quotes
 from hintjax.report.units import Units
 from hintjax.report.workbook.book import Book, workbook
+from hintjax.report.workbook.figures import SHARE
+from hintjax.report.workbook.summary import add_summary
 from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
-
-_WIDTH, _SHARE = 125, "0.0%"
-_KINDS = {"criticised": "criticism", "praised": "praise", "reach": "mention"}
 
 
 def write_change(path: Path, found: Comparison, target: Target, pair: Pair, quotes: Quotes) -> None:
     units, words = Units.of(target), worded(found, target)
     with workbook(path) as book:
-        summary = _summary(book, words["headline"], words["sentences"], [*words["notes"], HOLDS[quotes]])
+        summary = add_summary(book, words["headline"], HOLDS[quotes], words["sentences"], words["notes"])
         _parts(book, found, "Topics", [(None, part) for part in found["topics"]], units)
         if subtopics := [(part["name"], one) for part in found["topics"] for one in part["subtopics"]]:
             _parts(book, found, "Sub-topics", subtopics, units)
@@ -37,22 +35,6 @@ def write_change(path: Path, found: Comparison, target: Target, pair: Pair, quot
             book.table("Clauses", ["Topic", "Sub-topic", "Kind", "From", "Clause"], clauses)
         if bars := waterfall(found, target):
             _waterfall(book, summary, bars, found, units)
-
-
-def _summary(book: Book, headline: str, sentences: list[str], notes: list[str]) -> Worksheet:
-    sheet = book.file.add_worksheet("Summary")
-    sheet.hide_gridlines(2)
-    sheet.set_column(0, 0, _WIDTH)
-    sheet.set_landscape()
-    sheet.fit_to_pages(1, 1)
-    lines: list[tuple[str, dict[str, Any]]] = [(headline, {"bold": True, "font_size": 15})]
-    lines += [(one, {}) for one in sentences] + [(one, {"italic": True}) for one in notes]
-    for row, (line, style) in enumerate(lines):
-        larger = 1.5 if "bold" in style else 1
-        wrapped = textwrap.wrap(line, int(_WIDTH / larger))  # LibreOffice does not wrap a cell beside a chart by itself
-        sheet.set_row(row, 15 * larger * len(wrapped) + 3)
-        book.text(sheet, row, 0, "\n".join(wrapped), book.file.add_format({"text_wrap": True, "valign": "top"} | style))
-    return sheet
 
 
 def _ends(estimate: Estimate | None, units: Units) -> list[float]:
@@ -71,7 +53,7 @@ def _parts(book: Book, found: Comparison, name: str, parts: Sequence[tuple[str |
     first = len(header)
     if found["change"]:
         header += [f"Part ({units.name})", "Low", "High", "From criticism", "From praise", "Stands out"]
-    formats = dict.fromkeys(range(len(header), len(header) + 3 * len(kinds)), _SHARE)
+    formats = dict.fromkeys(range(len(header), len(header) + 3 * len(kinds)), SHARE)
     formats |= _amounts(units, range(first, len(header)))
     for kind in kinds:
         header += [f"{SHARE_NAMES[kind]}, {side['name']}" for side in (found["before"], found["after"])]
@@ -108,7 +90,7 @@ def _scores(book: Book, found: Comparison, units: Units) -> None:
 def _quotations(found: Comparison) -> Iterator[list[str | None]]:
     for topic in found["topics"]:
         for part in (topic, *topic["subtopics"]):
-            start = [topic["name"], None if part is topic else part["name"], _KINDS[part["moved"]]]
+            start = [topic["name"], None if part is topic else part["name"], NOUNS[part["moved"]].lower()]
             yield from ([*start, found[part["quoted"]]["name"], quote] for quote in part["quotes"])
 
 
@@ -123,7 +105,7 @@ def _clauses(found: Comparison, pair: Pair) -> Iterator[list[str | None]]:
             if (number, document) not in texts:
                 texts[number, document] = masked((table.texts or [])[document])
             text = readable(texts[number, document][slice(*with_tags(texts[number, document], *table.spans[clause]))])
-            yield [part["name"], names.get(table.subtopic[clause]), _KINDS[part["moved"]], side["name"], text]
+            yield [part["name"], names.get(table.subtopic[clause]), NOUNS[part["moved"]].lower(), side["name"], text]
 
 
 def _waterfall(book: Book, summary: Worksheet, bars: list[Bar], found: Comparison, units: Units) -> None:

@@ -190,7 +190,7 @@ class _CardMaker:
             card |= cards.text_card(text, [(0, len(text))])
         if (record := self._examples.get(number)) is not None:
             words = cards.explained_card(self._target, record | {"text": text}, label)
-            card |= words | {field: card[field] for field in _EDITED if field in card}  # type: ignore[typeddict-item]
+            card |= words | {field: card[field] for field in _EDITED if field in card}  # type: ignore[literal-required, typeddict-item]
             card["fitted"] = in_words(record, self._decimals)
         return card
 

@@ -50,7 +50,7 @@ def sums(topics: Sequence[Topic], mentions: Mentions, rows: Rows, totals: bool) 
 
 
 def _measures(topic: Topic, mentions: Mentions) -> list[str]:
-    shares = [key for key in ("reach", "criticised", "praised") if key in topic]
+    shares: list[str] = [key for key in ("reach", "criticised", "praised") if key in topic]
     if "cost" in topic:
         return shares if topic.get("general") else [*shares, "cost", "gain"]
     outputs = list(topic["impact"])

@@ -70,8 +70,8 @@ def pieces(text: str, sentence: Sentence, span: Sequence[int] = ()) -> Iterator[
 
 def mentions_in(record: Explained) -> list[tuple[int, Any]]:
     """Each mention with its sentence's number. A sentence that has none stands for its own."""
-    sentences = enumerate(record["sentences"])
-    return [(number, one) for number, sentence in sentences for one in sentence.get("mentions") or [sentence]]
+    own: list[list[Any]] = [list(sentence.get("mentions") or [sentence]) for sentence in record["sentences"]]
+    return [(number, one) for number, mentions in enumerate(own) for one in mentions]
 
 
 def finest_topic(mention: Mention) -> int | None:

@@ -9,7 +9,8 @@ from hintjax.analysis.comparison.records import Comparison, Part, Shift
 from hintjax.analysis.result import Analysis
 from hintjax.data.targets import Target
 from hintjax.data.targets.metrics import Estimate
-from hintjax.report.change.wording import MOST_CAUSES, Voice, Worded, shares_of, waterfall, worded
+from hintjax.report.change.wording import MOST_CAUSES, NOUNS, Voice, Worded, shares_of, waterfall, worded
+from hintjax.report.findings import names_of
 from hintjax.report.sharing import Quotes
 from hintjax.report.slides.charts import (
     BLUE,
@@ -32,7 +33,6 @@ from hintjax.report.slides.sureness import how_sure
 from hintjax.report.units import Units
 
 _WHOLE = "The whole change"
-_NOUNS = {"criticised": "Criticism", "praised": "Praise", "reach": "Mention"}
 _COLOURS = "Orange is for the worse and blue for the better. Pale bars are not named as reasons."
 
 
@@ -62,7 +62,7 @@ def what_moved(found: Comparison, target: Target, most: int = 8) -> list[Figure]
         shifts = [(part, kind, cast(Shift, part[kind])) for part in found["topics"] for kind in shares_of(found)]
         shifts.sort(key=lambda one: (not one[2]["stands_out"], -abs(one[2]["change"]["value"])))
         marks = [
-            Mark(f"{_NOUNS[kind]}: {part['name']}", shift["change"], _lit(SHARE_COLOURS[kind], shift["stands_out"]))
+            Mark(f"{NOUNS[kind]}: {part['name']}", shift["change"], _lit(SHARE_COLOURS[kind], shift["stands_out"]))
             for part, kind, shift in shifts[:most]
         ]
         draw = partial(bars, Measure("Change (points)", 100, 1, signed=True), marks)
@@ -89,12 +89,13 @@ def _of_score(found: Comparison, words: Worded, voice: Voice, target: Target) ->
     measure = score_measure(target)
     figures = [Figure(measure.title, partial(bars, measure, marks)), *score_over_time(found["trend"], target)]
     yield charted(moved, figures, " ".join([*words["notes"][:-1], voice.units.good_end]), INTERVALS, wide=True)
-    causes = [f"“{part['name']}”" for part in found["topics"] if part["cause"]]
+    causes = [part for part in found["topics"] if part["cause"]]
     title, text = others[0], others[1:]
     if causes:
-        named = causes if len(causes) <= MOST_CAUSES else [*causes[:2], f"{len(causes) - 2} other topics"]
-        listed = " and ".join(filter(None, [", ".join(named[:-1]), named[-1]]))
-        title, text = f"{listed} {'stand out as reasons' if causes[1:] else 'stands out as a reason'}", others[-1:]
+        title, text = (
+            f"{names_of(causes)} {'stand out as reasons' if causes[1:] else 'stands out as a reason'}",
+            others[-1:],
+        )
     elif not found["significant"]:
         title, text = "The difference could be chance, so no topic is named as a cause", []
     explains = "A part is what the change in a topic’s criticism and praise did to the score."
@@ -143,11 +144,11 @@ def _reason(part: Part, found: Comparison, voice: Voice) -> Slide:
     else:
         marks = []
         for one in shares_of(found):
-            shift, noun, colour = cast(Shift, part[one]), _NOUNS[one], SHARE_COLOURS[one]
+            shift, noun, colour = cast(Shift, part[one]), NOUNS[one], SHARE_COLOURS[one]
             marks.append(Mark(f"{noun}, {found['before']['name']}", shift["before"], pale(colour)))
             marks.append(Mark(f"{noun}, {found['after']['name']}", shift["after"], colour))
         figure, note = Figure("The share of documents", partial(bars, percentage("Documents"), marks)), INTERVALS
-    text += quoted(f"Typical {_NOUNS[kind].lower()}, {voice.named(found[part['quoted']])}", part["quotes"])
+    text += quoted(f"Typical {NOUNS[kind].lower()}, {voice.named(found[part['quoted']])}", part["quotes"])
     return charted(f"“{part['name']}”: {voice.shifts(part)}", [figure], text, note)
 
 

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from hintjax.analysis.comparison.records import Share
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
 from hintjax.data.wording import counted
 from hintjax.report.change.wording import SHARE_NAMES
-from hintjax.report.findings import Findings, Share, base_of, has_enough
+from hintjax.report.findings import Findings, base_of, has_enough, largest_by
 from hintjax.report.slides.charts import (
     INTERVALS,
     MOST_BARS,
@@ -83,7 +84,8 @@ def leaders(topics: Sequence[Topic], mentions: Mentions, count: int) -> list[Sli
     """A slide for each of the costliest, or where no cost stands out for each of the most raised."""
     by_cost = any(topic.get("costliest") for topic in topics)
     return [
-        _one_topic(topic, mentions, by_cost) for topic in (topics if by_cost else _largest(topics, "reach"))[:count]
+        _one_topic(topic, mentions, by_cost)
+        for topic in (topics if by_cost else largest_by(topics, "reach", None))[:count]
     ]
 
 
@@ -97,12 +99,12 @@ def _one_topic(topic: Topic, mentions: Mentions, by_cost: bool) -> Slide:
     elif field == "reach" and "criticised" in topic:
         criticised, praised = percent(topic["criticised"]["value"]), percent(topic["praised"]["value"])
         title += f": {criticised} criticise it, and {praised} praise it"
-    parts = _largest(topic.get("subtopics", ()), field)
+    parts = largest_by(topic.get("subtopics", ()), field, None)
     if len(parts) > 1:
         figure = _shares(f"Its sub-topics: how many {_VERBS[field]} each", parts, field)
     else:
         fields = [one for one in ("reach", "criticised", "praised") if one in topic]
-        marks = [Mark(SHARE_NAMES[one], topic[one], SHARE_COLOURS[one]) for one in fields]  # type: ignore[literal-required]
+        marks = [Mark(SHARE_NAMES[one], topic[one], SHARE_COLOURS[one]) for one in fields]
         figure = Figure(f"How many write about “{name}”", partial(bars, percentage("Documents"), marks))
     toned = topic.get("examples_by_tone", {})
     text = quoted("Typical criticism", toned.get("criticism", [])[:3])
@@ -117,7 +119,7 @@ def _one_topic(topic: Topic, mentions: Mentions, by_cost: bool) -> Slide:
 
 def _both_tones(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Slide]:
     fields: tuple[Share, ...] = ("criticised", "praised")
-    largest = {field: found for field in fields if (found := _largest(topics, field))}
+    largest = {field: found for field in fields if (found := largest_by(topics, field, None))}
     claims = [f"{percent(own[0][one]['value'])} {_VERBS[one]} “{own[0]['name']}”" for one, own in largest.items()]
     if len(largest) == 2 and largest["criticised"][0] is largest["praised"][0]:
         claims[1] = f"{percent(largest['praised'][0]['praised']['value'])} praise it"
@@ -126,11 +128,6 @@ def _both_tones(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Slide]:
     text = f"Shares are of {base_of(mentions)}. One document may both criticise and praise a topic."
     if figures:
         yield charted(", and ".join(claims), figures, text, INTERVALS, wide=True)
-
-
-def _largest(topics: Sequence[Topic], field: Share) -> list[Topic]:
-    present = [topic for topic in topics if field in topic and topic[field]["value"]]
-    return sorted(present, key=lambda topic: -topic[field]["value"])
 
 
 def _shares(heading: str, topics: Sequence[Topic], field: Share, top: float = 0) -> Figure:

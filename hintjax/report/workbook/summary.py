@@ -1,36 +1,35 @@
-"""The first and last sheets of the workbook of topics: its findings, and what its columns mean."""
+"""A workbook's first sheet, with its findings, and the sheet that says what the topics' columns mean."""
 
 import textwrap
+from collections.abc import Sequence
+from typing import Any
 
 from xlsxwriter.worksheet import Worksheet
 
 from hintjax.analysis.groups import LEAST, SMALL
 from hintjax.analysis.mentions import Mentions
-from hintjax.report.findings import Findings, base_of
+from hintjax.report.findings import base_of
 from hintjax.report.units import Units
 from hintjax.report.workbook.book import Book
 
 _WIDTH = 125
 
 
-def add_summary(book: Book, found: Findings, holds: str, checked: str) -> Worksheet:
-    """`holds` says what of people's text is in the workbook, and `checked` how far a person has checked the coding."""
+def add_summary(book: Book, headline: str, holds: str, sentences: Sequence[str], notes: Sequence[str]) -> Worksheet:
+    """`holds` says what of people's text is in the workbook."""
     sheet = book.file.add_worksheet("Summary")
     sheet.hide_gridlines(2)
     sheet.set_column(0, 0, _WIDTH)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 1)
     sheet.freeze_panes(1, 0)
-    book.text(sheet, 0, 0, found["headline"], book.file.add_format({"bold": True, "font_size": 15}))
-    lines: list[tuple[str, dict[str, bool]]] = [(holds, {"italic": True})]
-    lines += [(sentence, {}) for sentence in found["sentences"]]
-    lines += [(note, {"italic": True}) for note in (" ".join([*found["notes"], checked]), found["caution"])]
-    for row, (sentence, style) in enumerate(lines, 1):
-        wrapped = textwrap.wrap(sentence, _WIDTH)  # LibreOffice does not wrap a cell beside a chart by itself
-        sheet.set_row(row, 15 * len(wrapped) + 3)
-        book.text(
-            sheet, row, 0, "\n".join(wrapped), book.file.add_format({"text_wrap": True, "valign": "top", **style})
-        )
+    lines: list[tuple[str, dict[str, Any]]] = [(headline, {"bold": True, "font_size": 15}), (holds, {"italic": True})]
+    lines += [(sentence, {}) for sentence in sentences] + [(note, {"italic": True}) for note in notes]
+    for row, (line, style) in enumerate(lines):
+        larger = 1.5 if "bold" in style else 1
+        wrapped = textwrap.wrap(line, int(_WIDTH / larger))  # LibreOffice does not wrap a cell beside a chart by itself
+        sheet.set_row(row, 15 * larger * len(wrapped) + 3)
+        book.text(sheet, row, 0, "\n".join(wrapped), book.file.add_format({"text_wrap": True, "valign": "top"} | style))
     return sheet
 
 

@@ -73,7 +73,8 @@ def write_topics(path: Path, analysis: Analysis, quotes: str | None = None) -> N
         sheets, found, outcome = masked_all((sheets, found, units.outcome))
         units = dataclasses.replace(units, outcome=outcome)
         holds = f"{_AS_TYPED if quotes == 'all' else HOLDS[quotes]} {MASKED}"
-        summary = add_summary(book, found, holds, agreement_in_words(analysis.agreement))
+        notes = [" ".join([*found["notes"], agreement_in_words(analysis.agreement)]), found["caution"]]
+        summary = add_summary(book, found["headline"], holds, found["sentences"], notes)
         for sheet, lines in sheets.items():
             _add(book, sheet, lines)
         if quotes == "all":
