@@ -151,3 +151,29 @@ def test_the_default_model_reads_bare_answers_by_their_question(default_encoders
         "disliked": "criticism",
     }
     assert all(topic["cost"]["value"] > 0 for topic in model.describe_topics() if not topic["general"])
+
+
+@pytest.mark.parametrize(
+    ("name", "wrote", "unsaid"),
+    [("non-answers", 90, "Nothing|No comments"), ("boilerplate", 140, "confidential|Trip Verified|Translated by")],
+)
+def test_words_that_are_nobodys_opinion_have_no_mention_and_their_writers_count(
+    name, wrote, unsaid, tiny_flags, tmp_path
+):
+    data = SURVEYS / f"{name}.csv"
+    assert main(["train", f"--data={data}", "--target=rating", f"--workdir={tmp_path}", *tiny_flags]) == 0
+    mentions, table = open_model(tmp_path).analysis.mentions, pd.read_csv(data)
+    assert (len(mentions), mentions.wrote.sum()) == (len(table), wrote)
+    assert mentions.labels.mean() == pytest.approx(table["rating"].mean())
+    clauses = pd.DataFrame(hintjax.load(tmp_path).records("mentions"))["clause"]
+    assert not clauses.str.contains(unsaid).any()
+
+
+def test_where_one_is_best_a_complaint_is_criticism_and_has_a_cost(default_encoders, tmp_path, capsys):
+    assert (
+        main(["train", f"--data={SURVEYS / 'scale-one-is-best.csv'}", "--target=rating", f"--workdir={tmp_path}"]) == 0
+    )
+    assert "1 is taken as the good end of the scale, and 5 as the bad" in capsys.readouterr().out
+    model = hintjax.load(tmp_path)
+    assert {one["tone"] for one in model.records("mentions") if "inedible" in one["clause"]} == {"criticism"}
+    assert max(topic["cost"]["low"] for topic in model.describe_topics()) > 0

@@ -68,7 +68,7 @@ def test_the_defaults_point_the_way_that_their_makers_vectors_do(name, recorded,
 
 
 def test_stored_defaults_still_find_the_sentences_that_0_2_0_cached(default_encoders):
-    assert without_clauses(choose(default_encoders[0]))._identity == "15419ebeed2ea427"
+    assert without_clauses(choose(default_encoders[0])).identity == "15419ebeed2ea427"
 
 
 def test_a_stored_model_keeps_the_pooling_that_it_was_trained_with(bge, recorded):

@@ -137,7 +137,9 @@ def test_stored_costs_are_measured_again_and_the_old_ones_are_kept_nowhere(tmp_p
 @pytest.mark.parametrize("folder", ["format-1/hint", "format-2/hint", "format-2/pretrained-edited"])
 def test_a_stored_models_topics_are_drawn_in_every_output(folder, tmp_path):
     for suffix in OUTPUTS:
-        assert main(["topics", f"--workdir={HERE / folder}", f"--out={tmp_path / f'topics{suffix}'}"]) == 0
+        has_no_table = suffix == ".pptx" and folder.startswith("format-1")  # a deck then asks for --data
+        status = main(["topics", f"--workdir={HERE / folder}", f"--out={tmp_path / f'topics{suffix}'}"])
+        assert status == (2 if has_no_table else 0)
     for topic in read(HERE / folder / "topics.json"):
         assert topic["name"] in (tmp_path / "topics.html").read_text(encoding="utf-8")
 

@@ -9,6 +9,7 @@ import pytest
 from hintjax.analysis.comparison.compare import compare, within
 from hintjax.api import change, save
 from hintjax.report.change.wording import waterfall, worded
+from hintjax.report.findings import CAUTION
 from hintjax.report.units import Units, percent
 from tests.made_up_changes import NAMES, analysis_of, survey, years
 from tests.made_up_mentions import NPS, RATING, YES_NO
@@ -28,14 +29,16 @@ CELLS = "rows => rows.map(row => [...row.querySelectorAll('th, td:not(.step)')].
 def analysed(target=RATING, label=float, names=NAMES):
     """2021 complains more of Seats, 2022 flies Economy more, and 2023 scores lower for no reason."""
     shift = -0.8 * ECONOMY - 0.5 * (YEAR == 3)
-    return analysis_of(survey(COLUMNS, 0.2 + 0.4 * (YEAR == 1), shift, target, label), ["date:year", "cabin"], names)
+    mentions = survey(COLUMNS, 0.2 + 0.4 * (YEAR == 1), shift, target, label, seed=1)
+    return analysis_of(mentions, ["date:year", "cabin"], names)
 
 
 def assert_shows(page, found, target):
     words, units = worded(found, target), Units.of(target)
     assert page.locator("#change-findings li").all_text_contents() == words["sentences"]
     assert page.text_content("#change h1, #change h2") == words["headline"]
-    assert page.text_content("#change-notes") == " ".join(words["notes"])
+    assert page.text_content("#change-notes").removesuffix(f" {CAUTION}") == " ".join(words["notes"][:-1])
+    assert page.text_content("main").count(CAUTION) == 1
     cells = page.locator("#change-parts tbody tr").evaluate_all(CELLS)
     rows = {name.removesuffix(" *"): [one.replace("−", "-") for one in rest] for name, *rest in cells}
     for bar in waterfall(found, target):

@@ -17,9 +17,8 @@ from hintjax.analysis.topics.describe import describe
 from hintjax.api.read import open_model
 from hintjax.cli import main
 from hintjax.report.page.measures import measures_page
-from hintjax.workdir import archives
+from hintjax.workdir import archives, storage
 from hintjax.workdir.results import Fitted
-from hintjax.workdir.storage import save
 from tests.reviews import make_reviews, read_lines
 
 PLANTED = [
@@ -176,8 +175,9 @@ def test_what_is_drawn_from_a_workdir_that_was_stored_unmasked_is_masked(run, tm
         patch.setattr(quotations, "masked", str)
         patch.setattr(estimates, "folded", lambda groups: groups)
         patch.setattr(archives, "packed", without_private_words)
+        patch.setattr(storage, "FORMAT", 2)
         analysis = describe(fitted.analysis, headings, fitted.model.link)
-        save(old, Fitted(fitted.model, dataclasses.replace(analysis, old_report="As it was.")))
+        storage.save(old, Fitted(fitted.model, dataclasses.replace(analysis, old_report="As it was.")))
     assert {"Thistlewood", "porphyria", "Brackenby"} <= set(SECRETS.findall((old / "topics.json").read_text()))
     for ending in ENDINGS:
         assert not SECRETS.findall(written(old, tmp_path / f"t.{ending}"))

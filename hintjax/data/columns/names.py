@@ -39,6 +39,7 @@ REPLY = (
         r"\b(?:response|answer|comment|message|note)s?\b.*|(?:response|answer) (?:from|by) .*"
     ),
 )
+QUESTION = (re.compile("question(?: text)?|frage|pregunta|domanda|pergunta|vraag"),)
 VAGUE_TEXT = (re.compile(r"(?:\w+ )?(?:description|abstract|question|response|answer)s?(?: text)?"),)
 BESIDE_TEXT = (re.compile(r".*\b(?:title|subject|headline|summary|name|author|address|location|route|date|time)"),)
 OUTCOME = (

@@ -6,7 +6,6 @@ from hintjax.data.columns.scales import rank_of
 from hintjax.data.records import Cell
 from hintjax.text.headings import ONE_SIDE, asks, name_key, side_of
 
-_QUESTION = ("question", "question text", "frage", "pregunta", "domanda", "pergunta", "vraag")
 _MOST_OPTIONS = 12  # a closed question has no more answers than this
 
 
@@ -32,7 +31,7 @@ def open_questions(profiles: dict[str, Profile], cells: dict[str, list[Cell]]) -
 
 def question_column(columns: tuple[str, ...], head: list[tuple[Cell, ...]], texts: list[int]) -> int | None:
     """Where a table has a row for each answer, the place of the column that says which question it answers."""
-    named = (at for at, name in enumerate(columns) if at not in texts and name_key(name) in _QUESTION)
+    named = (at for at, name in enumerate(columns) if at not in texts and names.has_role(name, names.QUESTION))
     return next((at for at in named if len({as_text(row[at]) for row in head}) <= min(len(head) / 3, 30)), None)
 
 

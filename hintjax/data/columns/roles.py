@@ -58,8 +58,8 @@ def find_text(table: str, profiles: Profiles) -> str:
 
 
 def _is_group(name: str, profile: Profile) -> bool:
-    """Whether a column only says who or where, and so is no text even if nothing else is."""
-    is_short = profile.mean_words < 2.5 and not has_role(name, TEXT)
+    """Whether a column only says who, where or what was asked, and so is no text even if nothing else is."""
+    is_short = has_role(name, names.QUESTION) or (profile.mean_words < 2.5 and not has_role(name, TEXT))
     return is_short and (profile.categorical or has_role(name, names.GROUP))
 
 

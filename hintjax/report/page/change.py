@@ -15,7 +15,6 @@ from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
 from hintjax.data.targets import Target
 from hintjax.report.change import wording
-from hintjax.report.findings import CAUTION
 from hintjax.report.page.render import render
 from hintjax.report.sharing import Quotes
 
@@ -47,7 +46,7 @@ def change_data(topics: Sequence[Topic], mentions: Mentions) -> dict[str, Any] |
         "z": Z,
         "coding": CODING_ERROR,
         "limits": limits,
-        "phrases": wording.PHRASES | {"caution": CAUTION},
+        "phrases": wording.PHRASES,
     }
 
 

@@ -75,7 +75,6 @@ function worded(found) {
     say("compares", { first, second }),
     ...(unscored ? [say("unscored", { documents: counted(unscored, "document") })] : []),
     ...unfinished.map(({ name }) => say("unfinished", { period: name })),
-    say("caution"),
   ];
   return { headline, sentences, notes };
 }
