@@ -8,7 +8,7 @@ import numpy as np
 from jaxtyping import Bool, Float, Int
 from scipy import stats
 
-from hintjax.analysis.groups import BLANK, SMALL, Grouping, folded, grouping
+from hintjax.analysis.groups import BLANK, OTHER, SMALL, Grouping, folded, grouping
 from hintjax.analysis.intervals import corrected, p_values, significant
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
@@ -194,7 +194,8 @@ def _side(
     topic: Topic, name: str | None, groups: Grouping, chosen: np.ndarray, counts: np.ndarray, sizes: np.ndarray
 ) -> Side:
     values = list(itertools.compress(groups.values, chosen & (sizes > 0)))
-    span = values[0] if len(values) == 1 else f"{values[0]} to {values[-1]}"
+    ends = [value.removesuffix(f" + {OTHER}") for value in (values[0], values[-1])]
+    span = values[0] if len(values) == 1 else " to ".join(ends)
     documents = int(sizes[chosen].sum())
     reach = _reach(topic, counts[chosen].sum(), documents)
     return {"name": name or span, "values": values, "documents": documents, "reach": reach}

@@ -8,6 +8,7 @@ from hintjax.analysis.comparison.records import Share
 from hintjax.analysis.groups import LEAST, SMALL
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Agreement, Topic
+from hintjax.analysis.topics.find.library import in_general
 from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
 from hintjax.report.units import Units, percent
@@ -172,7 +173,8 @@ def _with_costs(topics: Sequence[Topic], units: Units) -> str:
 
 
 def _within(topic: Topic) -> list[str]:
-    parts = largest_by([one for one in topic.get("subtopics", ()) if not one.get("mixed")], "criticised")
+    specific = [one for one in topic.get("subtopics", ()) if one["name"] != in_general(topic["name"])]
+    parts = largest_by([one for one in specific if not one.get("mixed")], "criticised")
     if len(parts) < 2:
         return []
     named = joined([f"“{one['name']}” ({percent(one['criticised']['value'])})" for one in parts])

@@ -21,12 +21,17 @@ def signed(value: float, decimals: int = 2) -> str:
     return f"{value:+,.{decimals}f}" if round(value, decimals) else f"{0:.{decimals}f}"
 
 
-def rounded_parts(parts: Sequence[float], total: float, decimals: int = 2) -> list[float]:
-    """Rounds the parts of `total` so that they make its rounded value: those nearest to rounding up do."""
+def rounded_parts(parts: Sequence[float], total: float, decimals: int = 2, quoted: Sequence[bool] = ()) -> list[float]:
+    """Rounds the parts of `total` so that they make its rounded value: those nearest to rounding up do.
+
+    Parts that are `quoted` elsewhere are rounded the usual way, unless the others cannot make up for that.
+    """
     scaled = np.array(parts, np.float64) * 10**decimals
     whole = np.floor(scaled)
     missing = round(round(total, decimals) * 10**decimals - whole.sum())
-    whole[np.argsort(whole - scaled, kind="stable")[: max(missing, 0)]] += 1
+    claims = scaled - whole
+    claims += np.where(claims >= 0.5, 1, -1) * np.array(quoted or False)
+    whole[np.argsort(-claims, kind="stable")[: max(missing, 0)]] += 1
     return (whole / 10**decimals).tolist()
 
 

@@ -85,11 +85,10 @@ def test_rows_without_a_label_count_as_the_others_do():
 
 
 def test_general_opinion_has_no_cost_and_takes_none_from_its_causes():
-    rng = np.random.default_rng(0)
-    angry = np.flatnonzero(rng.random(1000) < 0.3)
-    pushes = np.tile([-1.0, 0.0], len(angry))  # everyone who criticises the seats adds "Never again"
-    tone = np.full(len(pushes), TONES.index("criticism"))
-    mentions = mentions_of(RATING, 1000, np.repeat(angry, 2), [0, 1] * len(angry), pushes, tone=tone)
+    angry = np.repeat(np.arange(1000) < 300, 2)  # everyone who criticises the seats adds "Never again"
+    tone = np.where(angry, TONES.index("criticism"), TONES.index("neither"))
+    pushes = angry * np.tile([-1.0, 0.0], 1000)
+    mentions = mentions_of(RATING, 1000, np.repeat(np.arange(1000), 2), [0, 1] * 1000, pushes, tone=tone)
     seats, verdicts = estimates(mentions, headings_of(["Seats", "Verdicts"], ["Verdicts"])).values()
     assert seats["cost_each"]["value"] == pytest.approx(1, abs=0.01) and seats["costliest"]
     assert verdicts["cost"] == {"value": 0, "low": 0, "high": 0} and not verdicts["costliest"]

@@ -93,6 +93,8 @@ def test_the_costliest_topic_opens_into_its_sub_topics():
     topics = topics_of(mentions, NAMES, general=["verdicts"], subtopics={"cancellations": ["refunds", "notice"]})
     told = "Within “cancellations”, people criticise “notice” (30%) and “refunds” (10%)."
     assert findings(topics, mentions)["sentences"][1] == told
+    topics[0]["subtopics"][1]["name"] = "cancellations in general"  # which says nothing more than the topic does
+    assert not any(sentence.startswith("Within") for sentence in findings(topics, mentions)["sentences"])
 
 
 @pytest.mark.parametrize("target", [dataclasses.replace(RATING, better=None), SECTIONS, NONE])
@@ -224,3 +226,9 @@ def test_rounded_parts_make_the_rounded_sum(parts):
     rounded = rounded_parts(parts, sum(parts))
     assert sum(rounded) == pytest.approx(round(sum(parts), 2), abs=1e-9)
     assert rounded == pytest.approx(parts, abs=0.0100001)
+
+
+def test_a_part_that_a_sentence_quotes_is_rounded_as_the_sentence_rounds_it():
+    parts = [-0.586, -0.347, -0.347]
+    assert rounded_parts(parts, sum(parts)) == [-0.58, -0.35, -0.35]
+    assert rounded_parts(parts, sum(parts), quoted=[True, False, False]) == [-0.59, -0.34, -0.35]

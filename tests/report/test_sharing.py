@@ -177,7 +177,7 @@ def test_what_is_drawn_from_a_workdir_that_was_stored_unmasked_is_masked(run, tm
         patch.setattr(archives, "packed", without_private_words)
         patch.setattr(storage, "FORMAT", 2)
         analysis = describe(fitted.analysis, headings, fitted.model.link)
-        storage.save(old, Fitted(fitted.model, dataclasses.replace(analysis, old_report="As it was.")))
+        storage.save(old, Fitted(fitted.model, dataclasses.replace(analysis, old_report="As it was.", examples={})))
     assert {"Thistlewood", "porphyria", "Brackenby"} <= set(SECRETS.findall((old / "topics.json").read_text()))
     for ending in ENDINGS:
         assert not SECRETS.findall(written(old, tmp_path / f"t.{ending}"))

@@ -11,6 +11,7 @@ from hintjax.text.vectors import unit
 _CANDIDATES = 60
 _READABLE = 25, 160  # bytes of UTF-8, which measure Chinese about as they do English
 _VARIETY = 0.6
+_FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow" does, reads badly on a slide
 
 
 def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
@@ -29,6 +30,7 @@ def quotations(
     quotes = [readable(mentions.clause(number)) for number in own[best]]
     sizes = np.array([len(quote.encode(errors="replace")) for quote in quotes])
     worth = merit[best] - np.maximum(sizes / _READABLE[1] - 1, 0) / 2 - (sizes < _READABLE[0]) / 2
+    worth -= _FRAGMENT * (mentions.spans[own[best], 0] > mentions.sentence_spans[own[best], 0])
     vectors = unit(mentions.trained.vectors[own[best]])
     likeness = np.zeros(len(best))
     chosen: dict[str, int] = {}

@@ -7,6 +7,7 @@ import dataclasses
 from typing import Literal, NamedTuple, TypedDict, cast
 
 from hintjax.analysis.comparison.records import Comparison, Kind, Mix, Part, Share, Shift, Side
+from hintjax.analysis.topics.find.library import in_general
 from hintjax.data.targets import Target
 from hintjax.data.targets.metrics import Estimate
 from hintjax.data.wording import counted
@@ -41,6 +42,7 @@ PHRASES = {
     "cause.first": "“{name}” accounts for {size} ({range}), the most of any topic that stands out: {shifts}.",
     "cause.next": "“{name}” accounts for {size} ({range}): {shifts}.",
     "cause.within": "Within it, “{name}” stands out, with {size}.",
+    "rest": in_general("{name}"),
     "cause.more": "{names} also {stand} out.",
     "criticised": "criticism {shares}",
     "praised": "praise {shares}",
@@ -114,8 +116,8 @@ def waterfall(found: Comparison, target: Target, most: int = MOST_BARS) -> list[
         bars.append(Bar(OTHER_TOPICS, sum(others), "", None, "others"))
     bars.append(Bar(UNEXPLAINED, found["unexplained"]["value"], "", found["unexplained"], "unexplained"))
     units = Units.of(target)
-    total = found["change"]["value"] * units.scale
-    rounded = rounded_parts([bar.value * units.scale for bar in bars], total, units.decimals)
+    total, quoted = found["change"]["value"] * units.scale, [bar.kind in ("cause", "unexplained") for bar in bars]
+    rounded = rounded_parts([bar.value * units.scale for bar in bars], total, units.decimals, quoted)
     return [bar._replace(shown=units.signed(value / units.scale)) for bar, value in zip(bars, rounded, strict=True)]
 
 
@@ -215,7 +217,8 @@ def _of_score(found: Comparison, voice: Voice, names: dict[str, str]) -> tuple[s
     for part in causes[:MOST_CAUSES]:
         key, figures = "cause.first" if part is causes[0] else "cause.next", cast(Estimate, part["change"])
         sentences.append(say(key, name=part["name"], shifts=voice.shifts(part), **voice.figures(figures)))
-        if inner := next((one for one in part["subtopics"] if one["cause"]), None):
+        specific = [one for one in part["subtopics"] if one["name"] != say("rest", name=part["name"])]
+        if inner := next((one for one in specific if one["cause"]), None):
             size = voice.units.amount(cast(Estimate, inner["change"])["value"])
             sentences[-1] += " " + say("cause.within", name=inner["name"], size=size)
     if more := [f"“{part['name']}”" for part in causes[MOST_CAUSES:]]:

@@ -137,7 +137,7 @@ def _reason(part: Part, found: Comparison, voice: Voice) -> Slide:
     if change := part["change"]:
         text.append("It accounts for {size} ({range}) of the change.".format(**voice.figures(change)))
     if change and len(subtopics) > 1:
-        parts = [(one, cast(Estimate, one["change"])) for one in subtopics]
+        parts = [(one, _without_minus_zero(cast(Estimate, one["change"]), units)) for one in subtopics]
         marks = [Mark(one["name"], own, _lit(_way(own["value"], units), one["cause"])) for one, own in parts]
         figure = Figure(f"Its sub-topics’ parts, in {units.name}", partial(bars, amount("Part", units, True), marks))
         note = f"{_COLOURS} {INTERVALS}"
@@ -150,6 +150,12 @@ def _reason(part: Part, found: Comparison, voice: Voice) -> Slide:
         figure, note = Figure("The share of documents", partial(bars, percentage("Documents"), marks)), INTERVALS
     text += quoted(f"Typical {NOUNS[kind].lower()}, {voice.named(found[part['quoted']])}", part["quotes"])
     return charted(f"“{part['name']}”: {voice.shifts(part)}", [figure], text, note)
+
+
+def _without_minus_zero(part: Estimate, units: Units) -> Estimate:
+    """A chart's label would give a sign to what rounds to nothing."""
+    value = part["value"] if round(units.scale * part["value"], units.decimals) else 0.0
+    return {"value": value, "low": min(part["low"], value), "high": max(part["high"], value)}
 
 
 def _shift(part: Part) -> Shift:

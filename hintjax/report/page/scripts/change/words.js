@@ -40,7 +40,7 @@ function findingsOf(found, say) {
   const causes = found.topics.filter((part) => part.cause);
   for (const [place, part] of causes.slice(0, change.limits.causes).entries()) {
     const fields = { name: part.name, shifts: shiftsText(kind, part), ...fieldsOf(part.change) };
-    const inner = part.subtopics.find((one) => one.cause);
+    const inner = part.subtopics.find((one) => one.cause && one.name !== say("rest", fields));
     const within = inner ? ` ${say("cause.within", { name: inner.name, size: sizeText(inner.change.value) })}` : "";
     sentences.push(say(place ? "cause.next" : "cause.first", fields) + within);
   }
@@ -93,7 +93,11 @@ function waterfall({ topics, unexplained, change: whole }) {
   const scaled = bars.map(({ value }) => value * unit.scale * 10 ** unit.decimals);
   const floors = scaled.map(Math.floor);
   const missing = Number(plainly(whole.value).replace(/[,.]/g, "")) - sum(floors);
-  const nearest = [...bars.keys()].sort((one, other) => floors[one] - scaled[one] - (floors[other] - scaled[other]));
+  const claims = bars.map(({ kind }, place) => {
+    const claim = scaled[place] - floors[place];
+    return claim + ["cause", "unexplained"].includes(kind) * (claim >= 0.5 ? 1 : -1); // the sentences quote those
+  });
+  const nearest = [...bars.keys()].sort((one, other) => claims[other] - claims[one]);
   for (const place of nearest.slice(0, Math.max(missing, 0))) floors[place]++;
   return bars.map((bar, place) => ({ ...bar, shown: withSign(floors[place] / 10 ** unit.decimals / unit.scale) }));
 }
