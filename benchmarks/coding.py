@@ -67,7 +67,7 @@ def themed(folder: Path, name: str) -> Themed:
 def topics_in(texts: Sequence[str], workdir: Path) -> Any:
     """Returns new topics for these texts. The workdir keeps their vectors for the next call."""
     rows = [Row(number, text, None, f"row {number}", number=number) for number, text in enumerate(texts, 1)]
-    config = update(recipe(None), {"data.target": "none"})
+    config = update(recipe("pretrained"), {"data.target": "none"})
     fit.train(config, split_rows(rows, seed=0, target="none"), workdir, overwrite=True, new_topics=True)
     return hintjax.load(workdir)
 

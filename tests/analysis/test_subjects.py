@@ -51,12 +51,9 @@ def topics_of(model, sentences):
 
 def test_a_topic_is_a_subject_whether_praised_or_criticised_and_is_named_for_it(model):
     names = {topic["topic"]: topic["name"] for topic in model.describe_topics()}
-    for phrases in SUBJECTS.values():
-        (topic,) = set(
-            topics_of(model, [f"{phrase} {end}" for phrase in phrases for end in ("was awful.", "was great.")])
-        )
-        assert names.pop(topic).lower() in " ".join(phrases).lower()
-    assert list(names.values()) == ["General opinion"]
+    for phrases, name in zip(SUBJECTS.values(), ("Food and drink", "Baggage", "Seats", "Staff"), strict=True):
+        said = [f"{phrase} {end}" for phrase in phrases for end in ("was awful.", "was great.")]
+        assert {names[topic] for topic in topics_of(model, said)} == {name}
 
 
 def test_a_bare_verdict_is_general_opinion_and_no_documents_main_topic(model):
@@ -67,7 +64,7 @@ def test_a_bare_verdict_is_general_opinion_and_no_documents_main_topic(model):
 
 
 def test_a_text_unlike_the_training_text_has_no_topic_and_a_warning(model):
-    strange, usual = model.explain(["The central bank raised interest rates.", "The food was great."])
+    strange, usual = model.explain(["The goalkeeper saved two penalties.", "The food was great."])
     assert (strange["main_topic"], usual["warnings"]) == (None, [])
     assert "unlike the training text" in strange["warnings"][0]
 
@@ -81,18 +78,36 @@ def test_a_subject_held_out_of_training_is_offered_and_adopted_with_no_predictio
     assert "bugs" in offer and "meal" not in offer
     assert main(["edit", f"--workdir={tmp_path / 'run'}", f"--add=Bed bugs: {BUGS[0]}; {BUGS[1]}"]) == 0
     edited = hintjax.load(tmp_path / "run")
-    assert topics_of(edited, ["Bugs bit me all night.", "The meal was awful."])[0] == 5
+    assert topics_of(edited, ["Bugs bit me all night."]) == [edited.describe_topics()[-1]["topic"]]
     assert topics_of(edited, texts[:30]) == topics_of(model, texts[:30])
     np.testing.assert_array_equal(edited.predict_proba(texts), model.predict_proba(texts))
     assert_adds_up(edited.explain([f"{BUGS[2]} {texts[0]}"])[0])
 
 
-def test_a_codebook_of_names_and_examples_sorts_every_sentence(model):
+def test_a_codebook_of_names_and_examples_takes_its_themes_and_leaves_the_rest_out(model):
     codebook = [{"name": "People", "examples": "The crew was kind."}, {"name": "Meals", "examples": "Lunch was cold."}]
     edited = copy.deepcopy(model).edit_topics(codebook=codebook)
     names = {topic["topic"]: topic["name"] for topic in edited.describe_topics()}
-    found = topics_of(edited, ["The stewardess was rude.", "A tasty breakfast."])
-    assert [names[topic] for topic in found] == ["People", "Meals"]
+    found = topics_of(
+        edited, ["The stewardess was rude.", "A tasty breakfast.", "The bag drop was slow.", "Never again!"]
+    )
+    assert [names.get(topic) for topic in found] == ["People", "Meals", None, None]
+
+
+def test_a_codebooks_own_themes_for_verdicts_and_for_the_rest_get_them(model):
+    edited = copy.deepcopy(model).edit_topics(codebook=[{"name": name} for name in ("Food", "Overall", "Other")])
+    topics = {topic["topic"]: topic for topic in edited.describe_topics()}
+    found = [topics[topic] for topic in topics_of(edited, ["A tasty breakfast.", "Never again!", "The bag drop."])]
+    assert [topic["name"] for topic in found] == ["Food", "Overall", "Other"]
+    assert (found[1]["general"], found[2]["costliest"]) == (True, False)
+
+
+def test_a_few_checks_teach_a_distinction_that_the_topics_do_not_make(model):
+    checked = [{"text": f"The legroom {end}", "topic": "Baggage"} for end in ("was awful.", "was great.", "was fine.")]
+    edited = copy.deepcopy(model).edit_topics(checked=checked)
+    names = {topic["topic"]: topic["name"] for topic in edited.describe_topics()}
+    found = topics_of(edited, ["The legroom let us down.", "The seat let us down."])
+    assert [names[topic] for topic in found] == ["Baggage", "Seats"]
 
 
 def test_a_topic_with_no_common_phrase_is_named_as_mixed_and_not_for_a_rare_one(model):

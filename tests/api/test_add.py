@@ -58,7 +58,7 @@ def test_an_export_of_all_months_adds_and_encodes_only_the_new_rows(run, tmp_pat
     assert main(command) == 0
     assert "Left out 61 rows" in capsys.readouterr().out
     assert table(run).texts[61:] == [row[0] for row in rows[61:]]
-    monkeypatch.setattr(Encoders, "encode", None)
+    monkeypatch.setattr(Encoders, "clauses", None)
     assert main(command) == 0
     assert "Nothing was added" in capsys.readouterr().out
 
@@ -84,7 +84,7 @@ def test_rows_with_ids_are_known_by_them(workdir, tmp_path):
 )
 def test_a_row_that_could_be_misread_stops_it(run, tmp_path, capsys, row, message):
     assert (
-        main(["add", f"--workdir={run}", f"--data={write(tmp_path / 'odd.csv', [row, row[:1] + ('neg',) + row[2:]])}"])
+        main(["add", f"--workdir={run}", f"--data={write(tmp_path / 'odd.csv', [row, (row[0], 'neg', *row[2:])])}"])
         == 2
     )
     assert message in capsys.readouterr().err

@@ -14,8 +14,8 @@ from tests.reviews import make_reviews
 
 
 def as_a_person_would(rows):
-    """This person files parking under the room."""
-    return [row | {"topic": "room"} if "parking" in row["text"] else row for row in rows]
+    """This person files travel under the room."""
+    return [row | {"topic": "room"} if row["topic"] == "travel" else row for row in rows]
 
 
 def topics(model):
@@ -29,8 +29,7 @@ def test_checked_clauses_keep_the_answer_and_the_rest_learn_until_it_is_undone(n
     now = topics(named.edit_topics(checked=sheet))
     assert all(now[row["text"]] == row["topic"] for row in sheet)
     unchecked = now.keys() - {row["text"] for row in sheet}
-    assert np.mean([now[text] == "room" for text in unchecked if "parking" in text]) > 0.5
-    assert np.mean([now[text] == was[text] for text in unchecked if "parking" not in text]) > 0.95
+    assert all(now[text] == was[text].replace("travel", "room") for text in unchecked)
     assert not {row["text"] for row in named.check(100)} & {row["text"] for row in sheet}
     assert named.edit_topics(undo=True).describe_topics() == before
 

@@ -1,12 +1,20 @@
 """Edits on topics that have sub-topics."""
 
+import contextlib
+
 import hypothesis
 import hypothesis.strategies as st
+import numpy as np
 import pytest
 
-import hintjax
+from hintjax.analysis.mentions import NO_TOPIC
+from hintjax.analysis.topics.edit import reshape
+from hintjax.analysis.topics.edit.draft import Draft
+from hintjax.api.read import open_model
 from hintjax.errors import InputError
 from tests.reviews import THEMES, assert_adds_up, make_reviews
+
+PICKS = st.integers(0, 99)
 
 
 def tree(model):
@@ -46,10 +54,14 @@ def test_a_topic_goes_with_its_last_subtopic(named):
 
 def test_a_codebook_with_parents_and_descriptions_makes_two_levels_once(model):
     parents = {"food": "Dining", "staff": "Dining", "room": "Place", "travel": "Place"}
-    book = [{"Name": name, "Parent": parents[name], "Description": " ".join(own)} for name, own in THEMES.items()]
+    book = [
+        {"Name": name, "Parent": parents[name], "Description": " ".join(own), "Examples": own[:2]}
+        for name, own in THEMES.items()
+    ]
     model.edit_topics(codebook=book)
     assert tree(model) == {"Dining": ["food", "staff"], "Place": ["room", "travel"]}
     assert all(any(word in one["clause"] for word in THEMES[one["subtopic"]]) for one in model.records("mentions"))
+    assert_adds_up(model.explain(make_reviews(3, seed=1)[0])[2])
     before = model.describe_topics()
     assert model.edit_topics(codebook=book).describe_topics() == before
 
@@ -86,31 +98,24 @@ def test_a_third_level_or_an_unknown_name_is_refused(named, change, message):
         named.edit_topics(move={"travel": "room"}).edit_topics(**change)
 
 
-@hypothesis.settings(max_examples=12)
-@hypothesis.given(
-    st.lists(
-        st.tuples(st.sampled_from(["merge", "move", "hide", "split", "add"]), *[st.integers(0, 99)] * 2),
-        min_size=3,
-        max_size=5,
-    )
-)
-def test_after_any_edits_subtopics_add_up_and_undoing_them_all_changes_nothing(workdir, edits):
-    model, done = hintjax.load(workdir), 0
-    trained = model.describe_topics()
+@pytest.fixture(scope="module")
+def fitted(workdir):
+    return open_model(workdir)
+
+
+@hypothesis.settings(max_examples=25)
+@hypothesis.given(st.lists(st.tuples(st.sampled_from(["merge", "move", "hide"]), PICKS, PICKS), max_size=6))
+def test_rearranging_never_parts_the_clauses_of_a_trained_topic_nor_leaves_one_in_a_topic_with_subtopics(fitted, edits):
+    draft, trained = Draft(fitted.analysis, fitted.model.coder), fitted.analysis.mentions.topic
     for kind, *picks in edits:
-        before = model.describe_topics()
-        ids = [one["topic"] for topic in before for one in (topic, *topic["subtopics"])]
-        first, second = (ids[pick % len(ids)] for pick in picks)
-        change = {"merge": [first, second], "move": {first: second}, "add": {f"New {picks}": ["The lamp"]}}
-        try:
-            done += model.edit_topics(**{kind: change.get(kind, first)}).describe_topics() != before
-        except InputError:
-            continue
-    for topic in model.describe_topics():
-        assert not topic["subtopics"] or sum(one["share"] for one in topic["subtopics"]) == pytest.approx(
-            topic["share"]
-        )
-    assert_adds_up(model.explain(make_reviews(3, seed=1)[0])[2])
-    for _ in range(done):
-        model.edit_topics(undo=True)
-    assert model.describe_topics() == trained
+        ids = [list(draft.headings)[pick % len(draft.headings)] for pick in picks if draft.headings]
+        arguments = {"merge": [ids], "move": ids, "hide": ids[:1]}[kind]
+        with contextlib.suppress(InputError):
+            ids and getattr(reshape, kind)(draft, *arguments)
+    mentions, leaves = draft.mentions("counted"), draft.leaves(*draft.tops)
+    finest = np.where(mentions.subtopic == NO_TOPIC, mentions.topic, mentions.subtopic)
+    assert len(set(zip(trained, finest, strict=True))) == len(set(trained))
+    assert set(finest) - {NO_TOPIC} == set(leaves)
+    for topic in draft.tops:
+        assert len(mentions.of(topic)) == sum(len(mentions.of(leaf)) for leaf in draft.leaves(topic))
+        assert draft.topic_map.similarity(topic, topic) == pytest.approx(1, abs=1e-3)

@@ -69,7 +69,7 @@ def replace(draft: Draft, themes: Sequence[Theme], floor: float | None = None) -
     parents = {theme.parent.casefold() for theme in themes}
     themes = sorted(themes, key=lambda theme: theme.name.casefold() in parents)  # a parent's own row comes last
     drawing = [theme for theme in themes if theme.examples or theme.name.casefold() not in parents]
-    seeds = np.array([_seed(draft, theme, own) for theme, own in zip(drawing, _embedded(draft, drawing), strict=True)])
+    seeds = unit(np.array([own.sum(0) for own in _embedded(draft, drawing)]))
     said = f"The codebook of {counted(len(drawing), 'theme')} names none by its number, so it replaces the topics."
     if _is_in_place(draft, drawing, seeds):
         return
@@ -82,9 +82,18 @@ def replace(draft: Draft, themes: Sequence[Theme], floor: float | None = None) -
     rule = Rule(sources=[NO_TOPIC, *old_leaves], targets=targets, floor=floor, lean=_LEAN, sharpness=SHARPNESS)
     rule["heirs"] = _heirs(draft, old)
     draft.rules.append(_adapted(draft, rule, seeds, _ADAPTING) | {"seeds": _digest(seeds)})
-    draft.pour(earlier, NO_TOPIC)
+    _file_leftovers(draft, earlier, targets)
     draft.said += [said, *(f"Added {draft.sized(topic)}." for topic in draft.headings)]
     draft.said += [*_left_out(draft, subjects), *_lapsed(draft)]
+
+
+def _file_leftovers(draft: Draft, earlier: list[int], targets: list[int]) -> None:
+    """What no theme drew has no topic, unless the codebook has a theme for verdicts, or one such as "Other"."""
+    verdicts = [topic for topic in earlier if draft.headings[topic].get("general")]
+    for kind, sources in (("general", verdicts), ("mixed", [topic for topic in earlier if topic not in verdicts])):
+        homes = (leaf for leaf in targets if draft.headings[draft.parents.get(leaf, leaf)].get(kind))
+        if sources:
+            draft.pour(sources, next(homes, NO_TOPIC))
 
 
 def _heirs(draft: Draft, old: Mapping[str, list[int]]) -> list[tuple[int, list[int]]]:
@@ -105,14 +114,6 @@ def _embedded(draft: Draft, themes: Sequence[Theme]) -> list[Float[np.ndarray, "
             name = quoted(theme.name)
             raise InputError(f"The model knows no word of the examples for {name}. Give some from the data.")
     return found
-
-
-def _seed(draft: Draft, theme: Theme, examples: Float[np.ndarray, "examples width"]) -> Float[np.ndarray, " width"]:
-    """A theme for verdicts starts from the table's own, of which its name says little."""
-    trained, seed = draft.coder.topics, unit(examples.sum(0))
-    if _is_general(theme.name) and trained.general:
-        return unit(seed * bool(theme.examples) + trained.trained[min(trained.general)])
-    return seed
 
 
 def _is_general(name: str) -> bool:
@@ -175,7 +176,7 @@ def _subjects(draft: Draft, mentions: Mentions) -> list[tuple[str, list[tuple[st
 def _left_out(draft: Draft, subjects: Sequence[tuple[str, list[tuple[str, np.ndarray]], np.ndarray]]) -> list[str]:
     """Offers the table's own subjects whose clauses mostly fit no theme."""
     mentions, offers = draft.mentions("added"), []
-    is_out = mentions.topic == NO_TOPIC
+    is_out = np.isin(mentions.topic, [NO_TOPIC, *(top for top in draft.tops if draft.headings[top].get("mixed"))])
     for name, parts, clauses in subjects:
         is_whole = name and is_out[clauses].sum() > _LEFT_OUT * len(clauses)
         for own_name, own in [(name, clauses)] if is_whole else parts:
@@ -183,7 +184,7 @@ def _left_out(draft: Draft, subjects: Sequence[tuple[str, list[tuple[str, np.nda
             documents = len(np.unique(mentions.document[out]))
             if len(out) > _LEFT_OUT * len(own) and documents >= max(_LEAST_OFFERED * len(mentions), 3):
                 offers.append((documents, own_name, quotations(mentions, out, typicality(mentions, out), 3)))
-    said = [f"{np.mean(is_out[~mentions.trained.set_aside]):.0%} of the clauses fit no theme, such as bare verdicts."]
+    said = [f"{np.mean(is_out[~mentions.trained.set_aside]):.0%} of the clauses fit no theme."]
     for documents, name, examples in sorted(offers, reverse=True)[:_MOST_OFFERED]:
         such_as = f", such as {' and '.join(map(quoted, examples[:2]))}" if examples else ""
         said.append(f"A subject that you could add: {quoted(name)}, in {counted(documents, 'document')}{such_as}.")
