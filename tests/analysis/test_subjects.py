@@ -103,7 +103,8 @@ def test_a_codebooks_own_themes_for_verdicts_and_for_the_rest_get_them(model):
 
 
 def test_a_few_checks_teach_a_distinction_that_the_topics_do_not_make(model):
-    checked = [{"text": f"The legroom {end}", "topic": "Baggage"} for end in ("was awful.", "was great.", "was fine.")]
+    ends = [end for own in OPINIONS.values() for end in own if end != "let us down."]
+    checked = [{"text": f"The legroom {end}", "topic": "Baggage"} for end in ends]
     edited = copy.deepcopy(model).edit_topics(checked=checked)
     names = {topic["topic"]: topic["name"] for topic in edited.describe_topics()}
     found = topics_of(edited, ["The legroom let us down.", "The seat let us down."])

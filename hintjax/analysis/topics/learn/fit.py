@@ -13,7 +13,7 @@ from hintjax.analysis.topics.rules import Sorted, TopicMap
 from hintjax.analysis.topics.steps import Check, Edits, Learned, Step, as_text, finest, standing_checks
 
 _TOPIC_PENALTY, _TONE_PENALTY = 0.15, 0.5
-_ANCHORS, _ANCHORS_WORTH = 500, 15.0  # unchecked clauses, or fifty checks of one topic would hand it its neighbours
+_ANCHORS, _ANCHORS_WORTH = 500, 8.0  # unchecked clauses, or fifty checks of one topic would hand it its neighbours
 
 
 def through_last_check(steps: Sequence[Step]) -> list[Step]:
