@@ -22,8 +22,11 @@ from hintjax.data.targets.metrics import Estimate
 
 SHRINKAGE = 4.0  # a topic's coefficient starts as if this many documents had shown it to be the common one
 COMMON_SHRINKAGE = 0.1  # and the common one toward zero, so that a tone that nobody uses has a coefficient
-CODING_ERROR = 0.4  # a coefficient's relative error from coding, at which intervals hold about 95% of planted costs
-RANKING_ERROR = 0.1  # less will do to compare topics: the leaders then hold the costliest in 99% of plantings
+# What wrong topics and tones add, as standard errors. benchmarks/costs.py counts the planted figures that they hold.
+CODING_ERROR = 0.3  # of a coefficient
+MISFILING_ERROR = 0.35  # of the mean topic's cost: complaints are filed under the wrong topic, even one that has none
+RANKING_ERROR = 0.15  # in place of both, to compare topics
+CHANGE_ERROR = 0.7  # of a topic's part in a change, of which missed mentions hide about half
 FEWEST_DOCUMENTS = 10
 Z = 1.96
 _LEAST_MENTION = 0.01  # or every document would mention every topic a little, and the page would have to hold that
@@ -96,12 +99,12 @@ class Costs:
     @property
     def cost(self) -> list[Estimate]:
         """How much higher the mean score would be without the topic's complaints."""
-        return _figures(-self.coefficients * self.means, self._total_covariance(), self._criticism)
+        return _figures(-self.coefficients * self.means, self._total_covariance() + self._misfiled(), self._criticism)
 
     @property
     def gain(self) -> list[Estimate]:
         """How much lower the mean score would be without the topic's praise."""
-        return _figures(self.coefficients * self.means, self._total_covariance(), self._praise)
+        return _figures(self.coefficients * self.means, self._total_covariance() + self._misfiled(), self._praise)
 
     def costliest(self, mixed: Collection[int] = ()) -> list[int]:
         """Returns the places of the costliest topic and then of those that cost about the same, or nothing.
@@ -135,6 +138,11 @@ class Costs:
     @property
     def _praise(self) -> slice:
         return slice(len(self.means) // 2, len(self.means))
+
+    def _misfiled(self) -> Float[np.ndarray, "columns columns"]:
+        """Returns the covariance that topics' costs, and their gains, have from one another's mentions."""
+        by_tone = (self.coefficients * self.means).reshape(2, -1)
+        return np.diag(np.repeat(MISFILING_ERROR * by_tone.mean(1), by_tone.shape[1]) ** 2)
 
     def _total_covariance(self, error: float = CODING_ERROR) -> Float[np.ndarray, "columns columns"]:
         """Returns the covariance of the coefficients times the means, by the delta method."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from hintjax.analysis.costs import CODING_ERROR, Z, costs_of, fit_costs, mention_matrix
+from hintjax.analysis.costs import CODING_ERROR, MISFILING_ERROR, Z, costs_of, fit_costs, mention_matrix
 from hintjax.analysis.estimates import estimates
 from hintjax.analysis.mentions import CRITICISM, NEITHER
 from tests.made_up_mentions import NPS, RATING, SECTIONS, YES_NO, headings_of, mentions_of
@@ -44,7 +44,7 @@ def test_planted_costs_and_gains_are_found():
 
 
 def test_a_catch_all_is_passed_over_and_a_topic_that_costs_nothing_is_not_named():
-    costs = fit_costs(*planted([1, 3, 0], [0.4, 0.05, 0.2]))
+    costs = fit_costs(*planted([1, 3, 0], [0.4, 0.1, 0.2]))
     assert [costs.costliest(mixed) for mixed in ([0], [0, 1], [0, 1, 2])] == [[1], [], []]
 
 
@@ -89,6 +89,18 @@ def test_more_documents_do_not_narrow_what_the_coding_may_have_got_wrong():
     assert found["high"] - found["value"] == pytest.approx(Z * CODING_ERROR * 2, rel=0.01)
 
 
+def test_a_cost_made_of_another_topics_misfiled_complaints_may_be_zero():
+    matrix, scores = planted([2, 0], [0.4, 0], 200_000)
+    misfiled = np.flatnonzero(matrix[:, 0])[::10]
+    matrix[misfiled, :2] = 0, 1
+    real, borrowed = fit_costs(matrix, scores).cost
+    assert (real["value"], borrowed["value"]) == pytest.approx((0.72, 0.08), abs=0.01)
+    assert borrowed["high"] - borrowed["value"] == pytest.approx(
+        Z * np.hypot(CODING_ERROR * 0.08, MISFILING_ERROR * 0.4), rel=0.02
+    )
+    assert borrowed["low"] < 0 < real["low"] < 0.8 < real["high"]
+
+
 def test_the_covariance_holds_the_true_coefficients_about_95_times_in_100():
     fits = [fit_costs(*planted([1, 1.5, 0.5], [0.4, 0.1, 0.2], 200, seed)) for seed in range(200)]
     errors = [(fit.coefficients[:3] + np.array([1, 1.5, 0.5])) / np.sqrt(np.diag(fit.covariance)[:3]) for fit in fits]
@@ -112,7 +124,7 @@ def test_scores_that_ignore_the_text_seldom_get_a_costliest_topic(documents, top
 def test_a_topic_that_nobody_criticises_costs_nothing():
     for rates in [0.3, 0], [0, 0]:
         costs = fit_costs(*planted([1, 1], rates, 30))
-        assert costs.cost[1] == {"value": 0, "low": 0, "high": 0} and np.isfinite(values(costs.cost_each, "low")).all()
+        assert costs.cost[1]["value"] == 0 and np.isfinite(values(costs.cost_each, "low")).all()
 
 
 def test_rows_without_a_score_are_left_out():

@@ -17,7 +17,7 @@ from jaxtyping import Bool, Float, Int
 from scipy import stats
 
 from hintjax.analysis.comparison.trend import scores_of
-from hintjax.analysis.costs import CODING_ERROR, Z, fit_costs, mention_matrix
+from hintjax.analysis.costs import CHANGE_ERROR, Z, fit_costs, mention_matrix
 from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions
 from hintjax.analysis.records import Heading
 from hintjax.data.targets.metrics import Estimate
@@ -141,11 +141,11 @@ def split(before: Sums, after: Sums, subjects: Subjects, fit: Weights) -> Split:
     margins = Z * np.sqrt(of_means + of_weights)
     passes = np.abs(values) > np.maximum(subjects.thresholds * np.sqrt(np.maximum(of_means, of_weights)), margins)
     explained, of_all_weights = values[:topics].sum(), moved[:topics].ravel() @ fit.covariance @ moved[:topics].ravel()
-    coding = Z * CODING_ERROR * np.linalg.norm(values[:topics])
+    coding = Z * CHANGE_ERROR * np.linalg.norm(values[:topics])
     left = float(after.score - before.score - explained)
     margin = float(np.hypot(Z * np.sqrt(of_residual + of_all_weights), coding))
     return Split(
-        [_part(value, own, Z * CODING_ERROR * abs(value)) for value, own in zip(values, margins, strict=True)],
+        [_part(value, own, Z * CHANGE_ERROR * abs(value)) for value, own in zip(values, margins, strict=True)],
         by_tone,
         passes,
         _part(explained, Z * np.sqrt(of_together + of_all_weights), coding),

@@ -17,7 +17,7 @@ from hintjax.text.vectors import sums_by
 
 _UNITS = 128
 _SAMPLE_CLAUSES = 20_000
-_TONE_SHARPNESS = 2.5  # the reported tone is softened for the costs' sake; a prediction gains from a decided one
+_TONE_SHARPNESS = 3.5  # the reported tone is softened for the costs' sake; a prediction gains from a decided one
 _LEAST_SPREAD = 0.3  # of the median
 _PATH = (np.arange(8) + 0.5) / 8
 

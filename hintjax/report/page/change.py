@@ -10,7 +10,7 @@ from hintjax.analysis.comparison.parts import Subjects
 from hintjax.analysis.comparison.records import Comparison
 from hintjax.analysis.comparison.tallies import Cut, cuts
 from hintjax.analysis.comparison.trend import good_way
-from hintjax.analysis.costs import CODING_ERROR, Z
+from hintjax.analysis.costs import CHANGE_ERROR, Z
 from hintjax.analysis.mentions import Mentions
 from hintjax.analysis.records import Topic
 from hintjax.data.targets import Target
@@ -44,7 +44,7 @@ def change_data(topics: Sequence[Topic], mentions: Mentions) -> dict[str, Any] |
         "topics": subjects.topics,
         "cuts": list(map(_cut, found)),
         "z": Z,
-        "coding": CODING_ERROR,
+        "coding": CHANGE_ERROR,
         "limits": limits,
         "phrases": wording.PHRASES,
     }

@@ -57,6 +57,7 @@ class Regression(TypedDict):
     covariance: list[list[float]]
     beyond_chance: list[bool]
     coding_error: float
+    misfiling_error: float
     ranking_error: float
     z: float
 

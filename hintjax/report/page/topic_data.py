@@ -83,6 +83,7 @@ def _regression(level: Sequence[Any], mentions: Mentions, trained: Mentions | No
         "covariance": [_rounded(scale**2 * line[: len(ids)]) for line in fitted.covariance[: len(ids)]],
         "beyond_chance": fitted.beyond_chance(max(sum(not topic.get("mixed") for topic in causes), 1)),
         "coding_error": costs.CODING_ERROR,
+        "misfiling_error": costs.MISFILING_ERROR,
         "ranking_error": costs.RANKING_ERROR,
         "z": costs.Z,
     }

@@ -76,7 +76,9 @@ function amountOf(regression, place, key, added, error = regression.coding_error
   const [each, column] = [regression.each[key][place], columnsOf.get(regression.topics[place])[key]];
   const widened = regression.variances[key][place] + (error * each) ** 2;
   const variance = added.mean(column) ** 2 * widened + each ** 2 * added.variance(column);
-  const total = about(each * added.mean(column), variance, regression.z);
+  const totals = regression.topics.map((id, at) => regression.each[key][at] * added.mean(columnsOf.get(id)[key]));
+  const misfiled = (regression.misfiling_error * totals.reduce((sum, one) => sum + one)) / totals.length;
+  const total = about(totals[place], variance + misfiled ** 2, regression.z);
   return { each: about(each, widened, regression.z), total, variance, column };
 }
 
