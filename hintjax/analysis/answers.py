@@ -71,7 +71,8 @@ class Notes(NamedTuple):
             tones[own, side] += lent[own]
             tones[own, NEITHER] -= lent[own]
             tones[own, _OPPOSITE[side]] *= _AGAINST[side]
-            tones[self.verdict == side] = np.eye(3)[side]
+        is_sure = self.verdict != NEITHER
+        tones[is_sure] = np.eye(3)[self.verdict[is_sure]]
         tones[self.set_aside] = np.eye(3)[NEITHER]
         return tones / tones.sum(-1, keepdims=True)
 

@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
+from hintjax import HintTopics
+from hintjax.analysis.answers import notes_of
 from hintjax.analysis.mentions import CRITICISM, NEITHER, PRAISE
 from hintjax.analysis.scale import class_places, document_tones, good_end
 from hintjax.analysis.tone import Tone, fit_tone, listed_words, written_clauses
+from hintjax.data import Row
 from hintjax.text.documents import Documents
 
 WRITTEN = np.arange(300) % 3
@@ -78,6 +81,56 @@ def test_a_corpus_teaches_its_own_words():
     between = vectors_of(WRITTEN, 1)[WRITTEN != NEITHER].mean(0)
     found = tone.probabilities(np.array([between, between]), clauses_of(["it bril"], ["it naff"]))
     assert found[0, PRAISE] > 0.8 and found[1, CRITICISM] > 0.8
+
+
+def lent_by_question(*clauses):
+    """The tones of an answer to "What could we do better?", whose clauses the classifier takes for plain facts."""
+    text = ", ".join(clauses)
+    row = Row(0, text, None, "row 0", answers=(("What could we do better?", 0, len(text)),))
+    spans = np.array([(text.index(clause), text.index(clause) + len(clause)) for clause in clauses])
+    return notes_of([row], spans, np.array([len(clauses)]), ()).lent(np.tile([0.05, 0.05, 0.9], (len(clauses), 1)))
+
+
+def test_a_question_lends_its_tone_to_a_short_answer_and_not_to_the_facts_of_a_story():
+    assert lent_by_question("The car park").argmax(1).tolist() == [CRITICISM]
+    assert lent_by_question("I came in May", "then in June", "and once with my son").argmax(1).tolist() == [NEITHER] * 3
+
+
+def test_finding_no_fault_is_praise_whatever_the_question_lends():
+    np.testing.assert_array_equal(lent_by_question("You couldn't have done better"), [[1, 0, 0]])
+
+
+UNSEEN = {  # model-written, and not among the shipped clauses
+    "praise": [
+        "The optician was wonderfully patient.",
+        "I have not had one moment of trouble with this kettle.",
+        "They could not have been kinder to my nan.",
+        "Many thanks to the removal men.",
+        "The boots arrived early.",
+    ],
+    "criticism": [
+        "The zip broke on the second day.",
+        "The librarian was not at all helpful.",
+        "It would be good if the gates opened earlier.",
+        "We waited ninety minutes for a tow truck.",
+        "The changing rooms are a bit grubby.",
+    ],
+    "neither": [
+        "We drove down on the Friday.",
+        "I sprained my ankle playing football.",
+        "Glasgow to Milan.",
+        "The insurer announced that it will sell its Asian business next year.",
+        "I bought the green one for my niece.",
+    ],
+}
+
+
+def test_the_default_encoder_reads_negations_wishes_and_plain_facts(default_encoders):
+    expected = {text: tone for tone, texts in UNSEEN.items() for text in texts}
+    assert not expected.keys() & set(written_clauses(False)[0])
+    model = HintTopics().fit(list(expected))
+    found = [record["sentences"][0]["mentions"][0]["tone"] for record in model.explain(list(expected))]
+    assert dict(zip(expected, found, strict=True)) == expected
 
 
 def test_the_written_clauses_are_distinct_and_balanced():
