@@ -61,7 +61,7 @@ def findings(topics: Sequence[Topic], mentions: Mentions) -> Findings:
         headline = _most(raised, "reach")
         sentences = _commonest(raised, "reach", whom) + _commonest(raised, "criticised", whom)
         sentences += _commonest(raised, "praised", whom) + _strongest(raised, units)
-    if len(mentions) < SMALL:
+    if raised and len(mentions) < SMALL:
         sentences.append(f"With only {counted(len(mentions), 'document')}, this order means little.")
     for kind in ("time", "group"):
         sentences += [change["sentence"] for change in found if change["kind"] == kind][:1]
@@ -173,7 +173,7 @@ def _with_costs(topics: Sequence[Topic], units: Units) -> str:
 
 
 def _within(topic: Topic) -> list[str]:
-    specific = [one for one in topic.get("subtopics", ()) if one["name"] != in_general(topic["name"])]
+    specific = [one for one in topic.get("subtopics", ()) if not one["name"].endswith(in_general(""))]
     parts = largest_by([one for one in specific if not one.get("mixed")], "criticised")
     if len(parts) < 2:
         return []
@@ -225,7 +225,7 @@ def _commonest(topics: list[Topic], field: Share, whom: str) -> list[str]:
     figure = f"{percent(share['value'])} ({percent(share['low'])} to {percent(share['high'])}) of {whom}"
     named = " and ".join(f"“{one['name']}” ({percent(one[field]['value'])})" for one in others)
     if others and others[0][field]["high"] >= share["low"]:
-        return [f"“{first['name']}” is {_VERBS[field]} by {figure}, followed closely by {named}."]
+        return [f"“{first['name']}” is {_VERBS[field]} by {figure}, followed by {named}."]
     then = f" Next {'come' if len(others) > 1 else 'comes'} {named}." if others else ""
     return [f"“{first['name']}” is {_VERBS[field]} most: by {figure}.{then}"]
 

@@ -59,7 +59,8 @@ def test_a_complaint_that_only_comes_with_a_costly_one_costs_nothing():
 
 
 @pytest.mark.parametrize(
-    ("target", "good", "bad", "each"), [(RATING, 5, 2, 3), (YES_NO, "yes", "no", 1), (NPS, 9, 6, 200), (NPS, 10, 8, 100)]
+    ("target", "good", "bad", "each"),
+    [(RATING, 5, 2, 3), (YES_NO, "yes", "no", 1), (NPS, 9, 6, 200), (NPS, 10, 8, 100)],
 )
 def test_a_cost_is_in_the_units_of_the_score(target, good, bad, each):
     found = estimates(complaining(target, good, bad), headings_of(["delays"]))[0]

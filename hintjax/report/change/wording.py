@@ -42,7 +42,7 @@ PHRASES = {
     "cause.first": "“{name}” accounts for {size} ({range}), the most of any topic that stands out: {shifts}.",
     "cause.next": "“{name}” accounts for {size} ({range}): {shifts}.",
     "cause.within": "Within it, “{name}” stands out, with {size}.",
-    "rest": in_general("{name}"),
+    "unspecific": in_general(""),
     "cause.more": "{names} also {stand} out.",
     "criticised": "criticism {shares}",
     "praised": "praise {shares}",
@@ -50,7 +50,7 @@ PHRASES = {
     "diffuse": "No one topic stands out, but together the topics account for {size} ({range}).",
     "silent": "The texts do not say why: no topic stands out from chance.",
     "unexplained": "What people wrote leaves {size} ({range}) of it unexplained.",
-    "overexplained": "The topics account for all of it, and more: {signed} is unexplained.",
+    "overexplained": "The topics account for all of it, and more (unexplained: {signed}).",
     "compares": "This compares {first} with {second}.",
     "unscored": "It leaves out {documents} with no score.",
     "unfinished": "The table ends before {period} does.",
@@ -217,7 +217,7 @@ def _of_score(found: Comparison, voice: Voice, names: dict[str, str]) -> tuple[s
     for part in causes[:MOST_CAUSES]:
         key, figures = "cause.first" if part is causes[0] else "cause.next", cast(Estimate, part["change"])
         sentences.append(say(key, name=part["name"], shifts=voice.shifts(part), **voice.figures(figures)))
-        specific = [one for one in part["subtopics"] if one["name"] != say("rest", name=part["name"])]
+        specific = [one for one in part["subtopics"] if not one["name"].endswith(PHRASES["unspecific"])]
         if inner := next((one for one in specific if one["cause"]), None):
             size = voice.units.amount(cast(Estimate, inner["change"])["value"])
             sentences[-1] += " " + say("cause.within", name=inner["name"], size=size)

@@ -40,7 +40,7 @@ function findingsOf(found, say) {
   const causes = found.topics.filter((part) => part.cause);
   for (const [place, part] of causes.slice(0, change.limits.causes).entries()) {
     const fields = { name: part.name, shifts: shiftsText(kind, part), ...fieldsOf(part.change) };
-    const inner = part.subtopics.find((one) => one.cause && one.name !== say("rest", fields));
+    const inner = part.subtopics.find((one) => one.cause && !one.name.endsWith(change.phrases.unspecific));
     const within = inner ? ` ${say("cause.within", { name: inner.name, size: sizeText(inner.change.value) })}` : "";
     sentences.push(say(place ? "cause.next" : "cause.first", fields) + within);
   }
