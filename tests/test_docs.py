@@ -33,7 +33,7 @@ def spreadsheets(tmp_path, monkeypatch, tiny):
     monkeypatch.setitem(recipes.RECIPES, "pretrained", recipes.RECIPES["pretrained"] | quick)
     texts, labels = make_reviews(300)
     table = pd.DataFrame({"review": texts, "rating": [1 if label == "neg" else 9 for label in labels]})
-    table = table.assign(date=pd.date_range("2020-01-01", periods=300, freq="4D"), cabin=["Economy", "First"] * 150)
+    table = table.assign(date=pd.date_range("2019-01-01", periods=300, freq="6D"), cabin=["Economy", "First"] * 150)
     table.to_excel("reviews.xlsx", index=False)
     table[:20].drop(columns="rating").to_excel("new.xlsx", index=False)
 
@@ -46,10 +46,12 @@ def test_the_python_example_runs(page, spreadsheets):
 
 def test_the_worked_examples_commands_run(spreadsheets):
     commands = re.findall(r"^\$ hintjax (.*)", (ROOT / "docs" / "example.md").read_text(), re.M)
-    assert {command.split()[0] for command in commands} == {"train", "topics", "edit", "audit", "predict"}
+    assert {command.split()[0] for command in commands} == {"train", "topics", "edit", "change", "audit", "predict"}
     for command in commands:
         assert main(shlex.split(command)) == 0, command
     assert pd.read_excel("scored.xlsx")["predicted_rating"].round().tolist()[:3] == [1, 9, 9]
+    for page in ("docs/figures.md", "docs/change.md"):
+        exec(examples(page)[0].replace("why.pptx", "again.pptx"), {"hintjax": hintjax, "pandas": pd})
 
 
 @pytest.mark.parametrize("name", PUBLIC)
