@@ -10,6 +10,7 @@ import hintjax
 from hintjax.analysis.comparison.compare import compare, within
 from hintjax.api.change import Compared, export
 from hintjax.cli import main
+from hintjax.report.change.wording import waterfall
 from tests.made_up_changes import NAMES, analysis_of, survey, years
 from tests.reviews import make_reviews, write_reviews
 
@@ -56,6 +57,10 @@ def test_the_workbook_adds_up_and_obeys_quotes(tmp_path, quotes):
     name, *_ = rows = list(book["Topics"].iter_rows(min_row=2))
     assert (name[0].value, name[0].data_type) == ("=1+1", "s")
     assert sum(row[1].value for row in rows) == pytest.approx(found["change"]["value"])
+    steps = [row[1:4] for row in book["Chart"].iter_rows(min_row=2, values_only=True)]
+    sizes = [abs(bar.value) for bar in waterfall(found, analysis.target)] + [abs(found["change"]["value"])]
+    assert [above - below for _, above, below in steps] == pytest.approx(sizes)
+    assert steps[1][0] == pytest.approx(-sizes[0], abs=sizes[1] + 1e-9) and steps[0][0] == steps[-1][0] == 0
     assert ("Clauses" in book) == (quotes != "none")
     if quotes == "all":
         complaints = [row for row in book["Clauses"].values if (row[0], row[3]) == ("=1+1", "2021")]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from xlsxwriter.worksheet import Worksheet
 
 from hintjax.analysis.comparison.compare import Pair, clauses_behind
@@ -19,6 +20,9 @@ from hintjax.report.workbook.figures import SHARE
 from hintjax.report.workbook.summary import add_summary
 from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
+
+_GRIDLINES = 8
+_WORSE, _BETTER, _UNEXPLAINED, _WHOLE = "#D9772B", "#2F6FB3", "#B0B7BF", "#56616E"
 
 
 def write_change(path: Path, found: Comparison, target: Target, pair: Pair, quotes: Quotes) -> None:
@@ -109,41 +113,57 @@ def _clauses(found: Comparison, pair: Pair) -> Iterator[list[str | None]]:
 
 
 def _waterfall(book: Book, summary: Worksheet, bars: list[Bar], found: Comparison, units: Units) -> None:
-    """Excel's up and down bars join the first line to the last, so a step may cross zero. The lines are hidden."""
-    ends = list(itertools.accumulate(units.scale * bar.value for bar in bars))
-    names = [f"{bar.name} ({bar.shown})" for bar in bars] + [
-        f"The whole change ({units.signed(ends[-1] / units.scale)})"
-    ]
+    """Each step stands on a hidden column, and has a piece on each side of zero. A hidden line holds the intervals."""
+    names = [f"{bar.name} ({bar.shown})" for bar in bars]
+    names.append(f"The whole change ({units.signed(sum(bar.value for bar in bars))})")
+    reached = np.cumsum([0, *(units.scale * bar.value for bar in bars)])
+    starts, ends = np.append(reached[:-1], 0), np.append(reached[1:], reached[-1])
     intervals = [*(bar.interval for bar in bars), found["change"]]
-    figures = [_ends(one, units) if one else [0.0] * 3 for one in intervals]
+    value, low, high = np.transpose([_ends(one, units) if one else [0.0] * 3 for one in intervals])
     columns = {
-        "Step": names,
-        "From": [0.0, *ends[:-1], 0.0],
-        "To": [*ends, ends[-1]],
-        "Margin below": [value - low for value, low, _ in figures],
-        "Margin above": [high - value for value, _, high in figures],
+        "Hidden": np.clip(0, np.minimum(starts, ends), np.maximum(starts, ends)),
+        "Above zero": abs(ends.clip(min=0) - starts.clip(min=0)),
+        "Below zero": -abs(ends.clip(max=0) - starts.clip(max=0)),
+        "Ends at": ends,
+        "Margin below": value - low,
+        "Margin above": high - value,
     }
-    chart, last = book.file.add_chart({"type": "line"}), len(names) + 1
-    margins = {"type": "custom", "minus_values": f"=Chart!$D$2:$D${last}", "plus_values": f"=Chart!$E$2:$E${last}"}
-    for column, heading in ((1, "From"), (2, "To")):
-        chart.add_series(
-            {
-                "name": heading,
-                "categories": ["Chart", 1, 0, len(names), 0],
-                "values": ["Chart", 1, column, len(names), column],
-                "categories_data": names,  # for viewers that do not calculate
-                "values_data": columns[heading],
-                "line": {"none": True},
-                **({"y_error_bars": margins} if heading == "To" else {}),
-            }
-        )
-    blue, orange = ({"fill": {"color": colour}, "border": {"none": True}} for colour in ("#2F6FB3", "#D9772B"))
-    is_up_good = found["improved"] == (ends[-1] > 0)
-    chart.set_up_down_bars({"up": blue if is_up_good else orange, "down": orange if is_up_good else blue})
+
+    def series(heading: str, **looks: Any) -> dict[str, Any]:
+        column = 1 + list(columns).index(heading)
+        cells = {"categories": ["Chart", 1, 0, len(names), 0], "values": ["Chart", 1, column, len(names), column]}
+        cached = {
+            "categories_data": names,
+            "values_data": columns[heading].tolist(),
+        }  # for viewers that do not calculate
+        return {"name": heading, **cells, **cached, **looks}
+
+    colours = np.where((ends < starts) != units.lowest_is_best, _WORSE, _BETTER).tolist()
+    points = [{"fill": {"color": colour}} for colour in (*colours[:-2], _UNEXPLAINED, _WHOLE)]
+    chart, line = book.file.add_chart({"type": "column", "subtype": "stacked"}), book.file.add_chart({"type": "line"})
+    chart.add_series(series("Hidden", fill={"none": True}, border={"none": True}, gap=50))
+    for heading in ("Above zero", "Below zero"):
+        chart.add_series(series(heading, points=points, border={"none": True}))
+    last = len(names) + 1
+    margins = {"type": "custom", "minus_values": f"=Chart!$F$2:$F${last}", "plus_values": f"=Chart!$G$2:$G${last}"}
+    line.add_series(series("Ends at", line={"none": True}, y_error_bars=margins))
+    chart.combine(line)
+    least, most = min(0, *(ends - value + low)), max(0, *(ends + high - value))
+    finest = (most - least or 1) / _GRIDLINES
+    step = next(one for one in np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(finest)) if one >= finest)
+    span = {"min": step * np.floor(least / step), "max": step * np.ceil(most / step)}  # or an interval may be cut off
     chart.set_title({"name": f"The change in {units.outcome}, in {units.name}", "name_font": {"size": 12}})
     chart.set_x_axis({"label_position": "low", "major_tick_mark": "none"})
-    chart.set_y_axis({"major_gridlines": {"visible": True, "line": {"color": "#DDDDDD"}}})
+    chart.set_y_axis(
+        {
+            "major_gridlines": {"visible": True, "line": {"color": "#DDDDDD"}},
+            "num_format": _amounts(units, range(1))[0],
+            "major_unit": step,
+            **span,
+        }
+    )
     chart.set_legend({"none": True})
-    chart.set_size({"width": 860, "height": 400})
+    chart.set_size({"width": 860, "height": 520})
     summary.insert_chart(summary.dim_rowmax + 2, 0, chart)
-    book.table("Chart", list(columns), zip(*columns.values(), strict=True), _amounts(units, range(1, 5)))
+    rows = zip(names, *(column.tolist() for column in columns.values()), strict=True)
+    book.table("Chart", ["Step", *columns], rows, _amounts(units, range(1, 7)))
