@@ -14,6 +14,10 @@ class InputError(ValueError):
     """
 
 
+class StaleError(InputError):
+    """An edit to topics that somebody else has changed since they were shown."""
+
+
 class TrainingError(RuntimeError):
     """A run that cannot go on, such as one with a non-finite loss or a full disk.
 

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from types import TracebackType
 from typing import Self
 
@@ -9,6 +10,9 @@ from tqdm import tqdm
 
 _log = logging.getLogger("hintjax")
 _QUIET_SECONDS = 30
+
+watchers: list[Callable[[str, float, float | None], None]] = []
+"""Each is told of every bar's stage, the share that is done, and the seconds left once those are known."""
 
 
 class Bar:
@@ -36,6 +40,7 @@ class Bar:
             delay=1,
             smoothing=0.1,
         )
+        self._tell(done / max(total, 1))
 
     def advance(self, count: int = 1) -> None:
         if not self._shown:
@@ -43,10 +48,12 @@ class Bar:
         self._done += count
         self._bar.update(count)
         now = time.monotonic()
+        if self._mark and self._done > self._mark[1]:
+            pace = (now - self._mark[0]) / (self._done - self._mark[1])
+            self._tell(self._done / self._total, pace * (self._total - self._done))
         if self._mark is None:  # the first piece of work pays for compiling
             self._mark = now, self._done
         elif self._bar.disable and now - self._mark[0] > _QUIET_SECONDS and self._done > self._mark[1]:
-            pace = (now - self._mark[0]) / (self._done - self._mark[1])
             left = tqdm.format_interval(pace * (self._total - self._done))
             _log.info(
                 "%s: %s of %s %s, %s %s left.",
@@ -64,6 +71,11 @@ class Bar:
 
     def close(self) -> None:
         self._bar.close()
+        self._tell(1.0)
+
+    def _tell(self, share: float, seconds: float | None = None) -> None:
+        for watcher in watchers if self._shown else ():
+            watcher(self._stage, share, seconds)
 
     def __enter__(self) -> Self:
         return self

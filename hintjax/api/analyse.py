@@ -21,6 +21,7 @@ from hintjax.analysis.topics.headings import Worded, head_topics
 from hintjax.analysis.topics.news import whats_new
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data import Corpus, ReadOptions, Row, RowStream
+from hintjax.data.cells import as_text
 from hintjax.data.people import one_row_each
 from hintjax.data.targets import Labels, nps
 from hintjax.errors import InputError
@@ -60,8 +61,12 @@ def analyse(
     held_out: Float[np.ndarray, "documents outputs"],
     metrics: RunMetrics,
     history: Sequence[Record],
+    by: Sequence[str] | None = None,
 ) -> Analysis:
-    """Of the table that the model was just fitted to. `held_out` is NaN for the rows whose label it saw."""
+    """Of the table that the model was just fitted to. `held_out` is NaN for the rows whose label it saw.
+
+    `by` are the columns of groups and dates to keep, if not those that look like it.
+    """
     everyone, silent = [*features.rows, *features.silent], (0, len(features.silent))
     starts = np.pad(features.documents.document_starts, silent, "edge")  # a silent row is a document of no sentences
     unordered = dataclasses.replace(features.documents, document_starts=starts)
@@ -71,7 +76,7 @@ def analyse(
     labels = model.target.encode([row.label for row in rows])
     held_out = np.pad(held_out, (silent, (0, 0)), constant_values=np.nan)[order]
     table = Table(model.target, [row.id for row in rows], [row.text for row in rows], labels, held_out)
-    columns = _grouping_columns(model, rows, features.columns, model.columns, (), model.config.data.dates)
+    columns = _grouping_columns(model, rows, features.columns, model.columns, (), model.config.data.dates, by)
     blank = _blank(model, model.config.data.source, model.columns)
     analysis = _with_topics(model, blank, table, _Read(rows, documents, spans, columns))
     if "topics" in analysis.metrics and analysis.metrics["topics"]["collapsed"]:
@@ -94,10 +99,11 @@ def analyse(
     )
 
 
-def check_dates(corpus: Corpus, order: str | None) -> None:
+def check_dates(corpus: Corpus, order: str | None, by: Sequence[str] | None = None) -> None:
     """Refuses, before any training, the dates that `analyse` would refuse after it."""
     rows = [*corpus.train, *corpus.dev, *corpus.test, *corpus.unlabelled, *corpus.silent]
-    groups.check_dates({name: [row.cells[place] for row in rows] for place, name in enumerate(corpus.columns)}, order)
+    places = {name: place for place, name in enumerate(corpus.columns) if by is None or name in by}
+    groups.check_dates({name: [row.cells[place] for row in rows] for name, place in places.items()}, order)
 
 
 def topics_of(
@@ -177,15 +183,19 @@ def _grouping_columns(
     chosen: ReadOptions,
     by: Sequence[str],
     dates: str | None,
+    only: Sequence[str] | None = None,
 ) -> dict[str, list[Any]]:
-    """The columns that `by` names, and those others that look like groups or dates."""
-    cells = {name: [row.cells[place] for row in rows] for place, name in enumerate(names)}
+    """The columns that `by` names, and those others that `only` lists, or else that look like groups or dates."""
+    cells = {
+        name: [row.cells[place] for row in rows] for place, name in enumerate(names) if only is None or name in only
+    }
     made: dict[str, list[Any]] = {}
     if model.target.kind == "nps" and nps.COLUMN not in cells and any(row.label is not None for row in rows):
         made[nps.COLUMN] = [nps.group_of(row.label) for row in rows]
     asked = groups.asked_columns(made | cells, by, dates)
     others = {name: column for name, column in cells.items() if name not in (*chosen.columns, *asked)}
-    return made | groups.kept_columns(others, dates) | asked
+    listed = {name: [as_text(cell).strip() or None for cell in cells[name]] for name in only or ()}
+    return made | listed | groups.kept_columns(others, dates) | asked
 
 
 def _with_topics(

@@ -67,11 +67,17 @@ def read_before(path: Path) -> ReadOptions:
 
 
 def train(
-    config: ConfigDict, corpus: Corpus, path: Path | None = None, overwrite: bool = False, new_topics: bool = False
+    config: ConfigDict,
+    corpus: Corpus,
+    path: Path | None = None,
+    overwrite: bool = False,
+    new_topics: bool = False,
+    groups: Sequence[str] | None = None,
 ) -> Fitted | None:
     """Trains in memory, or in the workdir `path`, where it resumes. Hosts other than the writer return None.
 
     A model that replaces the workdir's keeps its topics, edits and checks, unless `new_topics` is set.
+    `groups` are the columns of groups and dates, if not those that look like it.
     """
     check(config, path, overwrite)
     make_room_for_code()
@@ -85,7 +91,7 @@ def train(
                 _log.info("The run in %s has finished. Raise train.epochs to go on, or use --overwrite.", path)
                 devices.leave_hosts()
                 return run.finished() if devices.is_writer() else None
-        check_dates(corpus, config.data.dates)
+        check_dates(corpus, config.data.dates, groups)
         try:
             model, features = _resumed(config, corpus, run) if run.resuming else _begun(config, corpus, run.cache)
             is_same_run = run.resuming and run.folder == path
@@ -96,7 +102,7 @@ def train(
             devices.leave_hosts()
             if not devices.is_writer():
                 return None
-            fitted = with_earlier_edits(_finished(model, fit, features), earlier, is_same_run)
+            fitted = with_earlier_edits(_finished(model, fit, features, groups), earlier, is_same_run)
             run.finish(fitted, data)
             return fitted
         except OSError as error:
@@ -180,10 +186,10 @@ def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel
     return model, encode_corpus(corpus, config, model.target, model.reader, model.family.learns_from(corpus), run.cache)
 
 
-def _finished(begun: TrainedModel, fit: Fit, features: Features) -> Fitted:
+def _finished(begun: TrainedModel, fit: Fit, features: Features, groups: Sequence[str] | None) -> Fitted:
     model = begun.trained_as(fit.family)
     metrics, held_out = score_run(model, fit, features)
     if fallback := _fallback(model):
         metrics["fallback"] = fallback
-    analysis = analyse(model, features, held_out, metrics, fit.history)
+    analysis = analyse(model, features, held_out, metrics, fit.history, groups)
     return Fitted(dataclasses.replace(model), analysis)  # without what it has cached

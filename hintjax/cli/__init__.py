@@ -14,6 +14,7 @@ from hintjax.cli.flags.parser import Parser
 from hintjax.errors import InputError, Interrupted, TrainingError
 
 _COMMANDS = {
+    "app": "do the whole job in a browser",
     "train": "train a model, or resume a run",
     "eval": "measure a trained model",
     "predict": "label new documents",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from hintjax.data.datasets.demo import read_demo
 from hintjax.data.datasets.eraser import eraser_readers
+from hintjax.data.datasets.example import read_example
 from hintjax.data.datasets.guardian import guardian_readers
 from hintjax.data.datasets.tfds import tfds_readers
 from hintjax.data.datasets.yelp import read_yelp
@@ -22,7 +23,7 @@ def _parse(source: str) -> tuple[str, str]:
     kind, colon, rest = source.partition(":")
     if colon and kind in _KINDS:
         return kind, rest
-    return ("demo", "") if source == "demo" else ("", source)
+    return (source, "") if source in ("demo", "example") else ("", source)
 
 
 def resolve_source(source: str) -> str:
@@ -52,6 +53,8 @@ def open_source(source: str, options: ReadOptions) -> dict[str, Reader]:
     kind, rest = _parse(source)
     if kind == "demo":
         return {"all": read_demo}
+    if kind == "example":
+        return {"all": read_example}
     if kind == "tfds":
         return tfds_readers(rest)
     path = _existing(rest, source)
@@ -71,7 +74,7 @@ def _existing(name: str, source: str) -> Path:
     if not name or not path.exists():
         raise InputError(
             f"--data={source}: there is no such file or folder. "
-            "Give a table, a folder, demo, tfds:NAME, yelp:DIR, guardian:PATH or eraser:PATH."
+            "Give a table, a folder, example, demo, tfds:NAME, yelp:DIR, guardian:PATH or eraser:PATH."
         )
     if not (path.is_file() or path.is_dir()):
         raise InputError(f"--data={source} is a pipe or a device. Save the data as a file first.")

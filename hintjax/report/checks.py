@@ -1,5 +1,6 @@
 """The sheet on which a person checks clauses, and what their answers changed."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,14 @@ from hintjax.analysis.mentions import TONES, Mentions
 from hintjax.analysis.records import Topic
 from hintjax.analysis.result import Analysis
 from hintjax.analysis.topics.learn.agreement import LEAST_RANDOM
+from hintjax.analysis.topics.learn.draw import RANDOM_SHARE
 from hintjax.analysis.topics.steps import Check, at_both_levels
 from hintjax.data.wording import counted
+from hintjax.errors import InputError
 from hintjax.report import tables
+from hintjax.report.findings import agreement_in_words
+from hintjax.report.sharing import shown_topics
+from hintjax.report.units import Units, percent
 from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
 
@@ -47,8 +53,39 @@ def check_records(
         record["sentence"] = sentence
         if mentions.questions:
             record["question"] = dict(enumerate(mentions.questions)).get(mentions.question[number], "")
-        records.append(record | {"key": f"k{int(mentions.trained.key[number]):016x}"})
+        records.append(record | {"key": _key(mentions, number)})
     return records
+
+
+def key_of(analysis: Analysis, mention: object) -> str:
+    """The `key` of a sheet's row, for the number of a mention."""
+    mentions = analysis.mentions
+    if mentions is None or not isinstance(mention, int) or not 0 <= mention < len(mentions.topic):
+        raise InputError("There is no such clause. Open the report again.")
+    return _key(mentions, mention)
+
+
+def _key(mentions: Mentions, number: int) -> str:
+    return f"k{int(mentions.trained.key[number]):016x}"
+
+
+def standing(analysis: Analysis) -> dict[str, Any]:
+    """What a person sees beside the clause that they check: their agreement, and a table of the topics' figures."""
+    units, agreement = Units.of(analysis.target), analysis.agreement
+    topics = [topic for topic in shown_topics(analysis, "none") if not topic.get("general")]
+    topics.sort(key=lambda topic: -(topic.get("cost") or topic["reach"])["value"])
+    table = [["Topic", "Raised by", *([f"Cost, in {units.name}"] if analysis.target.better else [])]]
+    for topic in topics:
+        reach, cost = topic["reach"], topic.get("cost")
+        table.append(
+            [topic["name"], f"{percent(reach['value'])} ({percent(reach['low'])} to {percent(reach['high'])})"]
+        )
+        table[-1] += [f"{units.figure(cost['value'])} ({units.interval(cost)})"] if cost else []
+    words = agreement_in_words(agreement)
+    if agreement is None or "topic" not in agreement:
+        needed = math.ceil((LEAST_RANDOM - (agreement["random"] if agreement else 0)) / RANDOM_SHARE)
+        words = f"After about {max(needed, 1)} more, this will say how often the model agrees with you."
+    return {"checked": agreement["checks"] if agreement else 0, "agreement": words, "figures": table}
 
 
 def write_checks(path: Path, records: Sequence[dict[str, Any]], topics: Sequence[Topic]) -> None:

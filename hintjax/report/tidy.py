@@ -86,6 +86,23 @@ def mention_records(topics: Sequence[Topic], mentions: Mentions) -> Iterator[Fla
         yield record
 
 
+def coding_columns(topics: Sequence[Topic], mentions: Mentions) -> tuple[list[str], list[list[str]]]:
+    """Headings, and a row for each document: its topics, its sub-topics, and for each topic the tones that it has."""
+    names = {one["topic"]: one["name"] for one, _ in both_levels(topics)}
+    said: list[dict[int, dict[str, None]]] = [{} for _ in range(len(mentions))]
+    for document, topic, subtopic, tone in zip(
+        *(own.tolist() for own in (mentions.document, mentions.topic, mentions.subtopic, mentions.tone)), strict=True
+    ):
+        for one in filter(names.__contains__, (topic, subtopic)):
+            said[document].setdefault(one, {})[("praise", "criticism", "mentioned")[tone]] = None
+    tops, rows = [topic["topic"] for topic in topics], []
+    for own in said:
+        lists = ["; ".join(names[one] for one in own if (one in tops) == is_top) for is_top in (True, False)]
+        tones = (sorted(own.get(topic, {}).keys() - {"mentioned"}) or own.get(topic, ()) for topic in tops)
+        rows.append([*lists, *map(" and ".join, tones)])
+    return ["Topics", "Sub-topics", *(f"Topic: {names[topic]}" for topic in tops)], rows
+
+
 def codebook_records(topics: Sequence[Topic], by: Sequence[str] = ()) -> list[Flat]:
     """A row for each topic and sub-topic, with the estimates last. A sub-topic has its topic's name in `parent`.
 

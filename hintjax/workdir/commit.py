@@ -33,10 +33,14 @@ class _Plan(TypedDict):
 
 
 def commit(path: Path, manifest: Manifest, blobs: Mapping[str, Blob], afresh: bool) -> None:
-    """`blobs` are the files that `manifest` lists. With `afresh`, the run that was there goes too."""
+    """`blobs` are the files that `manifest` lists, but for any that are there already.
+
+    With `afresh`, the run that was there goes too.
+    """
     path.mkdir(parents=True, exist_ok=True)
     digests, owned = manifest["files"] | manifest["results"], _listed(path)
     kept = [name for name in blobs if name in owned and _digest_at(path, name) == digests[name]]
+    kept += [name for name in digests if name not in blobs and owned.get(name) == digests[name]]
     folder = path / _WRITING
     try:
         for name, blob in blobs.items():

@@ -34,19 +34,27 @@ def result_files(analysis: Analysis, with_report: bool = True) -> dict[str, Blob
     """The files from which `StoredResults` gives this analysis again. An unfinished run's analysis has none."""
     if not analysis.metrics:
         return {}
-    records = {_METRICS: analysis.metrics, _TOPICS: analysis.topics, _WORDS: analysis.words, EDITS: analysis.edits}
-    files = {name: Blob.of_json(value) for name, value in records.items() if value is not None}
+    records = {_METRICS: analysis.metrics, _WORDS: analysis.words}
+    files = {name: Blob.of_json(value) for name, value in records.items() if value is not None} | topic_files(analysis)
     if analysis.mentions is not None:
         files[_MENTIONS] = archives.mentions_file(analysis.mentions)
     if analysis.table is not None:
         files[_REPORT_DATA] = _report_data(analysis, analysis.table)
-    if analysis.old_report is not None:
-        files[REPORT] = Blob(analysis.old_report.encode())
-    elif with_report:
-        from hintjax.report.page.report import report_page  # opening a model does not need its imports
-
-        files[REPORT] = Blob(report_page(analysis).encode(errors="backslashreplace"))
+    if with_report or analysis.old_report is not None:
+        files[REPORT] = report_file(analysis)
     return files
+
+
+def topic_files(analysis: Analysis) -> dict[str, Blob]:
+    """All that an edit changes, but for the report."""
+    records = {_TOPICS: analysis.topics, EDITS: analysis.edits}
+    return {name: Blob.of_json(value) for name, value in records.items() if value is not None}
+
+
+def report_file(analysis: Analysis) -> Blob:
+    from hintjax.report.page.report import report_page  # opening a model does not need its imports
+
+    return Blob((analysis.old_report or report_page(analysis)).encode(errors="backslashreplace"))
 
 
 def _report_data(analysis: Analysis, table: Table) -> Blob:

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import functools
+import hashlib
 import io
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -18,7 +19,7 @@ from hintjax import __version__
 from hintjax.analysis.result import Analysis
 from hintjax.config.keys import from_saved
 from hintjax.data.targets import load_target, saved_target
-from hintjax.errors import InputError
+from hintjax.errors import InputError, StaleError
 from hintjax.families.trained import TrainedModel
 from hintjax.files import MANIFEST, Blob
 from hintjax.text.vocabulary import Vocabulary
@@ -38,11 +39,12 @@ from hintjax.workdir.manifest import (
     read_manifest,
 )
 from hintjax.workdir.migrations import format_1
-from hintjax.workdir.results import Fitted, StoredResults, result_files
+from hintjax.workdir.results import REPORT, Fitted, StoredResults, report_file, result_files, topic_files
 
 WEIGHTS = "weights.safetensors"
 
 _log = logging.getLogger(__name__)
+_UNDRAWN = "to be drawn"
 _ALWAYS = ("config.json", "vocabulary.json", "trained_on.npy")
 
 
@@ -65,6 +67,46 @@ def revise(path: Path, change: Callable[[Fitted], Analysis]) -> Fitted:
         analysis = change(fitted)
         write(path, fitted.model, analysis, manifest["data"])
         return Fitted(fitted.model, analysis)
+
+
+def version_of(path: Path) -> str:
+    """Differs whenever the model, its table or its topics do."""
+    manifest = read_manifest(path)
+    results = {name: found for name, found in manifest["results"].items() if name != REPORT}
+    return hashlib.sha256(Blob.of_json([manifest["files"], sorted(results.items())]).data).hexdigest()[:16]
+
+
+def check_version(now: str, seen: str) -> None:
+    if now != seen:
+        raise StaleError("The topics were changed elsewhere since this page was opened, so this change was not made.")
+
+
+def save_topics(path: Path, fitted: Fitted, seen: str) -> str:
+    """Saves an edit of the workdir as it was at the version `seen`, and returns the new version.
+
+    It is quick, since the report is left to `save_report`. Until then that counts as missing, and so is made again.
+    """
+    with ownership.locked(path):
+        check_version(version_of(path), seen)
+        if (manifest := read_manifest(path))["format"] != FORMAT:
+            write(path, fitted.model, fitted.analysis, manifest["data"])
+        else:
+            blobs = topic_files(fitted.analysis)
+            results = manifest["results"] | {name: digest(blob) for name, blob in blobs.items()} | {REPORT: _UNDRAWN}
+            commit(path, manifest | {"results": results}, blobs, afresh=False)
+        return version_of(path)
+
+
+def save_report(path: Path, analysis: Analysis, version: str, turn: contextlib.AbstractContextManager) -> None:
+    """Draws the report that `save_topics` left out, unless a later writer has taken over. It saves within `turn`."""
+    if read_manifest(path)["results"].get(REPORT) != _UNDRAWN:
+        return
+    report = report_file(analysis)
+    with turn, contextlib.suppress(InputError), ownership.locked(path):
+        if version_of(path) == version:
+            manifest = read_manifest(path)
+            results = manifest["results"] | {REPORT: digest(report)}
+            commit(path, manifest | {"results": results}, {REPORT: report}, afresh=False)
 
 
 def write(

@@ -1,23 +1,14 @@
 """A headless Chromium for each module, so that the event loop of Playwright is gone before other tests run."""
 
-import shutil
-
 import pytest
 
-QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+from tests.browsers import chromium
 
 
 @pytest.fixture(scope="module")
 def browser():
-    api = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    with api.sync_playwright() as playwright:
-        try:
-            started = playwright.chromium.launch(executable_path=program, args=QUIET)
-        except api.Error:
-            pytest.skip("needs Chromium: install it, or run `playwright install chromium`")
+    with chromium() as started:
         yield started.new_page(offline=True, has_touch=True)
-        started.close()
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """The records of edits.json: the user's edits and checks, step by step."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NotRequired, TypedDict, cast
 
 import numpy as np
@@ -123,6 +123,12 @@ def parents_of(headings: Sequence[Heading]) -> dict[int, int]:
 def finest(headings: Sequence[Heading]) -> list[Heading]:
     """The sub-topics, and the topics that have none. Only these hold clauses themselves."""
     return [one for heading in headings for one in heading.get("subtopics") or [heading]]
+
+
+def with_names(topics: Sequence[Topic], names: Mapping[int, str]) -> list[Topic]:
+    """Copies of the topics, in which each id at either level has its name of these."""
+    named = [topic | {"name": names[topic["topic"]]} for topic in topics]
+    return [one | {"subtopics": with_names(one["subtopics"], names)} if "subtopics" in one else one for one in named]
 
 
 def standing_checks(steps: Sequence[Step]) -> dict[int, Check]:

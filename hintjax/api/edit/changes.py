@@ -11,7 +11,7 @@ from hintjax.analysis.topics.edit import gather, reshape
 from hintjax.analysis.topics.edit.draft import Draft
 from hintjax.analysis.topics.edit.reshape import Named
 from hintjax.analysis.topics.learn.lessons import taught, with_random_sample
-from hintjax.analysis.topics.steps import Edits, current_headings
+from hintjax.analysis.topics.steps import Edits, at_both_levels, current_headings, with_names
 from hintjax.api.edit.checks import take_checks
 from hintjax.api.edit.codebook import Entry, follow, read_codebook
 from hintjax.api.edit.sheets import Source, parts_of
@@ -66,6 +66,8 @@ def edit(fitted: Fitted, changes: Changes) -> tuple[Fitted, list[str]]:
     if (step := draft.step()) is None:
         return fitted, ["Nothing changed: the topics are already so."]
     edits = draft.edits | {"steps": [*steps, step], "next_id": draft.next_id}
+    if not (draft.checks or draft.rules or draft.changed):
+        return _renamed(fitted, edits), step["said"]
     if not draft.checks:
         return under(fitted, edits), step["said"]
     before = draft.mentions("checked")
@@ -92,6 +94,13 @@ def under(fitted: Fitted, edits: Edits, relearn: bool = False) -> Fitted:
         analysis = dataclasses.replace(analysis, table=mentions)
     analysis = dataclasses.replace(analysis, topics=edits["trained"], edits=edits, old_report=None)
     return Fitted(fitted.model, describe(analysis, current_headings(edits), fitted.model.link))
+
+
+def _renamed(fitted: Fitted, edits: Edits) -> Fitted:
+    """No clause has moved, so nothing is measured again."""
+    names = {heading["topic"]: heading["name"] for heading in at_both_levels(current_headings(edits))}
+    topics = with_names(fitted.analysis.topics or (), names)
+    return Fitted(fitted.model, dataclasses.replace(fitted.analysis, topics=topics, edits=edits, old_report=None))
 
 
 def _apply(draft: Draft, changes: Changes, analysis: Analysis) -> None:

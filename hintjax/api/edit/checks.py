@@ -107,7 +107,7 @@ def _topics(draft: Draft, cell: Any, place: str) -> list[list[int]]:
     names: Sequence[str] = [whole] if whole and draft.named(whole) is not None else parts_of(cell)
     found = []
     for name in dict.fromkeys(names):
-        number = re.fullmatch(rf"(\d+)|.*{MASK}.* \((\d+)\)", name) if draft.named(name) is None else None
+        number = re.fullmatch(rf"#?(\d+)|.*{MASK}.* \((\d+)\)", name) if draft.named(name) is None else None
         if draft.named(name) is None and name.casefold() in (NONE, "no topic"):
             found.append([NO_TOPIC])
             continue

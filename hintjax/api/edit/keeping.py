@@ -14,7 +14,15 @@ from hintjax.analysis.topics.edit import gather
 from hintjax.analysis.topics.edit.draft import Draft
 from hintjax.analysis.topics.news import whats_new
 from hintjax.analysis.topics.quotations import typicality
-from hintjax.analysis.topics.steps import Check, Edits, at_both_levels, no_edits, random_checks, standing_checks
+from hintjax.analysis.topics.steps import (
+    Check,
+    Edits,
+    at_both_levels,
+    no_edits,
+    random_checks,
+    standing_checks,
+    with_names,
+)
 from hintjax.api.edit.changes import under
 from hintjax.data import Row
 from hintjax.data.splits import text_key
@@ -118,12 +126,7 @@ def _exactly(fitted: Fitted, earlier: Fitted) -> Fitted:
     old, mentions = earlier.analysis, fitted.analysis.mentions
     edits = old.edits or no_edits(old.topics or [])
     names = {topic["topic"]: topic["name"] for topic in at_both_levels(edits["trained"])}
-
-    def named(topic: Topic) -> Topic:
-        subtopics = {"subtopics": list(map(named, topic["subtopics"]))} if "subtopics" in topic else {}
-        return cast(Topic, topic | {"name": names[topic["topic"]]} | subtopics)
-
-    kept = under(fitted, edits | {"trained": list(map(named, fitted.analysis.topics or ()))})
+    kept = under(fitted, edits | {"trained": with_names(fitted.analysis.topics or (), names)})
     if mentions is not None and mentions.texts is not None and earlier.model.coder and old.mentions is not None:
         is_new = ~np.isin(mentions.trained.key, old.mentions.trained.key)
         for one in whats_new(earlier.model.coder, old, mentions)["candidates"] if is_new.any() else ():

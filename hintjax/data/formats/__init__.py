@@ -1,7 +1,9 @@
 """One reader for each kind of file. `open_table` picks the reader, and returns a table of cells."""
 
+import contextlib
 import dataclasses
 import logging
+import warnings
 from pathlib import Path
 
 from hintjax.data.formats.decoding import TextFile, open_bytes, text_file
@@ -48,6 +50,16 @@ def open_table(path: Path, request: Request) -> Table:
         return parquet_table(path, request.options)
     file = text_file(path, request.options)
     return dataclasses.replace(_text_table(file, request), encoding=file.encoding)
+
+
+def sheet_names(path: Path) -> list[str]:
+    """The visible sheets of a workbook. Any other file, or a damaged one, has none."""
+    import openpyxl
+
+    with contextlib.suppress(Exception), path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+        sheets = openpyxl.load_workbook(file, read_only=True).worksheets
+        return [sheet.title for sheet in sheets if sheet.sheet_state == "visible"]
+    return []
 
 
 def _text_table(file: TextFile, request: Request) -> Table:

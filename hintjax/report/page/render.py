@@ -38,7 +38,7 @@ def _inlined(folder: str, *names: str) -> Markup:
 
 
 @functools.cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("hintjax.report.page"),
         autoescape=True,
@@ -61,9 +61,9 @@ def _templates() -> jinja2.Environment:
     return environment
 
 
-def render(template: str, **values: Any) -> Iterator[str]:
+def render(template: str, environment: jinja2.Environment | None = None, /, **values: Any) -> Iterator[str]:
     """The page in pieces, so that a long one is never whole in memory."""
-    stream = _templates().get_template(template).stream(**values)
+    stream = (environment or templates()).get_template(template).stream(**values)
     stream.enable_buffering(100)
     return (_UNSHOWABLE.sub("\ufffd", piece) for piece in stream)
 

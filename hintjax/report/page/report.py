@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -42,6 +42,11 @@ class _Counts(NamedTuple):
 
 def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | None = None) -> str:
     """The page, with everything in it masked. A workdir's own report finds its folder without `workdir`."""
+    return "".join(render("report.html", **report_values(analysis, quotes, workdir), app=None))
+
+
+def report_values(analysis: Analysis, quotes: str | None = None, workdir: str | None = None) -> dict[str, Any]:
+    """All that the template draws."""
     target, documents, origin = analysis.target, analysis.table, analysis.origin
     quotes = _as_far_as_held(analysis, chosen_quotes(analysis, quotes))
     topics = shown_topics(analysis, quotes)
@@ -89,7 +94,7 @@ def report_page(analysis: Analysis, quotes: str | None = None, workdir: str | No
         ordered=target.better is not None,
         is_rating=not target.in_shares,
     )
-    return "".join(render("report.html", **masked_all(shown), sums=added))
+    return masked_all(shown) | {"sums": added}
 
 
 def _as_far_as_held(analysis: Analysis, quotes: Quotes) -> Quotes:

@@ -94,12 +94,15 @@ function stretchOf(row, sentence, read) {
 const questionOf = (row, mention) =>
   data.questions[row.asked?.[mention]] ?? (typeof row.asked?.[mention] === "string" ? row.asked[mention] : "");
 
+const besideMentions = []; // functions of a row and a mention, whose elements follow that clause wherever it is shown
+
 /** A clause. `data-mention` is its number in the table of mentions, where the page was drawn from one. */
 function mentionOf(row, mention, children, tag = "span") {
   const [topic, tone] = [row.topics[mention], TONE_NAMES[row.tones?.[mention]]];
   const about = [topic !== NO_TOPIC && fullName(topic), tone !== "neither" && tone].filter(Boolean).join(" · ");
   const attributes = { "data-place": mention, "data-topic": topic, "data-tone": tone, "data-about": about };
-  return el(`${tag}.mention`, { "data-mention": "first" in row && row.first + mention, ...attributes }, children);
+  const clause = el(`${tag}.mention`, { "data-mention": "first" in row && row.first + mention, ...attributes }, children);
+  return [clause, besideMentions.map((make) => make(row, mention))];
 }
 
 function sentenceOf(row, sentence, view, read) {

@@ -46,6 +46,7 @@ follow(["change", "before", "after"], () => {
   const [cut, first, second] = pickedPair();
   const found = compared(cut, first, second);
   const { headline, sentences, notes } = worded(found);
+  byId("change").dataset.by = cut.by;
   drawPicker(cut, first, second);
   fill(byId("change-headline"), headline);
   fill(byId("change-findings"), sentences.map((sentence) => el("li", {}, sentence)));
