@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import traceback
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -70,7 +71,7 @@ def _refusal(error: Exception) -> tuple[str | dict[str, Any], int]:
     elif isinstance(error, OSError):
         message, code = f"A file could not be read or written: {error.strerror or error}. Nothing was changed.", 500
     else:
-        _log.exception("A fault in hintjax:")
+        _log.error("A fault in hintjax:\n%s", "".join(traceback.format_exception(error)))
         message, code = "hintjax has a fault. Your work is saved, and the window that started it has the details.", 500
     if request.accept_mimetypes.best == "application/json" or request.is_json:
         return {"error": message, "stale": code == 409}, code

@@ -1,4 +1,4 @@
-"""The analyst's whole job, with mouse and keyboard. One analysis is made through the pages, and each test gets a copy."""
+"""The analyst's whole job, with mouse and keyboard. Each test gets a copy of one analysis, made through the pages."""
 
 import csv
 import io

@@ -6,7 +6,7 @@ import pytest
 
 import hintjax
 from hintjax.analysis.intervals import corrected
-from hintjax.analysis.topics.learn.agreement import _correction
+from hintjax.analysis.topics.learn.agreement import correction
 from hintjax.cli import main
 from hintjax.data.targets.metrics import share
 from hintjax.errors import InputError
@@ -71,8 +71,9 @@ def test_corrected_intervals_hold_a_planted_share(missed, wrong):
         model = rng.random((500, 4)) < 0.12
         person = np.where(model, rng.random(model.shape) > wrong, rng.random(model.shape) < missed)
         drawn, counted = rng.choice(model.size, 100), share(int(model.any(1).sum()), 500)
-        correction = _correction(model.flat[drawn], person.flat[drawn], 1 / model.mean(), counted["value"])
-        found = corrected(counted, correction)
+        decides = model.sum(1, keepdims=True) == model
+        errors = (int((one & decides).flat[drawn].sum()) for one in (person > model, model > person))
+        found = corrected(counted, correction(*errors, 100, 4, counted["value"]))
         held.append(found["low"] <= person.any(1).mean() <= found["high"])
     assert np.mean(held) >= 0.92
 

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Bool, Int
 
 from hintjax.analysis.costs import Z
 from hintjax.analysis.mentions import CRITICISM, PRAISE, Mentions
@@ -18,87 +18,98 @@ from hintjax.analysis.records import Agreement, Correction
 from hintjax.analysis.topics.learn.answers import codes_of
 from hintjax.analysis.topics.learn.fit import Teacher, seen_checks
 from hintjax.analysis.topics.rules import TopicMap
-from hintjax.analysis.topics.steps import Check
 from hintjax.data.targets.metrics import share
 
 LEAST_RANDOM = 30
 """With fewer random checks, no agreement is given and no share is corrected."""
 
 _FOLDS = 5
-_EXPECTED_ERROR = 0.35  # of a count of clauses. A few checks move it by little more, though its interval shows the rest
+_EXPECTED_ERROR = 0.2  # of a share's spread among documents. A few checks move it little; its interval shows the rest
 _TONE_OF = {"reach": None, "criticised": CRITICISM, "praised": PRAISE}
 
 
-class Sample(NamedTuple):
-    """The random checks, each as often as it was drawn. Row 0 has the model's answers, and row 1 the person's."""
+class Judged(NamedTuple):
+    """A random check: the model's answer, by a fit that did not see it, and the person's, which may be several or none.
 
-    topic: Int[np.ndarray, "2 sample"]
-    tone: Int[np.ndarray, "2 sample"]
-    has_topic: Bool[np.ndarray, " sample"]
-    has_tone: Bool[np.ndarray, " sample"]
+    Attributes:
+        times: How often it was drawn.
+        clauses: Its copies in the table.
+    """
+
+    topic: int
+    tone: int
+    topics: set[int]
+    tones: set[int]
+    times: int
+    clauses: Int[np.ndarray, " copies"]
 
 
-def judged(topic_map: TopicMap, teacher: Teacher, drawn: Mapping[int, int], mentions: Mentions) -> Sample:
-    """Where the person allows several answers, the model's counts as theirs if it is one of them."""
-    checks = seen_checks([topic_map.checks[key] for key in sorted(drawn)], mentions)
-    rows = []
+def judged(topic_map: TopicMap, teacher: Teacher, drawn: Mapping[int, int], mentions: Mentions) -> list[Judged]:
+    checks, parent = seen_checks([topic_map.checks[key] for key in sorted(drawn)], mentions), topic_map.parent
+    sample = []
     for fold in range(_FOLDS if len(checks) >= LEAST_RANDOM else 0):
         own = checks[fold::_FOLDS]
         blind = dataclasses.replace(topic_map, learned=teacher.learned({check["key"] for check in own}), checks={})
         found = blind.sort(codes_of([check["seen"] for check in own], topic_map))
-        for check, leaf, chances, tones in zip(own, found.leaf, found.chances, found.tones, strict=True):
-            rows += [_pair(check, topic_map.parent, leaf, chances, tones)] * drawn[check["key"]]
-    table = np.array(rows, int).reshape(-1, 6).T
-    return Sample(table[:2], table[2:4], table[4] > 0, table[5] > 0)
+        for check, topic, tone in zip(own, parent[found.leaf].tolist(), found.tones.argmax(-1).tolist(), strict=True):
+            answer = set(parent[check["topics"]].tolist()), set(check["tones"])
+            clauses = np.flatnonzero(mentions.trained.key == np.uint64(check["key"]))
+            sample.append(Judged(topic, tone, *answer, drawn[check["key"]], clauses))
+    return sample
 
 
-def _pair(
-    check: Check, parent: np.ndarray, leaf: int, chances: Float[np.ndarray, " ids"], tones: Float[np.ndarray, " 3"]
-) -> tuple[int, ...]:
-    leaves, allowed = check["topics"] or [leaf], check["tones"] or [int(tones.argmax())]
-    theirs = parent[leaf] if parent[leaf] in parent[leaves] else parent[leaves[chances[leaves].argmax()]]
-    their_tone = allowed[tones[allowed].argmax()]
-    return parent[leaf], theirs, int(tones.argmax()), their_tone, bool(check["topics"]), bool(check["tones"])
-
-
-def agreement(sample: Sample, checks: int, random: int) -> Agreement:
+def agreement(sample: Sequence[Judged], checks: int, random: int) -> Agreement:
+    """Where the person gives several answers, the model agrees if its own is one of them."""
     found = Agreement(checks=checks, random=random)
-    if sample.has_topic.sum() >= LEAST_RANDOM:
-        found["topic"] = share(int(np.equal(*sample.topic)[sample.has_topic].sum()), int(sample.has_topic.sum()))
-    if sample.has_tone.sum() >= LEAST_RANDOM:
-        found["tone"] = share(int(np.equal(*sample.tone)[sample.has_tone].sum()), int(sample.has_tone.sum()))
+    topics = [one.topic in one.topics for one in sample if one.topics for _ in range(one.times)]
+    tones = [one.tone in one.tones for one in sample if one.tones for _ in range(one.times)]
+    if len(topics) >= LEAST_RANDOM:
+        found["topic"] = share(sum(topics), len(topics))
+    if len(tones) >= LEAST_RANDOM:
+        found["tone"] = share(sum(tones), len(tones))
     return found
 
 
 def corrections(
-    sample: Sample, mentions: Mentions, topics: Sequence[int], is_checked: Bool[np.ndarray, " clauses"]
+    sample: Sequence[Judged], mentions: Mentions, topics: Sequence[int], is_checked: Bool[np.ndarray, " clauses"]
 ) -> dict[str, dict[str, Correction]]:
     """For each topic, those of its shares that enough checks bear on. Checked clauses need no correcting."""
     found: dict[str, dict[str, Correction]] = {}
-    unchecked = int(np.sum(~is_checked & ~mentions.trained.set_aside))
+    unchecked = np.sum(~is_checked & ~mentions.trained.set_aside) / len(mentions)
     for figure, tone in _TONE_OF.items():
-        answered = sample.has_topic & (sample.has_tone | (tone is None))
-        for topic in topics if answered.sum() >= LEAST_RANDOM else ():
+        own = [one for one in sample if one.topics and (one.tones or tone is None) and len(one.clauses)]
+        size = sum(one.times for one in own)
+        for topic in topics if size >= LEAST_RANDOM else ():
             counted = (mentions.topic == topic) & (tone is None or mentions.tone == tone)
-            model, person = ((sample.topic == topic) & (tone is None or sample.tone == tone))[:, answered]
-            reach = len(np.unique(mentions.document[counted])) / len(mentions)
-            if 0 < reach < 1:
-                found.setdefault(str(topic), {})[figure] = _correction(model, person, unchecked / counted.sum(), reach)
+            counts = np.bincount(mentions.document[counted], minlength=len(mentions))
+            decides = counts[mentions.document] == counted  # no other clause of its document counts
+            missed = wrong = 0.0
+            for one in own:
+                model = one.topic == topic and tone in (None, one.tone)
+                person = topic in one.topics and (tone is None or tone in one.tones)
+                weight = one.times * decides[one.clauses].mean()
+                missed, wrong = missed + weight * (person > model), wrong + weight * (model > person)
+            if 0 < (reach := float(np.mean(counts > 0))) < 1:
+                found.setdefault(str(topic), {})[figure] = correction(missed, wrong, size, unchecked, reach)
     return found
 
 
-def _correction(
-    model: Bool[np.ndarray, " sample"], person: Bool[np.ndarray, " sample"], scale: float, reach: float
-) -> Correction:
-    """`scale` turns a difference in the share of clauses into a part of the model's count.
+def correction(missed: float, wrong: float, size: int, clauses: float, reach: float) -> Correction:
+    """Of `size` checks, so many gave their document a topic that it lacked, or took away its only mention.
 
-    The interval of that difference is Agresti and Min's for matched pairs (2005), which holds where the two never
-    differed. With r times as many clauses, a share s of documents becomes 1 - (1 - s)^r.
+    A document has so many unchecked `clauses`, and the model counts the share `reach`. The interval is Agresti and
+    Min's for matched pairs (2005), which holds where the two never differed. A change tapers toward none and all,
+    since two clauses of one document may both be wrong.
     """
-    missed, wrong, size = np.sum(person & ~model) + 0.5, np.sum(model & ~person) + 0.5, len(model) + 2
-    difference = scale * (missed - wrong) / size
-    error = scale * math.sqrt(missed + wrong - (missed - wrong) ** 2 / size) / size
-    shrunk = difference * _EXPECTED_ERROR**2 / (_EXPECTED_ERROR**2 + error**2)
+    missed, wrong, size = missed + 0.5, wrong + 0.5, size + 2
+    difference = clauses * (missed - wrong) / size
+    error = clauses * math.sqrt(missed + wrong - (missed - wrong) ** 2 / size) / size
+    expected = _EXPECTED_ERROR**2 * reach * (1 - reach)
+    shrunk = difference * expected / (expected + error**2)
     changes = min(difference - Z * error, shrunk), shrunk, max(difference + Z * error, shrunk)
-    low, ratio, high = ((1 - (1 - reach) ** max(1 + change, 0)) / reach for change in changes)
-    return Correction(ratio=float(ratio), below=float(ratio - low), above=float(high - ratio))
+    low, ratio, high = (_tapered(reach, change) / reach for change in changes)
+    return Correction(ratio=ratio, below=ratio - low, above=high - ratio)
+
+
+def _tapered(reach: float, change: float) -> float:
+    return 1 - (1 - reach) * math.exp(-change / (1 - reach)) if change > 0 else reach * math.exp(change / reach)
