@@ -16,7 +16,7 @@ from tests.reviews import THEMES, make_reviews
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
 expect = playwright.expect
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=90_000)
 
 QUESTION, NAME = "What did you think?", "<b>my survey & co.csv"
 FLAGS = re.compile(r"--[a-z]|hintjax [a-z]+ -|\bconfig\b|Traceback|\b(data|model|train)\.[a-z]")

@@ -62,6 +62,8 @@ LIBRARY = (*(clause for subject in SUBJECTS for clause in subject.clauses), *_NA
 SUBJECT_OF = owners(np.array([len(subject.clauses) for subject in SUBJECTS]))
 PARENT_OF = np.array([subject.parent for subject in SUBJECTS])
 IS_SUBJECT = ~np.isin(PARENT_OF, (GENERAL, NOTHING))
+IS_WHOLE = np.array([subject.parent == GENERAL and subject.name.startswith("The ") for subject in SUBJECTS])
+"""What a whole table may be about, such as "The hotel"."""
 IS_BROAD = np.array([subject.name == in_general(subject.parent) for subject in SUBJECTS])
 
 

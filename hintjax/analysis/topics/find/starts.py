@@ -7,7 +7,7 @@ Nothing here is random, and a centre stays half at its start, so a few more rows
 import numpy as np
 from jaxtyping import Float, Int
 
-from hintjax.analysis.topics.find.library import IS_SUBJECT, PARENT_OF
+from hintjax.analysis.topics.find.library import IS_SUBJECT, IS_WHOLE, PARENT_OF
 from hintjax.analysis.topics.find.space import FLOOR, draw
 from hintjax.text.vectors import means_of, nearest, unit
 
@@ -16,6 +16,8 @@ _STEPS = 2
 _NEAR_SHARE, _NEAR_WEIGHT = 0.005, 0.5  # the clauses toward which a subject leans before it is judged
 _TOPIC_GAIN, _SUBTOPIC_GAIN = 0.0022, 0.0005
 _TOPIC_GAINED, _SUBTOPIC_GAINED, _OWN_GAINED = 0.7, 0.5, 2.0  # in all, so that two clauses do not make a subject
+_WHOLE = 0.85  # of the best cosine between the table's mean and what it could be all about
+_ABOUT, _DISCUSSED = 0.5, 0.015  # a cosine, and the share of clauses that reach it
 _CANDIDATES, _NEIGHBOUR_SHARE, _SHIFTS = 500, 0.01, 3
 
 
@@ -35,15 +37,19 @@ def borne_out(
     """Returns the numbers of the library's entries that are no subject, and of the subjects that gain enough.
 
     Topics are chosen first, and then sub-topics among theirs, so that a stray likeness brings in no topic.
+    "The app" is a subject where many speak of one, unless the table is all about an app.
     """
     near = nearest(starts, seen, min(max(int(_NEAR_SHARE * len(seen)), 10), len(seen)))
     cosines = unit(starts + _NEAR_WEIGHT * unit(means_of(near, seen))) @ seen.T
-    best, parents = cosines[~IS_SUBJECT].max(0, initial=FLOOR), np.unique(PARENT_OF[IS_SUBJECT])
+    typical = starts @ unit(seen.mean(0))
+    is_one_of_many = IS_WHOLE & (typical < _WHOLE * typical[IS_WHOLE].max())
+    is_no_subject = ~IS_SUBJECT & ~(is_one_of_many & (np.mean(cosines > _ABOUT, 1) > _DISCUSSED))
+    best, parents = cosines[is_no_subject].max(0, initial=FLOOR), np.unique(PARENT_OF[IS_SUBJECT])
     by_parent = np.array([cosines[parent == PARENT_OF].max(0) for parent in parents])
     topics = parents[_greedily(by_parent, best, max(_TOPIC_GAIN * len(seen), _TOPIC_GAINED))]
     candidates = np.flatnonzero(np.isin(PARENT_OF, topics))
     chosen = _greedily(cosines[candidates], best, max(_SUBTOPIC_GAIN * len(seen), _SUBTOPIC_GAINED))
-    return np.concatenate([np.flatnonzero(~IS_SUBJECT), candidates[chosen]])
+    return np.concatenate([np.flatnonzero(is_no_subject), candidates[chosen]])
 
 
 def own_starts(

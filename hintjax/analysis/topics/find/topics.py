@@ -188,7 +188,7 @@ def _named(space: TopicSpace, parents: list[Parent], leaves: list[Subject], engl
     def of_topic(name: str | None, own: list[int]) -> str | None:
         """One that is a single sub-topic goes by that one's name."""
         lone = leaves[own[0]]
-        return name if len(own) > 1 or (name and lone.name == in_general(name)) else lone.name
+        return name if len(own) > 1 else lone.parent if lone.name == in_general(lone.parent) else lone.name
 
     names = [shown(of_topic(*parent)) for parent in parents]
     leaf_names = [shown(leaves[leaf].name) for _, own in parents for leaf in own]
