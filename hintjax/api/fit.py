@@ -96,7 +96,7 @@ def train(
             model, features = _resumed(config, corpus, run) if run.resuming else _begun(config, corpus, run.cache)
             is_same_run = run.resuming and run.folder == path
             keeps = (is_same_run or KEEPS in model.files) if run.resuming else not new_topics
-            earlier = earlier_run(path) if keeps else None
+            earlier = earlier_run(path, is_same_run) if keeps else None
             model = run.begin(model if run.resuming else with_earlier_topics(model, features.rows, earlier), data)
             fit = model.family.fit(features, run)
             devices.leave_hosts()

@@ -73,7 +73,7 @@ def start(item: Item, task: dict[str, Any]) -> None:
     with (item.folder / _LOG).open("wb") as log:
         command = [sys.executable, "-P", "-m", __name__, str(item.workdir.resolve())]
         process = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **apart)
-    threading.Thread(target=process.wait, daemon=True).start()
+    threading.Thread(target=_outlive, args=(item, process), daemon=True).start()
 
 
 def cancel(item: Item) -> None:
@@ -84,6 +84,14 @@ def forget(item: Item) -> None:
     """Once the user has seen how it ended."""
     if not is_running(item):
         (item.folder / _STATUS).unlink(missing_ok=True)
+
+
+def _outlive(item: Item, process: subprocess.Popen) -> None:
+    """A job that ends before it has said anything must not be waited for."""
+    since = _read(item).get("since")
+    process.wait()
+    if (status := _read(item)).get("state") == "starting" and status["since"] == since:
+        write_json(item.folder / _STATUS, status | {"state": "running"})
 
 
 def _read(item: Item) -> Status:

@@ -63,6 +63,14 @@ def test_an_export_of_all_months_adds_and_encodes_only_the_new_rows(run, tmp_pat
     assert "Nothing was added" in capsys.readouterr().out
 
 
+def test_training_further_does_not_drop_the_added_rows(run, january, tmp_path, tiny_flags, capsys):
+    assert main(["add", f"--workdir={run}", f"--data={write(tmp_path / 'february.csv', month(2, 3))}"]) == 0
+    flags = [f"--data={january.parent / 'january.csv'}", f"--workdir={run}", *tiny_flags, "--config.train.epochs=3"]
+    assert main(["train", *flags]) == 2
+    assert "the 3 rows that `add` appended" in capsys.readouterr().err
+    assert len(table(run)) == 64
+
+
 def test_a_short_answer_like_an_earlier_one_is_a_new_persons(run, tmp_path):
     rows = [("Good", "pos", "20/01/2024", "a"), *month(2, 3)]
     assert main(["add", f"--workdir={run}", f"--data={write(tmp_path / 'few.csv', rows)}"]) == 0

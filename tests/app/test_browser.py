@@ -16,7 +16,7 @@ from tests.reviews import THEMES, make_reviews
 
 playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
 expect = playwright.expect
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 QUESTION, NAME = "What did you think?", "<b>my survey & co.csv"
 FLAGS = re.compile(r"--[a-z]|hintjax [a-z]+ -|\bconfig\b|Traceback|\b(data|model|train)\.[a-z]")
@@ -66,7 +66,7 @@ def context(server):
     problems = []
     with chromium() as browser:
         context = browser.new_context()
-        context.set_default_timeout(120_000)
+        context.set_default_timeout(60_000)
         context.on("weberror", lambda error: problems.append(error.error))
         context.on(
             "request", lambda one: one.url.startswith(("http://127.0.0.1:", "blob:")) or problems.append(one.url)
@@ -100,7 +100,7 @@ def made(context, server, home):
     page.goto(server.origin)
     expect(page.locator(".analyses .tag").first).to_have_text("running")
     page.get_by_role("link", name=NAME).first.click()
-    expect(page.locator("#summary")).to_be_visible()
+    expect(page.locator("#summary")).to_be_visible(timeout=200_000)
     folder = home / page.url.split("/")[4]
     page.close()
     return folder

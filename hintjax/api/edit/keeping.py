@@ -44,8 +44,11 @@ _EXAMPLES, _HIDDEN = 24, 0.8
 _ADVICE = "Add --new_topics to give them up, or choose another --workdir."
 
 
-def earlier_run(path: Path | None) -> Fitted | None:
-    """The finished model that a run in `path` replaces. If that is damaged, only its edits are worth stopping for."""
+def earlier_run(path: Path | None, is_same_run: bool) -> Fitted | None:
+    """The finished model that a run in `path` replaces, or with `is_same_run` trains further.
+
+    If that is damaged, only its edits are worth stopping for.
+    """
     if path is None or not is_workdir(path):
         return None
     try:
@@ -54,11 +57,17 @@ def earlier_run(path: Path | None) -> Fitted | None:
         return None
     try:
         earlier = storage.open_workdir(path, being_replaced=True) if manifest["finished"] else None
-        return earlier if earlier and earlier.analysis.topics else None
+        earlier = earlier if earlier and earlier.analysis.topics else None
     except InputError as error:
         if EDITS in manifest["results"]:
             raise InputError(f"The edits to the topics in {path} cannot be read. {error} {_ADVICE}") from error
         return None
+    if is_same_run and earlier and (added := earlier.results.metrics.get("added")):
+        raise InputError(
+            f"Going on with this run would leave out the {counted(added, 'row')} that `add` appended. Put all the rows "
+            "in one file, and train on that with --overwrite, which keeps the topics."
+        )
+    return earlier
 
 
 def with_earlier_topics(model: TrainedModel, rows: Sequence[Row], earlier: Fitted | None) -> TrainedModel:

@@ -22,6 +22,7 @@ from hintjax.text.vectors import unit
 
 _FLOOR = 0.35  # the least cosine with a theme's centre at which a clause goes to it
 _LEAN = 0.5  # a clause is judged with its kind, so that a topic's far edge goes where its middle does
+_CODEBOOK_SHARPNESS = 15.0  # a few examples place a theme less surely than a cluster does, and costs go by the chances
 _CONTEST = 0.75  # of a clause's cosine with its own topic. With less, "Bed bugs" would take every bed
 _CLAIMED = 0.68  # the cosine with an example at which a whole trained topic is what the user means
 _ADAPTING, _ADAPTING_ONE = 0.35, 0.15  # how far a centre moves from its examples to the clauses that they draw
@@ -79,7 +80,9 @@ def replace(draft: Draft, themes: Sequence[Theme], floor: float | None = None) -
         draft.headings[topic]["name"] = ""  # so that the new ones find only each other by name
     targets = [_placed(draft, theme) for theme in drawing]
     floor = _FLOOR if floor is None else floor
-    rule = Rule(sources=[NO_TOPIC, *old_leaves], targets=targets, floor=floor, lean=_LEAN, sharpness=SHARPNESS)
+    rule = Rule(
+        sources=[NO_TOPIC, *old_leaves], targets=targets, floor=floor, lean=_LEAN, sharpness=_CODEBOOK_SHARPNESS
+    )
     rule["heirs"] = _heirs(draft, old)
     draft.rules.append(_adapted(draft, rule, seeds, _ADAPTING) | {"seeds": _digest(seeds)})
     _file_leftovers(draft, earlier, targets)
