@@ -62,10 +62,10 @@ def _key_column(stream: RowStream, head: list[Row]) -> int | None:
 
 def _is_total(row: Row, above: collections.Counter[float]) -> bool:
     """Whether a row is headed "Total", or has no words of its own and the sum or the mean of the ratings above."""
-    first = next((as_text(cell).strip() for cell in row.cells if not is_blank(cell)), "")
+    first = next((own for cell in row.cells if (own := as_text(cell).strip()) not in ("", as_text(row.label))), "")
     if row.text.strip() not in ("", first) or len(row.text) > 30:
         return False
-    if _TOTAL.fullmatch(first) and first != row.label:
+    if _TOTAL.fullmatch(first):
         return True
     is_named = _MEAN.search(first) is not None
     if not isinstance(row.label, float) or row.label in above or not (is_named or 1 < len(above) <= 11):

@@ -139,6 +139,17 @@ def test_totals_are_nobody_but_an_average_review_is_somebody(last, write):
     assert [row.label for row in read(write("a.csv", f"review,rating\n{rows}{last}\n"))[0].rows] == [4, 3, 5, 5, 1, 2]
 
 
+def test_a_row_of_totals_is_found_where_the_rating_comes_first(write):
+    split, decisions = read(write("a.csv", "rating,review\n4,Fine stay\n5,Good\n1,Bad stay\n3,Cold room\n13,Total\n"))
+    assert ([row.label for row in split.rows], "1 row of totals" in decisions) == ([4, 5, 1, 3], True)
+
+
+def test_a_remark_that_every_row_has_is_no_open_question(write):
+    rows = "".join(f"The pool on day {n},The bed in room {n},{1 + n % 5},checked\n" for n in range(12))
+    split, _ = read(write("a.csv", f"liked,disliked,rating,Remarks\n{rows}"))
+    assert split.stream.chosen.text_columns == ("liked", "disliked")
+
+
 def test_a_stored_run_of_an_earlier_release_finds_the_rows_that_it_had():
     as_then = ReadOptions(target="rating", as_written=True)
     assert len(read("repeated-rows.csv", as_then)[0].rows) == 120

@@ -39,6 +39,6 @@ def _is_open(name: str, profile: Profile, texts: list[str]) -> bool:
     if names.has_role(name, names.REPLY + names.ID) or all(rank_of(text) is not None for text in set(texts) - {""}):
         return False
     if names.has_role(name, ONE_SIDE + names.TEXT):
-        return not profile.categorical or profile.mean_words >= 1.5
+        return profile.distinct > profile.filled / 2 or profile.mean_words >= 1.5
     is_closed = (profile.categorical and profile.distinct <= _MOST_OPTIONS) or choices_of(texts) is not None
     return not is_closed and profile.mean_words >= 1.5 and not names.WHO_OR_WHERE.search(name_key(name))
