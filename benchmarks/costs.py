@@ -99,29 +99,18 @@ def complaints(sets: Sets) -> Figures:
     }
 
 
-def planted_costs(sets: Sets) -> Figures:
+def planted_hotels(sets: Sets) -> Figures:
     """Returns how near each method comes to costs that were planted on people's marks of hotel_opinions."""
     marks = sets.hotels
     methods = _methods(marks.texts, people.HOTEL_CODEBOOK, sets.hotel_model, sets.hotel_peer)
-    plantings = [people.plant(marks, seed) for seed in range(PLANTINGS)]
-    true = np.array([planting.cost for planting in plantings])
-    figures: Figures = {"plantings": PLANTINGS}
-    for name, method in methods.items():
-        found = [method(planting.ratings) for planting in plantings]
-        cost, margin = np.array([one.cost for one in found]), np.array([one.margin for one in found])
-        holds = np.abs(cost - true) <= margin
-        figures[name] = {
-            "error": np.mean(np.abs(cost - true).sum(1) / true.sum(1)),
-            "total": np.mean(cost.sum(1) / true.sum(1)),
-            "intervals_hold": holds.mean(),
-            "intervals_hold_zero_costs": holds[true == 0].mean(),
-            "margin": np.mean(margin.sum(1) / true.sum(1)),
-            "costliest_is_first": np.mean(cost.argmax(1) == true.argmax(1)),
-            "costliest_is_named": np.mean([own.argmax() in one.named for own, one in zip(true, found, strict=True)]),
-            "named": np.mean([len(one.named) for one in found]),
-            "of_the_true_by_theme": dict(zip(marks.themes, cost.sum(0) / true.sum(0), strict=True)),
-        }
-    return figures
+    return _against_plantings(marks, methods)
+
+
+def planted_restaurants(sets: Sets) -> Figures:
+    """Returns the same for restaurants, whose documents are single sentences."""
+    marks, codebook = people.restaurants(sets.folder), people.RESTAURANT_CODEBOOK
+    peer = peers.bertopic(marks.texts, marks.document, marks.spans, codebook, sets.cache)
+    return _against_plantings(marks, _methods(marks.texts, codebook, people.coded(marks.texts, codebook), peer))
 
 
 def rewrites(sets: Sets) -> Figures:
@@ -204,8 +193,41 @@ def languages(sets: Sets) -> Figures:
 
 PARTS = {
     part.__name__: part
-    for part in (tone, complaints, planted_costs, rewrites, shuffled_ratings, changes, survey, languages)
+    for part in (
+        tone,
+        complaints,
+        planted_hotels,
+        planted_restaurants,
+        rewrites,
+        shuffled_ratings,
+        changes,
+        survey,
+        languages,
+    )
 }
+
+
+def _against_plantings(marks: people.Marks, methods: dict[str, Method]) -> Figures:
+    """`error`, `total` and `margin` are sums over the themes, as shares of the sum of the true costs."""
+    plantings = [people.plant(marks, seed) for seed in range(PLANTINGS)]
+    true = np.array([planting.cost for planting in plantings])
+    figures: Figures = {"plantings": PLANTINGS}
+    for name, method in methods.items():
+        found = [method(planting.ratings) for planting in plantings]
+        cost, margin = np.array([one.cost for one in found]), np.array([one.margin for one in found])
+        holds = np.abs(cost - true) <= margin
+        figures[name] = {
+            "error": np.mean(np.abs(cost - true).sum(1) / true.sum(1)),
+            "total": np.mean(cost.sum(1) / true.sum(1)),
+            "intervals_hold": holds.mean(),
+            "intervals_hold_zero_costs": holds[true == 0].mean(),
+            "margin": np.mean(margin.sum(1) / true.sum(1)),
+            "costliest_is_first": np.mean(cost.argmax(1) == true.argmax(1)),
+            "costliest_is_named": np.mean([own.argmax() in one.named for own, one in zip(true, found, strict=True)]),
+            "named": np.mean([len(one.named) for one in found]),
+            "of_the_true_by_theme": dict(zip(marks.themes, cost.sum(0) / true.sum(0), strict=True)),
+        }
+    return figures
 
 
 def _methods(texts: Sequence[str], codebook: people.Codebook, model: Any, peer: peers.Sentences) -> dict[str, Method]:

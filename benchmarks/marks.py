@@ -23,7 +23,7 @@ from hintjax.data.targets.rating import Rating
 Codebook = dict[str, list[str]]
 Chosen = Bool[np.ndarray, " documents"] | None
 
-# Both are model-written from the names of the themes and their categories, and are not tuned on the data.
+# These are model-written from the names of the themes and their categories, and are not tuned on the data.
 HOTEL_CODEBOOK: Codebook = {
     "room": ["Our room was spacious and well furnished.", "The bed was uncomfortable.", "The shower did not work."],
     "staff": ["The staff were friendly and helpful.", "The receptionist was rude.", "Service was slow at check-in."],
@@ -42,6 +42,12 @@ CEBAB_CODEBOOK: Codebook = {
     "service": ["The service was excellent.", "Our waiter was rude and slow.", "The staff looked after us."],
     "ambiance": ["The atmosphere was lovely.", "The decor was dated and ugly.", "The dining room had a nice view."],
     "noise": ["It was too loud to talk.", "It was nice and quiet.", "The noise level was high."],
+}
+RESTAURANT_CODEBOOK: Codebook = {
+    "food": CEBAB_CODEBOOK["food"],
+    "service": CEBAB_CODEBOOK["service"],
+    "price": HOTEL_CODEBOOK["price"],
+    "ambience": CEBAB_CODEBOOK["ambiance"],
 }
 _POLARITIES = {
     "positive": ["praise"],
@@ -125,7 +131,7 @@ def restaurants(folder: Path) -> Marks:
     for number, sentence in enumerate(sentences):
         opinions = [(theme, tone) for theme, sign in sentence["polarities"].items() for tone in _POLARITIES[sign]]
         marked.append((number, (0, len(sentence["text"])), opinions))
-    return _marks(sentences, ["food", "service", "price", "ambience"], marked)
+    return _marks(sentences, list(RESTAURANT_CODEBOOK), marked)
 
 
 def cebab(folder: Path) -> tuple[list[str], Float[np.ndarray, " documents"]]:
