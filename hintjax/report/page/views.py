@@ -70,8 +70,8 @@ def pieces(text: str, sentence: Sentence, span: Sequence[int] = ()) -> Iterator[
 
 def mentions_in(record: Explained) -> list[tuple[int, Any]]:
     """Each mention with its sentence's number. A sentence that has none stands for its own."""
-    own: list[list[Any]] = [list(sentence.get("mentions") or [sentence]) for sentence in record["sentences"]]
-    return [(number, one) for number, mentions in enumerate(own) for one in mentions]
+    sentences: list[Any] = record["sentences"]
+    return [(number, one) for number, whole in enumerate(sentences) for one in whole.get("mentions") or [whole]]
 
 
 def finest_topic(mention: Mention) -> int | None:
