@@ -28,12 +28,12 @@ def planted(sizes, pushes, target=RATING, documents=1000):
 
 
 def test_the_first_sentences_say_what_costs_most_and_leave_general_opinion_out():
-    found = found_in(planted([400, 100, 200, 200], [-1, -0.5, 1, 0]))
+    found = found_in(planted([400, 200, 200, 100], [-1, -1, 1, 0]))
     cost, others, gain = found["sentences"]
     assert found["headline"] == "“cancellations” costs most"
-    assert cost.startswith("Criticism of “cancellations” costs most: it takes 0.40 stars (0.0")
+    assert cost.startswith("Criticism of “cancellations” costs most: it takes 0.40 stars (0.1")
     assert cost.endswith("off the mean rating, and 40% of all 1,000 who answered criticise it.")
-    assert others == "Next comes “food” (0.05 stars; 10% criticise it)."
+    assert others == "Next comes “food” (0.20 stars; 20% criticise it)."
     assert gain.startswith("Praise of “crew” earns 0.20 stars (")
     assert found["notes"] == ["Shares are of all 1,000 who answered; 900 of them wrote something.", GOOD_END]
     assert (found["ranked"], found["general"]) == ([0, 1, 2], [3])
@@ -66,7 +66,7 @@ def test_a_rare_and_grave_complaint_is_told_unless_hardly_anybody_makes_it(rare,
 
 
 def test_a_catch_all_is_ranked_last_and_never_named():
-    mentions = planted([400, 100, 0, 500], [-2, -1, 0, 0])
+    mentions = planted([450, 300, 0, 250], [-1, -1, 0, 0])
     topics = topics_of(mentions, NAMES, general=["verdicts"], mixed=["cancellations"])
     found = findings(topics, mentions)
     assert (found["headline"], found["ranked"]) == ("“food” costs most", [1, 2, 0])
@@ -76,7 +76,7 @@ def test_a_catch_all_is_ranked_last_and_never_named():
 def test_where_one_is_best_a_complaint_adds_to_the_rating():
     turned = dataclasses.replace(RATING, better=(-1.0,))
     found = found_in(planted([400, 0, 0, 600], [1, 0, 0, 0], turned))
-    assert found["sentences"][0].startswith("Criticism of “cancellations” costs most: it adds 0.40 points (0.0")
+    assert found["sentences"][0].startswith("Criticism of “cancellations” costs most: it adds 0.40 points (0.1")
     assert found["notes"] == ["1 is taken as the good end of the scale, and 5 as the bad."]
 
 

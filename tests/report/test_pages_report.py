@@ -162,13 +162,16 @@ def test_filtered_figures_are_those_of_the_command(report, tmp_path, visit, monk
     page.click("#clear")
     cabins, dates = (np.array(cells) for cells in report.table.columns.values())
     leaders = set()
-    for first, last in [(2020, 2020), (2020, 2022), (2022, 2023)]:
+    for first, last, happy in [(2020, 2020, False), (2020, 2022, False), (2022, 2023, False), (2020, 2020, True)]:
+        page.select_option("[name=label]", label="verdict: yes" if happy else "Any verdict")
         page.select_option("[name=group0]", label="economy")
         page.select_option("[name=from]", label=f"From {first}")
         page.select_option("[name=to]", label=f"To {last}")
-        chosen = np.where((cabins == "economy") & (dates > str(first)) & (dates < str(last + 1)), "0", "1").tolist()
+        kept = (cabins == "economy") & (dates > str(first)) & (dates < str(last + 1)) & (report.table.labels >= happy)
+        chosen = np.where(kept, "0", "1").tolist()
         topics = topics_in(dataclasses.replace(report.table, columns={"chosen": chosen}), ["chosen"])
-        assert page.inner_text("#selection").startswith(f"{chosen.count('0')} of 400 documents · cabin: economy")
+        label = "verdict: yes · " * happy
+        assert page.inner_text("#selection").startswith(f"{kept.sum()} of 400 documents · {label}cabin: economy")
         assert_figures_agree(page, topics, 100, lambda topic: topic["by"]["chosen"][0])
         leaders.add(sum(topic["by"]["chosen"][0]["costliest"] for topic in topics))
         assert figure(page, 2, "praised").inner_text() == percent(topics[1]["by"]["chosen"][0]["praised"]["value"])
