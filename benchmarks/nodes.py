@@ -75,7 +75,7 @@ class MovingTopics(TopicNodes):
         centres = self.get_variable("constants", "centres")
         decoder = centres + self.param("moved", nn.initializers.zeros, centres.shape)
         decoder /= jnp.linalg.norm(decoder, axis=1, keepdims=True)
-        return super().topics(batch, logits + batch.states @ (decoder - centres).T).replace(decoder=decoder)
+        return super().topics(batch, logits + batch.states @ (decoder - centres).T)._replace(decoder=decoder)
 
 
 VARIANTS: dict[str, tuple[type[TopicNodes], dict[str, float]]] = {

@@ -29,6 +29,7 @@ SETS = (*SIX, "british_airways", "turkish_shops", "chinese_hotels")
 SIZES = ("200", "1000", "all")
 RESULTS = Path(__file__).parent / "results" / "small_data.json"
 _TEST_ROWS = 1000
+_RELEASED = "0.2.0"  # that release's pretrained recipe, whose kept figures are the mark to hold
 _NOT_ENGLISH = ("turkish_shops", "chinese_hotels")
 
 Figures = dict[str, float]
@@ -118,16 +119,17 @@ def kept() -> dict[str, Figures]:
 
 
 def table(results: dict[str, Figures]) -> str:
-    """Accuracy in percent with 200 / 1,000 / all rows."""
+    """Accuracy in percent with 200 / 1,000 / all rows, and a dash for a cell that has not been run."""
 
     def cell(sets: Sequence[str], system: str) -> str:
         found = [[results.get(f"{name} {size} {system}") for name in sets] for size in SIZES]
         means = [np.mean([one["accuracy"] for one in each if one]) if all(each) else None for each in found]
-        return " / ".join("not run" if mean is None else f"{100 * mean:.1f}" for mean in means)
+        return " / ".join("-" if mean is None else f"{100 * mean:.1f}" for mean in means)
 
     rows = {name: (name,) for name in SIX} | {"**Mean of these six**": SIX} | {name: (name,) for name in SETS[6:]}
-    lines = [["Set", *SYSTEMS], ["---"] * (len(SYSTEMS) + 1)]
-    lines += [[title, *(cell(sets, system) for system in SYSTEMS)] for title, sets in rows.items()]
+    systems = ("pretrained", _RELEASED, *list(SYSTEMS)[1:])
+    lines = [["Set", *systems], ["---"] * (len(systems) + 1)]
+    lines += [[title, *(cell(sets, system) for system in systems)] for title, sets in rows.items()]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 

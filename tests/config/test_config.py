@@ -33,6 +33,7 @@ AS_BEFORE = {
     "train.warm_up": 0.0,
     "train.decay": "none",
     "loss.scaled_discrepancy": 0.0,
+    "loss.drift": 1.0,  # a term that these recipes do not have
 }
 
 
@@ -103,7 +104,8 @@ def test_no_key_that_tunes_a_model_chooses_another(name):
     assert ("model.lstm_units" in refused) == (name not in ("lstm", "paper"))
     assert ("model.pretrained" in refused) == (name in ("lstm", "paper"))
     assert ("model.ngrams" in refused) == (name not in (None, "pretrained"))
-    assert refused.isdisjoint({"seed", "model.topics", "train.epochs", "loss.orthogonality", "model.graph_layers"})
+    assert refused.isdisjoint({"seed", "model.topics", "train.epochs", "train.learning_rate"})
+    assert ("model.graph_layers" in refused) == ("loss.drift" not in refused) == (name in (None, "pretrained"))
 
 
 def test_a_term_that_a_model_lacks_may_be_switched_off():
