@@ -166,8 +166,8 @@ def test_the_example_comes_with_its_columns_chosen_and_a_bad_choice_keeps_the_ot
     expect(page.locator("#no_codebook")).to_be_visible()
 
 
-def test_the_report_names_the_planted_complaint_and_the_users_file_as_text(report, copy):
-    assert names(copy)["staff"] in report.inner_text("h1")
+def test_the_report_counts_the_whole_table_and_shows_the_users_file_name_as_text(report):
+    assert report.inner_text(".facts") == "200 documents · 2024-01 to 2024-04 · Rating: mean 3.50"
     assert report.title().startswith(f"Report: {NAME}")
     assert "Branch" in report.inner_text("#groups")
     looked_at(report)
