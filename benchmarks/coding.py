@@ -109,7 +109,7 @@ def steady(places: Places) -> dict[str, Any]:
         for sample in samples:
             model = topics_in([texts[number] for number in sample], places.workdir / name)
             mentions = mentions_of(model)
-            runs.append(mentions.topic[np.isin(sample[mentions.document], np.intersect1d(*samples))])
+            runs.append(mentions.topic[np.isin(sample[mentions.document], np.intersect1d(samples[0], samples[1]))])
             names.append({topic["name"] for topic in model.describe_topics()})
         shared = len(names[0] & names[1]) / max(map(len, names))
         results[name] = {"ami": adjusted_mutual_info_score(*runs), "names": shared}
@@ -134,7 +134,7 @@ def codebook(places: Places) -> dict[str, Any]:
     """Theme F1 by sentence in hotel_opinions, from three examples a theme and from the names alone."""
     marks, model = _hotels(places)
     results = {}
-    for kind, book in (("examples", HOTEL_CODEBOOK), ("names", {name: [] for name in HOTEL_CODEBOOK})):
+    for kind, book in (("examples", HOTEL_CODEBOOK), ("names", {name: list[str]() for name in HOTEL_CODEBOOK})):
         coded = _copy(model).edit_topics(codebook=marking.entries(book))
         results[kind] = {"all": _theme_f1(marks, coded), "test": _theme_f1(marks, coded, marks.is_test)}
     return results

@@ -8,7 +8,6 @@ that have exactly one category. Cells are kept in results/topics.json, and are n
 """
 
 import argparse
-import dataclasses
 import functools
 import gzip
 import json
@@ -20,9 +19,7 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from benchmarks.small_data import shuffled, trained
 from hintjax.api import fit
-from hintjax.api.edit.changes import Changes, edit
 from hintjax.config import recipe
 from hintjax.config.keys import update
 from hintjax.data import Row, split_rows
@@ -49,7 +46,9 @@ class Task(NamedTuple):
 def hint(name: str, task: Task, seed: int) -> list[int]:
     config = update(recipe(name), {"model.topics": _TOPICS, "seed": seed, "data.target": task.target})
     rows = [Row(number, *row, f"row {number}") for number, row in enumerate(zip(task.texts, task.labels, strict=True))]
-    model: Any = fit.train(config, split_rows(rows, seed=seed, target=task.target), task.workdir / name, True)
+    model: Any = fit.train(
+        config, split_rows(rows, seed=seed, target=task.target), task.workdir / name, True, new_topics=True
+    )
     if name == "pretrained":  # so that they are not encoded again
         own = model.model
         own.family.vectors.of_corpus(own.encode(map(own.reader, task.texts)), task.workdir / name / "cache")
@@ -122,25 +121,6 @@ def measure(folder: Path, name: str, system: str, workdir: Path) -> dict[str, fl
     }
 
 
-def codebook(folder: Path, workdir: Path) -> dict[str, float]:
-    """The share of restaurants' single-tag test sentences whose main topic is their tag's.
-
-    Each tag has its name and its first three single-tag sentences of the shuffled training file.
-    """
-    train, test = (shuffled(folder / "restaurants", split, "tags", "tags") for split in ("train", "test"))
-    examples: dict[str, list[str]] = {}
-    for row in train:
-        if isinstance(row.label, tuple) and len(row.label) == 1:
-            examples.setdefault(row.label[0], []).append(row.text)
-    unlabelled = [dataclasses.replace(row, label=None) for row in train]
-    model = trained("pretrained", unlabelled, [], workdir / "restaurants" / "pretrained", "none")
-    model, _ = edit(model, Changes(codebook=[{"name": name, "examples": own[:3]} for name, own in examples.items()]))
-    names = {topic["topic"]: (topic["name"],) for topic in model.topics or ()}
-    single = [row for row in test if isinstance(row.label, tuple) and len(row.label) == 1]
-    right = [names.get(record["main_topic"]) == row.label for row, record in model.explain(single, words=False)]
-    return {"sentences": len(right), "right": float(np.mean(right))}
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -154,8 +134,6 @@ def main() -> None:
         for system in args.systems
         for name in args.sets
     }
-    if "pretrained" in args.systems:
-        cells["restaurants codebook"] = functools.partial(codebook, args.folder, args.workdir)
     for cell, run in cells.items():
         if cell not in _kept():
             found = run()

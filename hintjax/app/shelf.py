@@ -91,7 +91,7 @@ class Item:
             shutil.copyfileobj(content, file)
         return upload
 
-    def in_users_names(self, message: str, *others: Upload) -> str:
+    def in_users_names(self, message: str, *others: Upload | None) -> str:
         about = self.about
         for upload in filter(None, (about.get("table"), about.get("codebook"), *about.get("added", ()), *others)):
             message = message.replace(str(self.path_of(upload)), upload["file"]).replace(upload["file"], upload["name"])

@@ -29,7 +29,7 @@ _SENTENCE = re.compile(rf"(?:{_QUOTED}|[^.\n]|\.(?=\S))+\.?|\n")
 
 def plain(message: str) -> str:
     """The first sentence names the cause, so it stays, with a flag in words. A later one gives way to the field."""
-    sentences = []
+    sentences: list[str] = []
     for sentence in _SENTENCE.findall(message):
         flags = [found[1] for found in _FLAG.finditer(sentence) if found[1] or found[2]]
         if flags and sentences:

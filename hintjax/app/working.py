@@ -29,7 +29,7 @@ from hintjax.app.wording import plain
 from hintjax.data import ReadOptions
 from hintjax.errors import InputError
 from hintjax.report.checks import key_of, standing
-from hintjax.report.page.report import report_values
+from hintjax.report.page.report import named_parts, report_values
 from hintjax.report.sharing import shown_topics
 
 routes = flask.Blueprint("work", __name__, url_prefix="/analyses/<key>")
@@ -57,7 +57,7 @@ def analysis(key: str) -> str | Response:
         "item": item,
         "version": version,
         "made_up": item.about.get("made_up", False),
-        "said": [item.in_users_names(plain(sentence), *[upload] * bool(upload)) for sentence in ending],
+        "said": [item.in_users_names(plain(sentence), upload) for sentence in ending],
         "retry": upload if "error" in status else None,
         "candidates": (status.get("news") or {}).get("candidates", []),
         "last_edit": " ".join(found.edits["steps"][-1]["said"][:1]) if found.edits and found.edits["steps"] else "",
@@ -84,7 +84,9 @@ def edit(key: str) -> dict[str, Any]:
         move=dict(asked.get("move", ())),
         undo=bool(asked.get("undo")),
     )
-    return _saved(item_at(key), changes, asked)[1]
+    found, result = _saved(item_at(key), changes, asked)
+    only_renames = not any(value for name, value in asked.items() if name not in ("rename", "version"))
+    return result | ({"renamed": named_parts(found)} if only_renames else {})
 
 
 @routes.get("/check")
@@ -129,9 +131,10 @@ def answers(key: str) -> dict[str, Any]:
 def add_rows(key: str) -> Response:
     """Without a file, it tries the last one again."""
     item = item_at(key)
+    upload = jobs.status_of(item).get("task", {}).get("upload")
     if file := request.files.get("file"):
         upload = item.keep(f"added-{secrets.token_hex(3)}", file.filename or "", file.stream)
-    elif not (upload := jobs.status_of(item).get("task", {}).get("upload")):
+    if not upload:
         raise InputError("Choose a file first.")
     dates = request.form.get("dates") if request.form.get("dates") in ("dmy", "mdy", "ymd") else None
     jobs.start(item, {"upload": upload, "dates": dates})

@@ -250,7 +250,11 @@ def test_a_stale_edit_is_refused_and_keeps_what_was_typed(report, context, copy)
     for page, topic, name in ((report, "food", "Meals"), (other, "staff", "People")):
         tick(page, own[topic])
         page.fill("#names input", name)
-    saved(report, lambda: report.click("#save"), "Renamed")
+    report.click("#save")
+    expect(report.locator("#notice")).to_contain_text("Renamed")
+    renamed = report.inner_text("main")
+    report.reload()
+    assert renamed == report.inner_text("main")
     other.click("#save")
     expect(other.locator("#editing [role=alert]")).to_contain_text("changed elsewhere")
     assert other.input_value("#names input") == "People"

@@ -4,6 +4,19 @@ function showEdit({ merge, rename, move }) {
   byId("split").disabled = picked.size !== 1;
 }
 
+/** A rename moves no figure, so the page need not be fetched again. */
+function showNames({ names, headline, sentences, changes }) {
+  for (const [id, name] of names) topicsById.get(id).name = name;
+  const [first] = picked.keys();
+  data.changes = changes;
+  fill(document.querySelector("h1"), headline);
+  fill(byId("findings"), sentences.map((sentence) => el("li", {}, sentence)));
+  picked.clear();
+  drawEditor();
+  enter(location.hash, true);
+  byId("table").querySelector(`[data-topic="${first.id}"] input`)?.focus({ preventScroll: true });
+}
+
 const pickedIds = () => [...picked.keys()].map((topic) => topic.id);
 onSubmit(byId("editing"), () => save("edit", chosenEdit()));
 for (const kind of ["split", "hide"]) {

@@ -32,7 +32,13 @@ function onSubmit(form, work) {
 
 /** Saves an edit, and shows the report under it. The address holds the view, so that stays. */
 async function save(address, edit) {
-  const { said } = await (await ask(address, { ...edit, version: byId("app").dataset.version })).json();
+  const { said, version, renamed } = await (await ask(address, { ...edit, version: byId("app").dataset.version })).json();
+  if (renamed) {
+    byId("app").dataset.version = version;
+    Object.assign(byId("undo"), { disabled: false, title: said[0] });
+    showNames(renamed);
+    return notify(said.join("\n"), true);
+  }
   sessionStorage.setItem(SAID, JSON.stringify({ said, canUndo: !edit.undo && !said[0].startsWith("Nothing") }));
   location.reload();
   await new Promise(() => {}); // so that the page stays busy

@@ -36,7 +36,7 @@ def change_data(topics: Sequence[Topic], mentions: Mentions) -> dict[str, Any] |
     for heading, parent, threshold in zip(subjects.headings, subjects.parent, subjects.thresholds, strict=True):
         corrections = cast(Topic, heading).get("corrections", {})
         ratios = [corrections[kind]["ratio"] if kind in corrections else 1 for kind in ("criticised", "praised")]
-        named = {"topic": heading["topic"], "name": heading["name"], "mixed": heading.get("mixed", False)}
+        named = {"topic": heading["topic"], "mixed": heading.get("mixed", False)}
         listed.append(named | {"parent": int(parent), "threshold": float(threshold), "ratios": ratios})
     limits = {"causes": wording.MOST_CAUSES, "bars": wording.MOST_BARS, "naming": wording.WORTH_NAMING}
     return _voice(mentions.target) | {

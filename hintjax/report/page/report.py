@@ -10,6 +10,7 @@ from hintjax.analysis.examples import checked_and_wrong
 from hintjax.analysis.groups import LEAST, SMALL, Grouping, folded, grouping, identify_people
 from hintjax.analysis.mentions import NO_TOPIC, Mentions, Table
 from hintjax.analysis.result import Analysis
+from hintjax.analysis.topics.steps import at_both_levels
 from hintjax.data.targets import Target, nps
 from hintjax.data.wording import counted
 from hintjax.report.findings import UNTITLED, Findings, agreement_in_words, findings
@@ -95,6 +96,18 @@ def report_values(analysis: Analysis, quotes: str | None = None, workdir: str | 
         is_rating=not target.in_shares,
     )
     return masked_all(shown) | {"sums": added}
+
+
+def named_parts(analysis: Analysis) -> dict[str, Any]:
+    """All that a rename changes on the page: the topics' names by their ids, and the sentences that have them."""
+    topics = shown_topics(analysis, "none")
+    assert analysis.mentions is not None
+    found = findings(topics, analysis.mentions)
+    names = [(one["topic"], one["name"]) for one in at_both_levels(topics)]
+    changes = _notable(found, list(topics[0]["by"]))
+    return masked_all(
+        {"names": names, "headline": found["headline"], "sentences": found["sentences"], "changes": changes}
+    )
 
 
 def _as_far_as_held(analysis: Analysis, quotes: Quotes) -> Quotes:

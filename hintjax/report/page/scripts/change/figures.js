@@ -28,7 +28,7 @@ function compared(cut, first, second) {
     return dot(steps, steps.map((_, row) => dot(steps, cut.covariance[start + row].slice(start))));
   };
   const parts = [];
-  for (const [place, { topic, name, mixed, parent, threshold, ratios }] of subjects.entries()) {
+  for (const [place, { topic, mixed, parent, threshold, ratios }] of subjects.entries()) {
     const tones = moved[place].map((step, tone) => step * cut.coefficients[parent][tone]);
     const [value, variances] = [sum(tones), [ofMeans[place], ofWeights(moved[place], 2 * parent)]];
     const margin = z * Math.sqrt(sum(variances));
@@ -38,7 +38,7 @@ function compared(cut, first, second) {
       return { before: share(before), after: share(after) };
     });
     parts.push({
-      ...{ topic, name, criticised, praised, tones, subtopics: [] },
+      ...{ topic, name: topicName(topic), criticised, praised, tones, subtopics: [] },
       change: partOf(value, margin, z * change.coding * Math.abs(value)),
       cause: (place < topics ? significant : parts[parent].cause) && !mixed && standsOut,
       moved: (tones[1] - tones[0]) * value > 0 ? "praised" : "criticised",
