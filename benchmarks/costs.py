@@ -72,7 +72,7 @@ def tone(sets: Sets) -> Figures:
     """Returns F1 for "this sentence holds a criticism". No system sees a label."""
     figures = {}
     for name, marks in ("hotel_opinions", sets.hotels), ("restaurants", people.restaurants(sets.folder)):
-        codings = {
+        codings: dict[str, people.Coding] = {
             "hintjax": people.mentions_of(people.coded(marks.texts)),
             "sentiment_model": peers.bertopic(marks.texts, marks.document, marks.spans, None, sets.cache),
         }
@@ -86,7 +86,7 @@ def tone(sets: Sets) -> Figures:
 def complaints(sets: Sets) -> Figures:
     """Returns F1 for a sentence's themes, and for "this review criticises this theme", from the codebook alone."""
     marks, model = sets.hotels, sets.hotel_model
-    codings = {
+    codings: dict[str, tuple[people.Coding, Sequence[int]]] = {
         "hintjax": (people.mentions_of(model), people.topic_ids(model, marks.themes)),
         "bertopic": (sets.hotel_peer, range(len(marks.themes))),
     }

@@ -142,7 +142,8 @@ def cebab(folder: Path) -> tuple[list[str], Float[np.ndarray, " documents"]]:
 
 def cebab_rewrites(folder: Path) -> dict[str, list[int]]:
     """Returns for each aspect the stars gained, in each dev or test pair where people took its complaint out."""
-    versions, gains = collections.defaultdict(list), collections.defaultdict(list)
+    versions = collections.defaultdict(list)
+    gains: dict[str, list[int]] = collections.defaultdict(list)
     for review in rows(folder, "cebab", "dev", "test"):
         versions[review["review"]].append(review)
     for aspect, reviews in itertools.product(CEBAB_CODEBOOK, versions.values()):
@@ -167,7 +168,7 @@ def entries(codebook: Codebook) -> list[dict[str, Any]]:
     return [{"name": name, "examples": examples} for name, examples in codebook.items()]
 
 
-def coded(texts: Iterable[str], codebook: Codebook | None = None) -> HintTopics:
+def coded(texts: Iterable[str], codebook: Codebook | None = None) -> Any:
     """Returns the product's topics for these texts, which see no labels."""
     model = HintTopics().fit(texts)
     return model.edit_topics(codebook=entries(codebook)) if codebook else model
@@ -187,8 +188,9 @@ def topic_ids(model: Any, names: Sequence[str]) -> list[int]:
 def rated(mentions: Mentions, ratings: Float[np.ndarray, " documents"]) -> Mentions:
     """Returns the mentions with these ratings as their labels. Coding sees no labels, so one serves every planting."""
     target = Rating.fit(("rating",), ratings.tolist(), None)
-    unpredicted = {"scores": np.zeros((len(mentions), 1)), "contribution": np.zeros((len(mentions.document), 1))}
-    return dataclasses.replace(mentions, target=target, labels=target.encode(ratings.tolist()), **unpredicted)
+    unpredicted, labels = np.zeros((len(mentions), 1)), target.encode(ratings.tolist())
+    parts = unpredicted[mentions.document]
+    return dataclasses.replace(mentions, target=target, labels=labels, scores=unpredicted, contribution=parts)
 
 
 def theme_f1(marks: Marks, mentions: Coding, topics: Sequence[int], chosen: Chosen = None) -> float:
@@ -246,6 +248,6 @@ def _any_by(owner: np.ndarray, flags: np.ndarray, owners: int) -> np.ndarray:
     return found
 
 
-def _f1(marked: np.ndarray, found: np.ndarray, document: np.ndarray, chosen: Chosen) -> float:
+def _f1(marked: Any, found: np.ndarray, document: np.ndarray, chosen: Chosen) -> float:
     own = slice(None) if chosen is None else chosen[document]
     return float(f1_score(marked[own].ravel(), found[own].ravel()))
