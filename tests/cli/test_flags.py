@@ -97,7 +97,7 @@ def test_a_flag_that_would_do_nothing_is_refused(command, message, workdir, revi
         "api.fit.train",
         "research.grids.grid.run_cell",
         "research.gradcheck.run.check_model",
-        "api.edit.edit",
+        "api.edit.changes.edit",
     ):
         monkeypatch.setattr(f"hintjax.{work}", started)
     monkeypatch.chdir(tmp_path)
