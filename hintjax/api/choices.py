@@ -2,7 +2,8 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ from hintjax.errors import InputError
 from hintjax.families.features import PARTS
 
 _SHOWN_ROWS = 4
+_OF_THE_WHOLE = re.compile("overall|recommend|satisf|experience", re.IGNORECASE)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,7 +90,9 @@ def likely_choices(path: Path, sheet: str | None = None, encoding: str | None = 
         if scored and scored.label_column:
             read = scored
             break
-    score, target = read.label_column, read.target if read.label_column else "rating"
+    if not read.label_column:
+        read = dataclasses.replace(read, label_column=_likeliest_score(cells, read.columns), target="rating")
+    score, target = read.label_column, read.target
     if score and target == "rating" and _is_nps(score, cells[score]):
         target = "nps"
     others = {name: own for name, own in cells.items() if name not in read.columns}
@@ -145,6 +149,18 @@ def _roles(path: Path, columns: tuple[str, ...], head: list, options: ReadOption
     return None
 
 
+def _likeliest_score(cells: Mapping[str, Sequence[Cell]], taken: Sequence[str]) -> str | None:
+    """Of the columns that hold points on a scale, the first whose heading speaks of the whole, or else the first."""
+    scales = []
+    for name, own in cells.items():
+        texts = [text for cell in own if (text := as_text(cell).strip())]
+        points = [point for text in texts if (point := RatingStyle().read(text)) in range(11)]
+        is_scale = len(set(points)) > 2 and len(points) > 0.8 * len(texts)
+        if is_scale and name not in taken and not names.has_role(name, names.GROUP + names.ID):
+            scales.append(name)
+    return min(scales, key=lambda name: not _OF_THE_WHOLE.search(name), default=None)
+
+
 def _is_nps(name: str, cells: Sequence[Cell]) -> bool:
     scores = {RatingStyle().read(as_text(cell)) for cell in cells} & set(range(11))
     return bool(scores & {9, 10}) and (0 in scores or names.has_role(name, names.NPS))
@@ -181,7 +197,10 @@ def _describe(config: ConfigDict, corpus: Corpus, choices: Choices, said: list[s
     columns = asked_columns(cells, list(cells), choices.dates) | kept_columns(cells, choices.dates)
     shown = {by.rpartition(":")[0] if by not in columns else by for by in usual_groupings(columns)}
     if others := [name for name in columns if name not in shown]:
-        said.append(f"The report has no filter for {listed(others)}: it takes a few columns of at most 30 groups.")
+        said.append(
+            f"The report has no filter for {listed(others)}. "
+            "It takes up to four columns of 2 to 30 groups, names before numbers."
+        )
     said += set_aside(texts, passages_of(texts)).sentences
     said.insert(0, f"{counted(len(rows), 'row')} count, and {len(texts):,} of them have some text.")
     if choices.score:
