@@ -74,13 +74,11 @@ def standing(analysis: Analysis) -> dict[str, Any]:
     units, agreement = Units.of(analysis.target), analysis.agreement
     topics = [topic for topic in shown_topics(analysis, "none") if not topic.get("general")]
     topics.sort(key=lambda topic: -(topic.get("cost") or topic["reach"])["value"])
-    table = [["Topic", "Raised by", *([f"Cost, in {units.name}"] if analysis.target.better else [])]]
+    table: list[list[Any]] = [["Topic", "Raised by", *([f"Cost, in {units.name}"] if analysis.target.better else [])]]
     for topic in topics:
         reach, cost = topic["reach"], topic.get("cost")
-        table.append(
-            [topic["name"], f"{percent(reach['value'])} ({percent(reach['low'])} to {percent(reach['high'])})"]
-        )
-        table[-1] += [f"{units.figure(cost['value'])} ({units.interval(cost)})"] if cost else []
+        table.append([topic["name"], (percent(reach["value"]), f"{percent(reach['low'])} to {percent(reach['high'])}")])
+        table[-1] += [(units.figure(cost["value"]), units.interval(cost))] if cost else []
     words = agreement_in_words(agreement)
     if agreement is None or "topic" not in agreement:
         needed = math.ceil((LEAST_RANDOM - (agreement["random"] if agreement else 0)) / RANDOM_SHARE)

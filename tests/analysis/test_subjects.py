@@ -102,6 +102,12 @@ def test_a_codebooks_own_themes_for_verdicts_and_for_the_rest_get_them(model):
     assert (found[1]["general"], found[2]["costliest"]) == (True, False)
 
 
+def test_confirming_what_the_model_said_moves_nothing(model):
+    edited = copy.deepcopy(model).edit_topics(checked=model.check(60))
+    before, after = ([(one["name"], one["tone"]) for one in own.records("mentions")] for own in (model, edited))
+    assert before == after
+
+
 def test_a_few_checks_teach_a_distinction_that_the_topics_do_not_make(model):
     ends = [end for own in OPINIONS.values() for end in own if end != "let us down."]
     checked = [{"text": f"The legroom {end}", "topic": "Baggage"} for end in ends]

@@ -32,7 +32,8 @@ function drawStanding({ checked, agreement, figures: [headings, ...lines] }) {
   fill(byId("checked"), `${counted(checked, "clause")} checked`);
   fill(byId("agreement"), agreement);
   const head = el("tr", {}, headings.map((text) => el("th", { scope: "col" }, text)));
-  const line = ([name, ...cells]) => el("tr", {}, el("th", { scope: "row" }, named(name)), cells.map((text) => el("td", {}, text)));
+  const cell = ([value, interval]) => el("td", {}, value, el("small", {}, interval));
+  const line = ([name, ...cells]) => el("tr", {}, el("th", { scope: "row" }, named(name)), cells.map(cell));
   fill(byId("figures"), el("thead", {}, head), el("tbody", {}, lines.map(line)));
 }
 

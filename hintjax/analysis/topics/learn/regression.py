@@ -3,6 +3,8 @@
     P(class | clause) ∝ (chance + ε) · exp(features · W)
 
 An answer is a set of classes, and its likelihood is their summed probability. Sub-topics share their topic's weights.
+The fit may also raise all of that to a power, which is then dropped. Answers that agree with the model go into that
+power, and so move no other clause.
 """
 
 from collections.abc import Sequence
@@ -13,6 +15,7 @@ from scipy.special import softmax
 
 _EPSILON = 0.05  # shared among the classes, so that a person can overrule a model that is sure
 _TRAINED, _TONES = 0.5, 0.3  # the scales of those features, beside a unit vector
+_POWER_PENALTY, _LEAST_POWER = 0.1, 0.25
 _ITERATIONS = 80
 
 
@@ -54,14 +57,17 @@ def fit_weights(
     values, vectors = np.linalg.eigh((siblings + np.eye(len(parents))) / 2)
     sharing = (vectors * np.sqrt(values) @ vectors.T).astype(np.float32)  # the root of the weights' prior covariance
 
-    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        own = flat.reshape(features.shape[1], -1).astype(np.float32)
-        found = corrected(chances, features, own @ sharing)
-        likelihood = np.sum(found * allowed, -1, keepdims=True) + 1e-12
-        slopes = worth[:, None].astype(np.float32) * (found - found * allowed / likelihood)
-        gradient = features.T @ slopes @ sharing + penalty * own
-        return float(penalty * np.sum(own**2) / 2 - worth @ np.log(likelihood[:, 0])), gradient.ravel().astype(float)
+    offsets, weight = np.log(chances + _EPSILON / len(parents)), worth[:, None].astype(np.float32)
 
-    start = np.zeros(features.shape[1] * len(parents))
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": _ITERATIONS, "ftol": 1e-5}).x
-    return best.reshape(features.shape[1], -1) @ sharing
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        power, own = np.float32(flat[0]), flat[1:].reshape(features.shape[1], -1).astype(np.float32)
+        found = softmax((1 + power) * offsets + features @ (own @ sharing), -1)
+        likelihood = np.sum(found * allowed, -1, keepdims=True) + 1e-12
+        slopes = weight * (found - found * allowed / likelihood)
+        value = (penalty * np.sum(own**2) + _POWER_PENALTY * power**2) / 2 - np.sum(weight * np.log(likelihood))
+        gradient = features.T @ slopes @ sharing + penalty * own
+        return float(value), np.append(np.sum(slopes * offsets) + _POWER_PENALTY * power, gradient).astype(float)
+
+    start, options = np.zeros(1 + features.shape[1] * len(parents)), {"maxiter": _ITERATIONS, "ftol": 1e-5}
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options=options).x
+    return best[1:].reshape(features.shape[1], -1) @ sharing / max(1 + best[0], _LEAST_POWER)
