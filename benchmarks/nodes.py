@@ -9,6 +9,7 @@ rows. The test figures are the finished model's, on 1,000 rows of the test file;
 import argparse
 import dataclasses
 import logging
+import operator
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -138,8 +139,9 @@ def variant(family: Any, features: Features, module: type[TopicNodes], weights: 
     )
     with open_run(None, False) as run:
         params = Trainer(family.config, task, {"params": first, "constants": constants}, run).run().variables["params"]
-    scores = jax.lax.map(lambda own: network.apply({"params": own, "constants": constants}, whole).scores, params)
-    return copies.folds(lambda copy, rows: np.asarray(scores)[copy, rows])
+    apply = jax.jit(lambda own, batch: network.apply({"params": own, "constants": constants}, batch).scores)
+    scores = [apply(jax.tree.map(operator.itemgetter(copy), params), whole) for copy in range(lacking)]
+    return copies.folds(lambda copy, rows: np.asarray(scores[copy])[rows])
 
 
 def variants(family: Any, features: Features, ridge: start.Start) -> Figures:

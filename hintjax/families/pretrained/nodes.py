@@ -17,7 +17,8 @@ from hintjax.text.vectors import sums_by
 
 _UNITS = 128
 _SAMPLE_CLAUSES = 20_000
-_TONE_SHARPNESS = 3.5  # the reported tone is softened for the costs' sake; a prediction gains from a decided one
+_TONE_SPREAD, _TONE_MEANS = 3.5, (0.0, 0.0, -3.0)  # of the logits: a prediction gains where most clauses take a side
+_LEAST_TONE_SPREAD = 0.1  # or the rounding in a corpus of one text would be magnified
 _LEAST_SPREAD = 0.3  # of the median
 _PATH = (np.arange(8) + 0.5) / 8
 
@@ -30,16 +31,20 @@ class Reading(NamedTuple):
 
     @classmethod
     def of(cls, vectors: Float[np.ndarray, "clauses width"], tone: Tone) -> "Reading":
-        """The states are the principal components of these clauses, standardised."""
+        """The states are the principal components of these clauses, standardised.
+
+        The tones' logits are standardised too, since the reported tone's scale and prior are set for the costs' sake.
+        """
         sample = vectors[:: len(vectors) // _SAMPLE_CLAUSES + 1]
         centre, spread = sample.mean(0), sample.std(0)
         spread = np.maximum(spread, _LEAST_SPREAD * np.median(spread) + 1e-4)
         sample = (sample - centre) / spread
         directions = np.linalg.eigh(sample.T @ sample)[1][:, -_UNITS:] / spread[:, None]
-        weights = np.hstack([directions, _TONE_SHARPNESS * tone.weights])
-        return cls(
-            weights.astype(np.float32), np.append(-centre @ directions, _TONE_SHARPNESS * tone.bias).astype("f4")
-        )
+        tones = tone.weights - tone.weights.mean(1, keepdims=True)
+        tones *= _TONE_SPREAD / max((sample @ (tones * spread[:, None])).std(), _LEAST_TONE_SPREAD)
+        weights = np.hstack([directions, tones])
+        bias = np.append(np.zeros(directions.shape[1]), _TONE_MEANS) - centre @ weights
+        return cls(weights.astype(np.float32), bias.astype(np.float32))
 
     def read(
         self,
