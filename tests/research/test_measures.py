@@ -107,7 +107,7 @@ def test_integrated_gradients_add_up_to_the_change_in_score():
 
 def test_a_trained_models_contributions_beat_chance(workdir):
     model = open_model(workdir).model
-    documents = model.vocabulary.encode_all(map(model.reader, make_reviews(30, seed=2)[0]))
+    documents = model.encode(list(map(model.reader, make_reviews(30, seed=2)[0])))
     rankings = Rankings(model, documents)
     own, chance = (deletion.faithfulness(model.predictions, documents, rankings[m]) for m in ("contribution", "random"))
     assert own["comprehensiveness"] > 2 * chance["comprehensiveness"]

@@ -36,7 +36,7 @@ def test_each_subject_becomes_a_topic_and_complaints_are_about_staff(lstm_workdi
 def test_every_weighted_term_is_logged_by_name(lstm_workdir):
     logged = next(record["train"] for record in read_lines(lstm_workdir / "history.jsonl") if "train" in record)
     weights = json.loads((lstm_workdir / "config.json").read_text())["loss"]
-    assert set(logged) == {"loss", "gradient_norm", *(name for name in weights if weights[name] and name != "mask")}
+    assert set(logged) == {"loss", "gradient_norm", *filter(weights.get, weights)} - {"mask", "drift"}
     assert logged["loss"] == pytest.approx(sum(weights.get(name, 0) * value for name, value in logged.items()), 1e-4)
     assert -0.3 < logged["discrepancy"] < 0  # less its constant, the 4 topics
     assert b"train/uniqueness" in next((lstm_workdir / "tensorboard").iterdir()).read_bytes()
