@@ -51,7 +51,7 @@ def add(fitted: Fitted, stream: RowStream, dates: str | None = None) -> Added:
     if not rows:
         raise InputError("There are no rows to add.")
     columns, said = _columns(table, rows, stream.columns, dates)
-    _check_labels(model, rows, said)
+    _check_labels(model, table, rows, said)
     has_ids = bool(stream.chosen.id_column and model.columns.id_column)
     known = _already_there(model, table, rows, columns, has_ids)
     if known.all():
@@ -96,7 +96,7 @@ def _known_words(model: TrainedModel) -> set[str]:
     return {part for word in model.vocabulary.words for part in word.split("'")}
 
 
-def _check_labels(model: TrainedModel, rows: Sequence[Row], said: list[str]) -> None:
+def _check_labels(model: TrainedModel, table: Mentions, rows: Sequence[Row], said: list[str]) -> None:
     if not model.target.names:
         return
     if strange := [row for row in rows if row.label is not None and model.known_label(row.label) is None]:
@@ -104,8 +104,21 @@ def _check_labels(model: TrainedModel, rows: Sequence[Row], said: list[str]) -> 
             f"{strange[0].place} has the label {quoted(str(strange[0].label))}, and the model knows only "
             f"{listed(model.target.names)}. Correct it, or train on all the rows with --overwrite."
         )
+    if model.target.kind == "rating":
+        _check_scale(rows, np.nanmin(table.labels), np.nanmax(table.labels))
     if unlabelled := sum(row.label is None for row in rows):
         said.append(f"The mean score leaves out {counted(unlabelled, 'row')} with no score or label.")
+
+
+def _check_scale(rows: Sequence[Row], lowest: float, highest: float) -> None:
+    """A score may lie a little beyond those seen so far. One far beyond is from another scale."""
+    margin = (highest - lowest) / 2
+    for row in rows:
+        if isinstance(row.label, int | float) and not lowest - margin <= row.label <= highest + margin:
+            raise InputError(
+                f"{row.place} has the score {row.label:g}, and the table's run from {lowest:g} to {highest:g}. Put the "
+                "new rows on the same scale, or empty that cell."
+            )
 
 
 def _columns(

@@ -1,11 +1,13 @@
 """A workdir that stays open between edits, for a person who is working in it."""
 
+import contextlib
 import dataclasses
 import threading
 from pathlib import Path
 
 from hintjax.analysis.result import Analysis
 from hintjax.api.edit.changes import Changes, edit
+from hintjax.errors import InputError
 from hintjax.workdir import storage
 from hintjax.workdir.results import Fitted
 
@@ -41,8 +43,10 @@ class Desk:
 
     def redraw(self) -> None:
         """Brings the workdir's own report up to date, which an edit does not wait for."""
-        fitted, version = self.opened()
-        storage.save_report(self.path, fitted.analysis, version, self._lock)
+        with contextlib.suppress(InputError):  # whoever opens it next is told what is wrong
+            if storage.lacks_report(self.path):
+                fitted, version = self.opened()
+                storage.save_report(self.path, fitted.analysis, version, self._lock)
 
     def named(self, source: str | None) -> tuple[Analysis, str]:
         """The analysis and its version, with its table called `source`."""

@@ -3,7 +3,6 @@
 The job holds a lock for as long as it lives, so one that was killed is known at once, on any system.
 """
 
-import contextlib
 import json
 import logging
 import os
@@ -22,7 +21,7 @@ from hintjax.app.shelf import Item
 from hintjax.errors import InputError, TrainingError
 from hintjax.files import write_json
 
-_STATUS, _LOCK, _CANCEL, _LOG = "job.json", "job.lock", "job.cancel", "job.log"
+_STATUS, _TURN, _LOCK, _CANCEL, _LOG = "job.json", "job.json.lock", "job.lock", "job.cancel", "job.log"
 _TO_START = 120  # seconds in which a new process must have taken the lock
 _STAGES = {
     "Reading": "Reading the answers",
@@ -68,7 +67,7 @@ def start(item: Item, task: dict[str, Any]) -> None:
     if is_running(item):
         raise InputError("This analysis is being worked on. Wait until that has finished.")
     (item.folder / _CANCEL).unlink(missing_ok=True)
-    write_json(item.folder / _STATUS, Status(state="starting", task=task, since=time.time(), stage="Starting"))
+    _write(item, Status(state="starting", task=task, since=time.time(), stage="Starting"))
     apart: dict[str, Any] = {"creationflags": 0x200} if os.name == "nt" else {"start_new_session": True}  # from Ctrl+C
     with (item.folder / _LOG).open("wb") as log:
         command = [sys.executable, "-P", "-m", __name__, str(item.workdir.resolve())]
@@ -82,8 +81,8 @@ def cancel(item: Item) -> None:
 
 def forget(item: Item) -> None:
     """Once the user has seen how it ended."""
-    if not is_running(item):
-        (item.folder / _STATUS).unlink(missing_ok=True)
+    if status_of(item) and not is_running(item):
+        _write(item, {})
 
 
 def _outlive(item: Item, process: subprocess.Popen) -> None:
@@ -91,14 +90,19 @@ def _outlive(item: Item, process: subprocess.Popen) -> None:
     since = _read(item).get("since")
     process.wait()
     if (status := _read(item)).get("state") == "starting" and status["since"] == since:
-        write_json(item.folder / _STATUS, status | {"state": "running"})
+        _write(item, status | {"state": "running"})
 
 
 def _read(item: Item) -> Status:
-    try:
-        return json.loads((item.folder / _STATUS).read_text("utf-8"))
-    except FileNotFoundError:
+    if not (item.folder / _STATUS).exists():
         return {}
+    with filelock.FileLock(item.folder / _TURN):  # Windows cannot replace a file while it is read
+        return json.loads((item.folder / _STATUS).read_text("utf-8"))
+
+
+def _write(item: Item, status: Status) -> None:
+    with filelock.FileLock(item.folder / _TURN):
+        write_json(item.folder / _STATUS, status)
 
 
 def _is_alive(item: Item) -> bool:
@@ -139,7 +143,7 @@ class _Job(logging.Handler):
             )
         self._ended.set()
         reporter.join()
-        write_json(self._item.folder / _STATUS, self._status | ending)
+        _write(self._item, self._status | ending)
 
     def _work(self, task: dict[str, Any]) -> None:
         from hintjax.api import add, choices, read
@@ -171,8 +175,7 @@ class _Job(logging.Handler):
         while not self._ended.is_set():
             if (self._item.folder / _CANCEL).exists():
                 os._exit(1)  # a workdir changes wholly or not at all
-            with contextlib.suppress(PermissionError):  # on Windows, while the app reads it
-                write_json(self._item.folder / _STATUS, self._status)
+            _write(self._item, self._status)
             self._ended.wait(0.5)
 
 

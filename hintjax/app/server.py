@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import threading
 import traceback
 from collections.abc import Sequence
 from pathlib import Path
@@ -55,6 +56,8 @@ def make_server(analyses: Shelf, port: int, settings: Sequence[str] = ()) -> tup
         )
     except OSError as error:
         raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another, or leave it out.") from None
+    for item in analyses.items():  # an app that was killed may have left one's report undrawn
+        threading.Thread(target=item.desk.redraw).start()
     return server, f"http://127.0.0.1:{server.effective_port}/?token={token}"
 
 

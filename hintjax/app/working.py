@@ -86,7 +86,7 @@ def edit(key: str) -> dict[str, Any]:
     )
     found, result = _saved(item_at(key), changes, asked)
     only_renames = not any(value for name, value in asked.items() if name not in ("rename", "version"))
-    return result | ({"renamed": named_parts(found)} if only_renames else {})
+    return result | ({"renamed": named_parts(found)} if only_renames and found.mentions is not None else {})
 
 
 @routes.get("/check")

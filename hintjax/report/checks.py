@@ -33,7 +33,6 @@ _HOW = (
     "Work from the top. If you stop early, delete the rows that you did not read: every row left counts as confirmed.",
     "Leave the column key as it is. Save the file, and give it to hintjax edit --checked.",
 )
-_WIDTHS = {"text": 50, "topic": 30, "tone": 12, "sentence": 80, "question": 30, "key": 20}
 
 
 def check_records(
@@ -92,24 +91,29 @@ def write_checks(path: Path, records: Sequence[dict[str, Any]], topics: Sequence
     if path.suffix.lower() != ".xlsx":
         tables.write_table(path, header, (list(record.values()) for record in records))
         return
-    from hintjax.report.workbook.book import Marked, workbook
+    from hintjax.report.workbook.book import workbook
 
-    rows = [list((one | {"sentence": Marked(one["sentence"], one["text"])}).values()) for one in records]
+    rows = [list((one | {"sentence": _around(one)}).values()) for one in records]
     names = [
         [one["name"], topic["name"] if one is not topic else ""] for topic in topics for one in at_both_levels([topic])
     ]
     with workbook(path) as book:
-        sheet, wrapped = book.table(SHEET, header, rows), book.file.add_format({"text_wrap": True, "valign": "top"})
-        for column, heading in enumerate(header):
-            sheet.set_column(column, column, _WIDTHS[heading], wrapped)
+        sheet = book.table(SHEET, header, rows, wraps=True)
         book.table("Topics", ["topic", "under"], [[NONE, ""], *names])
-        book.table("How to check", ["What to do"], [[line] for line in _HOW]).set_column(0, 0, 110)
+        book.table("How to check", ["What to do"], [[line] for line in _HOW], wraps=True)
         for heading, source in (("topic", f"=Topics!$A$2:$A${len(names) + 2}"), ("tone", list(TONES))):
             if heading in header:  # anything may be typed too, since a clause may have several topics
                 column = header.index(heading)
                 sheet.data_validation(
                     1, column, len(rows), column, {"validate": "list", "source": source, "show_error": False}
                 )
+
+
+def _around(record: dict[str, Any]) -> Any:
+    """The sentence with its clause in bold, or nothing if it is no more than that."""
+    from hintjax.report.workbook.book import Marked
+
+    return None if record["sentence"] == record["text"] else Marked(record["sentence"], record["text"])
 
 
 def what_checks_changed(before: Mentions, after: Analysis, checks: Sequence[Check]) -> list[str]:

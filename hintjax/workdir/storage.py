@@ -34,6 +34,7 @@ from hintjax.workdir.manifest import (
     columns_of,
     damaged,
     digest,
+    is_workdir,
     open_file,
     parse_manifest,
     read_manifest,
@@ -97,12 +98,15 @@ def save_topics(path: Path, fitted: Fitted, seen: str) -> str:
         return version_of(path)
 
 
+def lacks_report(path: Path) -> bool:
+    """Whether `save_topics` was the last to write."""
+    return is_workdir(path) and read_manifest(path)["results"].get(REPORT) == _UNDRAWN
+
+
 def save_report(path: Path, analysis: Analysis, version: str, turn: contextlib.AbstractContextManager) -> None:
     """Draws the report that `save_topics` left out, unless a later writer has taken over. It saves within `turn`."""
-    if read_manifest(path)["results"].get(REPORT) != _UNDRAWN:
-        return
     report = report_file(analysis)
-    with turn, contextlib.suppress(InputError), ownership.locked(path):
+    with turn, ownership.locked(path):
         if version_of(path) == version:
             manifest = read_manifest(path)
             results = manifest["results"] | {REPORT: digest(report)}

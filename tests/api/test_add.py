@@ -1,5 +1,6 @@
 import csv
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -97,6 +98,24 @@ def test_a_row_that_could_be_misread_stops_it(run, tmp_path, capsys, row, messag
     )
     assert message in capsys.readouterr().err
     assert len(table(run)) == 61
+
+
+def test_scores_on_another_scale_are_refused(tiny):
+    texts = make_reviews(40)[0]
+    model = hintjax.HintRegressor(config=tiny).fit(texts[:30], [1, 4, 5] * 10)
+    with pytest.raises(hintjax.InputError, match="has the score 9, and the table's run from 1 to 5"):
+        model.add(texts[30:33], [3, 9, 10])
+
+
+@pytest.mark.parametrize("name", ["pretrained-edited", "hint"])
+def test_the_last_releases_models_take_rows_and_checks(name):
+    model = hintjax.load(Path(__file__).parents[1] / "released/format-2" / name)
+    before, other = model.records("mentions"), model.describe_topics()[-1]["name"]
+    model.add(make_reviews(6, seed=4)[0])
+    assert model.records("mentions")[: len(before)] == before
+    row = next(row for row in model.check(20) if row["topic"] != other)
+    model.edit_topics(checked=[row | {"topic": other}])
+    assert {one["name"] for one in model.records("mentions") if one["clause"] == row["text"]} == {other}
 
 
 def test_an_estimator_adds_under_its_edits(workdir):

@@ -1,14 +1,17 @@
 """Who may ask the real server for what."""
 
 import http.client
+import json
 import re
 import shutil
 import urllib.parse
 
 import pytest
 
+import hintjax
 from hintjax.app.shelf import MOST_BYTES
 from hintjax.app.wording import plain
+from tests.conftest import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +93,21 @@ def test_no_get_changes_anything(ask, home):
 
 def test_an_upload_that_is_too_large_is_refused_before_it_is_sent(ask):
     assert ask("/analyses", "POST", Content_Length=str(MOST_BYTES + 1), Origin=ask.origin).status == 413
+
+
+@pytest.mark.parametrize("name", ["format-1/run", "format-2/linear", "format-2/pretrained-edited"])
+def test_the_workdirs_of_earlier_releases_open_and_those_with_topics_take_a_new_name(ask, home, name):
+    run = shutil.copytree(ROOT / "tests/released" / name, home / "old")
+    page = ask("/analyses/old/")
+    assert page.status == 200
+    edit = json.dumps({"rename": [[0, "First"]], "version": re.search('data-version="(\\w+)"', page.text)[1]})
+    response = ask("/analyses/old/edit", "POST", edit, Content_Type="application/json")
+    if "linear" in name:
+        assert "has no topics" in response.text
+    else:
+        assert hintjax.load(run).describe_topics()[0]["name"] == "First"
+        assert response.status == 200
+    shutil.rmtree(run)
 
 
 @pytest.mark.parametrize(

@@ -47,17 +47,26 @@ class Book:
         self.file, self.cut = file, Tally()
         self._styles: dict[str | None, Any] = {None: None}
         self._header, self._bold = file.add_format(_HEADER), file.add_format({"bold": True})
+        self._wrapped = file.add_format({"text_wrap": True, "valign": "top"})
 
     def table(
-        self, name: str, header: Sequence[str], rows: Iterable[Sequence[Any]], formats: Mapping[int, str] | None = None
+        self,
+        name: str,
+        header: Sequence[str],
+        rows: Iterable[Sequence[Any]],
+        formats: Mapping[int, str] | None = None,
+        wraps: bool = False,
     ) -> Worksheet:
-        """A sheet, or several where one cannot hold the rows. `formats` has Excel's number formats, by column."""
+        """A sheet, or several where one cannot hold the rows. `formats` has Excel's number formats, by column.
+
+        With `wraps`, a long text takes several lines, and so is seen whole.
+        """
         if len(header) > MOST_COLUMNS:
             raise InputError(f"This table has {len(header):,} columns, and Excel holds {MOST_COLUMNS:,}. Write a .csv.")
         rows, part = iter(rows), 0
         while (first := list(itertools.islice(rows, min(_MEASURED_ROWS, MOST_ROWS - 1)))) or not part:
             part += 1
-            sheet = self._sheet(name if part == 1 else f"{name} {part}", header, first)
+            sheet = self._sheet(name if part == 1 else f"{name} {part}", header, first, wraps)
             if part > 1:
                 _log.warning("A sheet holds %s rows, so the table goes on in %r.", f"{MOST_ROWS:,}", sheet.name)
             last = 0
@@ -86,13 +95,13 @@ class Book:
         else:
             sheet.write_rich_string(row, column, *filter(None, (before, self._bold, part, after)))
 
-    def _sheet(self, name: str, header: Sequence[str], first: list[Sequence[Any]]) -> Worksheet:
+    def _sheet(self, name: str, header: Sequence[str], first: list[Sequence[Any]], wraps: bool) -> Worksheet:
         sheet = self.file.add_worksheet(name)
         widths = [_width(heading, [row[column] for row in first]) for column, heading in enumerate(header)]
         lines = max(math.ceil(len(heading) / (width - 4)) for heading, width in zip(header, widths, strict=True))
         sheet.set_row(0, 15 * min(max(lines, 1), 4) + 3)
         for column, (heading, width) in enumerate(zip(header, widths, strict=True)):
-            sheet.set_column(column, column, width)
+            sheet.set_column(column, column, width, self._wrapped if wraps else None)
             self.text(sheet, 0, column, heading, self._header)
         sheet.freeze_panes(1, 0)
         sheet.repeat_rows(0)

@@ -73,7 +73,7 @@ def test_corrected_intervals_hold_a_planted_share(missed, wrong):
         drawn, counted = rng.choice(model.size, 100), share(int(model.any(1).sum()), 500)
         decides = model.sum(1, keepdims=True) == model
         errors = (int((one & decides).flat[drawn].sum()) for one in (person > model, model > person))
-        found = corrected(counted, correction(*errors, 100, 4, counted["value"]))
+        found = corrected(counted, correction(*errors, 100, 4, counted["value"], counted["value"]))
         held.append(found["low"] <= person.any(1).mean() <= found["high"])
     assert np.mean(held) >= 0.92
 

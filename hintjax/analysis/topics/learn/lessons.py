@@ -27,9 +27,9 @@ def taught(trained: TopicMap, edits: Edits, mentions: Mentions, relearn: bool) -
     edits["learned"] = teacher.learned() if relearn or earlier is None else earlier
     topic_map = trained.under(edits)
     mentions = mentions.recoded(topic_map.code(mentions.trained))
-    sample = judged(topic_map, teacher, drawn := random_checks(edits["steps"]), mentions)
+    sample, codings = judged(topic_map, teacher, drawn := random_checks(edits["steps"]), mentions)
     is_checked = np.isin(mentions.trained.key, np.array(list(topic_map.checks), np.uint64))
     topics = [heading["topic"] for heading in current_headings(edits)]
     edits["agreement"] = agreement(sample, len(topic_map.checks), len(drawn))
-    edits["corrections"] = corrections(sample, mentions, topics, is_checked)
+    edits["corrections"] = corrections(sample, codings, mentions, topics, is_checked)
     return edits, mentions
