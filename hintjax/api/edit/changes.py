@@ -66,13 +66,14 @@ def edit(fitted: Fitted, changes: Changes) -> tuple[Fitted, list[str]]:
     if (step := draft.step()) is None:
         return fitted, ["Nothing changed: the topics are already so."]
     edits = draft.edits | {"steps": [*steps, step], "next_id": draft.next_id}
+    said = [*step["said"], *draft.offers]
     if not (draft.checks or draft.rules or draft.changed):
-        return _renamed(fitted, edits), step["said"]
+        return _renamed(fitted, edits), said
     if not draft.checks:
-        return under(fitted, edits), step["said"]
+        return under(fitted, edits), said
     before = draft.mentions("checked")
     edited = under(fitted, with_random_sample(edits, before), relearn=True)
-    return edited, [*step["said"], *what_checks_changed(before, edited.analysis, draft.checks)]
+    return edited, [*said, *what_checks_changed(before, edited.analysis, draft.checks)]
 
 
 def edit_workdir(path: Path, changes: Changes) -> tuple[Fitted, list[str]]:

@@ -10,6 +10,7 @@ import numpy as np
 
 from hintjax.analysis.mentions import NO_TOPIC, Mentions
 from hintjax.analysis.records import Topic
+from hintjax.analysis.result import Analysis
 from hintjax.analysis.topics.edit import gather
 from hintjax.analysis.topics.edit.draft import Draft
 from hintjax.analysis.topics.news import whats_new
@@ -18,6 +19,7 @@ from hintjax.analysis.topics.steps import (
     Check,
     Edits,
     at_both_levels,
+    current_headings,
     no_edits,
     random_checks,
     standing_checks,
@@ -56,10 +58,10 @@ def earlier_run(path: Path | None, is_same_run: bool) -> Fitted | None:
     except InputError:
         return None
     try:
-        earlier = storage.open_workdir(path, being_replaced=True) if manifest["finished"] else None
-        earlier = earlier if earlier and earlier.analysis.topics else None
+        earlier: Fitted | None = storage.open_workdir(path, being_replaced=True) if manifest["finished"] else None
+        earlier = earlier and _as_far_as_whole(earlier)
     except InputError as error:
-        if EDITS in manifest["results"]:
+        if EDITS in manifest["results"] and not is_same_run:
             raise InputError(f"The edits to the topics in {path} cannot be read. {error} {_ADVICE}") from error
         return None
     if is_same_run and earlier and (added := earlier.results.metrics.get("added")):
@@ -68,6 +70,17 @@ def earlier_run(path: Path | None, is_same_run: bool) -> Fitted | None:
             "in one file, and train on that with --overwrite, which keeps the topics."
         )
     return earlier
+
+
+def _as_far_as_whole(earlier: Fitted) -> Fitted | None:
+    """Edits can be kept without the table that they were made on."""
+    try:
+        return earlier if earlier.analysis.topics else None
+    except InputError:
+        if (edits := earlier.results.edits) is None:
+            return None
+        topics = cast(list[Topic], current_headings(edits))
+        return Fitted(earlier.model, Analysis(earlier.model.target, topics=topics, edits=edits))
 
 
 def with_earlier_topics(model: TrainedModel, rows: Sequence[Row], earlier: Fitted | None) -> TrainedModel:
@@ -153,7 +166,7 @@ def _by_examples(fitted: Fitted, earlier: Fitted) -> Fitted:
     themes, topics = {}, cast(list[Topic], old.topics)
     for topic in topics:
         for leaf in topic.get("subtopics") or [topic]:
-            examples = _examples(old.mentions, leaf["topic"]) or [*leaf["examples"], *leaf["words"]]
+            examples = _examples(old.mentions, leaf["topic"]) or [*leaf.get("examples", ()), *leaf["words"]]
             themes[leaf["topic"]] = gather.Theme(leaf["name"], examples, topic["name"] if leaf is not topic else "")
     hidden = _hidden(old.mentions)
     gather.replace(draft, [*themes.values(), *hidden], floor=_floor(old.mentions))

@@ -32,6 +32,13 @@ def test_names_edits_and_checks_survive_more_rows_and_can_still_be_undone(run, t
     assert sorted(topic["name"] for topic in after.describe_topics()) == sorted(THEMES)
 
 
+def test_edits_survive_a_damaged_table(run, reviews, tiny_flags):
+    before = coding(hintjax.load(run))
+    (run / "mentions.npz").unlink()
+    assert main(["train", f"--data={reviews}", f"--workdir={run}", "--overwrite", *tiny_flags]) == 0
+    assert coding(hintjax.load(run)) == before
+
+
 def test_edits_that_cannot_be_kept_stop_the_run_until_they_are_given_up(run, reviews, tiny_flags, capsys):
     command = [
         "train",

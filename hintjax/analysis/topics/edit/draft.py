@@ -25,6 +25,8 @@ class Draft:
         headings: The topics and sub-topics that there are now, by id.
         parents: The topic of each sub-topic.
         next_id: What the next new topic will be called. An id is never used for two topics.
+        said: What the step did, which is kept with it.
+        offers: What else to tell the user. It quotes their table, and is not kept.
         changed: The ids whose words must be found again.
     """
 
@@ -37,6 +39,7 @@ class Draft:
         self.rules: list[Rule] = []
         self.checks: list[Check] = []
         self.said: list[str] = []
+        self.offers: list[str] = []
         self.changed: set[int] = set()
         self._coded = (0, dict(self.parents)), self._stored
 

@@ -87,7 +87,8 @@ def replace(draft: Draft, themes: Sequence[Theme], floor: float | None = None) -
     draft.rules.append(_adapted(draft, rule, seeds, _ADAPTING) | {"seeds": _digest(seeds)})
     _file_leftovers(draft, earlier, targets)
     draft.said += [said, *(f"Added {draft.sized(topic)}." for topic in draft.headings)]
-    draft.said += [*_left_out(draft, subjects), *_lapsed(draft)]
+    draft.said += _lapsed(draft)
+    draft.offers += _left_out(draft, subjects)
 
 
 def _file_leftovers(draft: Draft, earlier: list[int], targets: list[int]) -> None:
