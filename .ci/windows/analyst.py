@@ -4,15 +4,19 @@ The table lies on another drive than the workdir if this is run from one, as it 
 """
 
 import csv
+import io
 import itertools
 import json
 import math
 import subprocess
 import sys
 import tempfile
+import time
+import urllib.request
 from pathlib import Path
 
 import openpyxl
+import pptx
 
 SUBJECTS = ("The café's crème brûlée", "Our waiter at the Łódź branch", "The room by the 北京 hall")
 PLACES = ("on Monday", "last week", "at Easter", "this time", "as usual")
@@ -84,10 +88,42 @@ def check_workbook(run: Path, texts: list[str]) -> None:
     assert out.read_bytes() == before and not list(run.parent.glob("*.partial"))
 
 
+def check_app(run: Path) -> None:
+    """Adds a file in a process of its own, renames a topic, and downloads the slides."""
+    command = [sys.executable, "-m", "hintjax", "app", f"--workdir={run}", "--no_browser"]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8") as server:
+        assert server.stdout
+        browser = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPCookieProcessor())
+        try:
+            report = browser.open(server.stdout.readline().strip()).url
+
+            def ask(path: str, body: str | None = None, kind: str = "application/json") -> bytes:
+                return browser.open(
+                    urllib.request.Request(report + path, body.encode() if body else None, {"Content-Type": kind})
+                ).read()
+
+            table = "text,label\r\nThe 北京 tram was awful today.,bad\r\nThe tram was wonderful today.,good\r\n"
+            form = (
+                f'--x\r\nContent-Disposition: form-data; name="file"; filename="mai é.csv"\r\n\r\n{table}\r\n--x--\r\n'
+            )
+            ask("rows", form, "multipart/form-data; boundary=x")
+            while json.loads(ask("status"))["state"] in ("starting", "running"):
+                time.sleep(1)
+            assert "Added 2 rows" in ask("").decode()
+            version = json.loads(ask("clauses"))["version"]
+            assert "Renamed" in ask("edit", json.dumps({"rename": [[1, "Second"]], "version": version})).decode()
+            assert len(pptx.Presentation(io.BytesIO(ask("download?kind=deck"))).slides) >= 4
+            while not (run / "report.html").exists():
+                time.sleep(1)
+        finally:
+            server.kill()
+    print("The app works.", flush=True)
+
+
 def check_overwrite(table: Path, run: Path) -> None:
     write_reviews(table, {"good": "très bien", "bad": "差"})
     assert "差" in hintjax("train", f"--data={table}", f"--workdir={run}", "--overwrite")
-    assert NAME not in read(run / "topics.json")
+    assert NAME in read(run / "topics.json")
     assert not [*run.glob(".hintjax-*"), *run.rglob("*.kept-*")]
     check_explain(run, "très bien", "差")
 
@@ -106,6 +142,7 @@ def main() -> None:
         check_explain(run, "good", "bad")
         check_edit(run)
         check_workbook(run, texts)
+        check_app(run)
         check_overwrite(table, run)
     print("All passed.")
 
