@@ -62,7 +62,8 @@ class Graph(TopicNodes):
     """Each node attends to the topics that its document speaks of, by their likeness (HINT Eq. 19)."""
 
     def linked(self, nodes: Float[Array, "documents 2 topics"]) -> Float[Array, "documents 2 topics"]:
-        centres, mix = self.get_variable("constants", "centres"), self.param("mix", nn.initializers.zeros, (2, 2))
+        centres: Array = self.get_variable("constants", "centres")
+        mix = self.param("mix", nn.initializers.zeros, (2, 2))
         spoken = jnp.log(nodes.sum(1) + 1e-6)
         edges = jax.nn.softmax(_EDGE_SHARPNESS * (centres @ centres.T)[None] + spoken[:, None])
         heard = jnp.einsum("dtu,dku,kj->djt", edges, nodes, _GRAPH_PACE * mix)
@@ -73,7 +74,7 @@ class MovingTopics(TopicNodes):
     """The topics have vectors that training moves, so the discrepancy term has something to pull."""
 
     def topics(self, batch: ClauseBatch, logits: Float[Array, "clauses topics"]) -> TopicCode:
-        centres = self.get_variable("constants", "centres")
+        centres: Array = self.get_variable("constants", "centres")
         decoder = centres + self.param("moved", nn.initializers.zeros, centres.shape)
         decoder /= jnp.linalg.norm(decoder, axis=1, keepdims=True)
         return super().topics(batch, logits + batch.states @ (decoder - centres).T)._replace(decoder=decoder)
@@ -123,7 +124,8 @@ def gain(family: Any, features: Features, ridge: start.Start) -> Figures:
 
 def variant(family: Any, features: Features, module: type[TopicNodes], weights: dict[str, float]) -> Folds:
     """The taught rows' scores by copies of another network, which take the recipe's own steps."""
-    network, (task, copies) = module(1), family.training(features)
+    network: Any = module(1)
+    task, copies = family.training(features)
     read, lacking = copies.read, len(family.constants["lacking"])
     constants = {"centres": unit(np.exp(read.log_mixture).T @ read.states)}
     whole = read.batch(copies.lessons(np.arange(len(read.counts)), len(read.counts)), len(read.states))

@@ -52,7 +52,7 @@ class Copies:
         """Nothing is left in them of a label that a copy must not see."""
         sees, labels, targets = self._sees[:, chosen].T, self._labels[chosen], None
         if not self._target.has_one_class:
-            wanted = np.stack([for_batches(target, labels)[1] for target in self._targets], 1)
+            wanted = np.stack([np.asarray(for_batches(target, labels)[1]) for target in self._targets], 1)
             targets = pad(wanted * sees[..., None], seats).swapaxes(0, 1)
         classes = np.where(sees, for_batches(self._target, labels)[0][:, None], -1)
         return Lessons(pad(classes, seats, -1).T, targets, self._taught, self._weights)

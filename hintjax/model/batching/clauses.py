@@ -74,8 +74,9 @@ class ReadClauses(NamedTuple):
     def batch(self, lessons: Lessons, room: int) -> ClauseBatch:
         """Padded to `room` clauses, and to the documents of `lessons`. Its own labels are the first copy's."""
         document = pad(owners(self.counts), room, lessons.labels.shape[1])
-        first = (None if field is None else np.asarray(field[0]) for field in lessons[:3])
-        return ClauseBatch(*(pad(field, room) for field in self[:3]), document, *first, lessons)
+        states, tones, log_mixture = (pad(field, room) for field in self[:3])
+        targets, taught = None if lessons.targets is None else lessons.targets[0], np.asarray(lessons.taught[0])
+        return ClauseBatch(states, tones, log_mixture, document, lessons.labels[0], targets, taught, lessons)
 
 
 class ClauseBatches:
