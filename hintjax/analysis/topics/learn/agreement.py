@@ -26,6 +26,7 @@ LEAST_RANDOM = 30
 
 _FOLDS = 5
 _EXPECTED_ERROR = 0.2  # of a share's spread among documents. A few checks move it little; its interval shows the rest
+_UNSEEN = 0.25  # errors added to each kind: Agresti and Min's half, of which about half would decide a document
 _TONE_OF = {"reach": None, "criticised": CRITICISM, "praised": PRAISE}
 
 Coding = tuple[Int[np.ndarray, " clauses"], Int[np.ndarray, " clauses"]]
@@ -126,7 +127,7 @@ def correction(missed: float, wrong: float, size: int, clauses: float, reach: fl
     The interval is Agresti and Min's for matched pairs (2005), which holds where the two never differed. A rise tapers
     toward all, since two clauses of one document may both have been missed.
     """
-    missed, wrong, size = missed + 0.5, wrong + 0.5, size + 2
+    missed, wrong, size = missed + _UNSEEN, wrong + _UNSEEN, size + 2
     difference = clauses * (missed - wrong) / size
     error = clauses * math.sqrt(missed + wrong - (missed - wrong) ** 2 / size) / size
     expected = _EXPECTED_ERROR**2 * reach * (1 - reach)
