@@ -25,6 +25,7 @@ from hintjax.families.features import PARTS, PASSAGES, Features, encode_corpus, 
 from hintjax.families.protocol import Downloads, DrawsWeights, Fit, FitsFirst, HasStandIn, TrainsBySteps
 from hintjax.families.trained import TrainedModel
 from hintjax.files import Blob
+from hintjax.progress import Stage
 from hintjax.training.compute import devices
 from hintjax.training.compute.inference import make_room_for_code
 from hintjax.training.terms import term_fingerprints
@@ -82,7 +83,7 @@ def train(
     check(config, path, overwrite)
     make_room_for_code()
     data = fingerprints(corpus) | term_fingerprints(config)
-    with open_run(path, overwrite, corpus) as run:
+    with Stage("Getting ready"), open_run(path, overwrite, corpus) as run:
         if run.resuming:
             config = _as_begun(config, run.stored_config())
             family = family_of(config)
@@ -98,12 +99,14 @@ def train(
             keeps = (is_same_run or KEEPS in model.files) if run.resuming else not new_topics
             earlier = earlier_run(path, is_same_run) if keeps else None
             model = run.begin(model if run.resuming else with_earlier_topics(model, features.rows, earlier), data)
-            fit = model.family.fit(features, run)
+            with Stage("Fitting the model"):
+                fit = model.family.fit(features, run)
             devices.leave_hosts()
             if not devices.is_writer():
                 return None
             fitted = with_earlier_edits(_finished(model, fit, features, groups), earlier, is_same_run)
-            run.finish(fitted, data)
+            with Stage("Writing the report"):
+                run.finish(fitted, data)
             return fitted
         except OSError as error:
             raise TrainingError(
@@ -188,8 +191,10 @@ def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel
 
 def _finished(begun: TrainedModel, fit: Fit, features: Features, groups: Sequence[str] | None) -> Fitted:
     model = begun.trained_as(fit.family)
-    metrics, held_out = score_run(model, fit, features)
+    with Stage("Judging the model"):
+        metrics, held_out = score_run(model, fit, features)
     if fallback := _fallback(model):
         metrics["fallback"] = fallback
-    analysis = analyse(model, features, held_out, metrics, fit.history, groups)
+    with Stage("Measuring the topics"):
+        analysis = analyse(model, features, held_out, metrics, fit.history, groups)
     return Fitted(dataclasses.replace(model), analysis)  # without what it has cached

@@ -20,6 +20,7 @@ from hintjax.data.sources import resolve_source, source_stem
 from hintjax.data.targets import TARGETS
 from hintjax.errors import InputError
 from hintjax.files import MANIFEST
+from hintjax.progress import Stage
 
 if TYPE_CHECKING:
     from hintjax.analysis.result import Analysis
@@ -57,7 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--dates", choices=("dmy", "mdy", "ymd"), help="whether 03/04/24 has the day, month or year first"
     )
     parser.add_argument("--codebook", type=Path, metavar="FILE", help="your own topics: a table of name and examples")
-    parser.add_argument("--verbose", action="store_true", help="also print every loss term as it trains")
+    parser.add_argument("--verbose", action="store_true", help="also print every loss term, and each stage's time")
     add_device_flags(parser)
     add_source_flags(parser)
     add_host_flags(parser)
@@ -93,7 +94,8 @@ def run(args: argparse.Namespace) -> None:
             "These are reviews of all kinds of business, not the patient reviews of the HINT paper. For those, "
             "download the Yelp Open Dataset from https://www.yelp.com/dataset and use --data=yelp:FOLDER."
         )
-    corpus = corpus_of(config, read_options(args, fit.read_before(workdir) if begun else ReadOptions()))
+    with Stage("Reading the file"):
+        corpus = corpus_of(config, read_options(args, fit.read_before(workdir) if begun else ReadOptions()))
     check_obeyed(args, config.data.source, corpus.chosen)
     protect_training_data(config.data.source)
     if (fitted := fit.train(config, corpus, workdir, args.overwrite, args.new_topics)) is None:  # another host writes

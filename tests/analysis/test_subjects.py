@@ -102,10 +102,12 @@ def test_a_codebooks_own_themes_for_verdicts_and_for_the_rest_get_them(model):
     assert (found[1]["general"], found[2]["costliest"]) == (True, False)
 
 
-def test_confirming_what_the_model_said_moves_nothing(model):
+def test_confirming_what_the_model_said_moves_nothing_but_a_verdict_that_had_no_topic(model):
     edited = copy.deepcopy(model).edit_topics(checked=model.check(60))
-    before, after = ([(one["name"], one["tone"]) for one in own.records("mentions")] for own in (model, edited))
-    assert before == after
+    before, after = (
+        {(one["clause"], one["name"], one["tone"]) for one in own.records("mentions")} for own in (model, edited)
+    )
+    assert before <= after <= before | {(verdict, "General opinion", "criticism") for verdict in VERDICTS["no"]}
 
 
 def test_a_few_checks_teach_a_distinction_that_the_topics_do_not_make(model):

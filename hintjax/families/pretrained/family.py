@@ -30,6 +30,7 @@ from hintjax.files import Blob
 from hintjax.model.batching.clauses import ClauseBatches, ReadClauses
 from hintjax.model.frozen.nodes import TopicNodes
 from hintjax.model.losses import TOPIC_TERMS
+from hintjax.progress import Stage
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
 from hintjax.text.vectors import sums_by
@@ -96,6 +97,7 @@ class PretrainedFamily(FrozenFamily):
             return model.constants | begun.constants
 
         variables, steps, progress = Trainer(self.config, task, model.variables, session).run(conclude)
+        variables = {name: variables[name] for name in model.variables}  # it has no batch statistics
         target, held_out = start.judged(model, features, begun)
         return Fit(
             dataclasses.replace(model, variables=variables, target=target), progress.history, steps, steps, held_out
@@ -107,7 +109,8 @@ class PretrainedFamily(FrozenFamily):
 
         begun = start.closed_form(self, features, cache)
         notes = clause_notes(self.files, features.rows, features.documents, features.spans)
-        variables = self.variables or start.first_variables(self, features, begun, notes)
+        with Stage("Finding the topics and the tone"):
+            variables = self.variables or start.first_variables(self, features, begun, notes)
         variables = variables | {"constants": variables["constants"] | begun.constants}
         model = dataclasses.replace(self, variables=variables, encoded=self.vectors)
         target = start.calibrated(model, features, begun) if begun.closed_form else model.target

@@ -26,10 +26,12 @@ function selectionInWords() {
   return isFiltered() ? [some, ...filtersInWords()].join(" · ") : `All ${all}`;
 }
 
+/** `pairs` is a function where the choices can change. */
 function menu(key, title, any, pairs) {
   const change = () => go({ [key]: select.value });
-  const select = el("select", { name: key, "aria-label": title, change }, options([["", any], ...pairs]));
+  const select = el("select", { name: key, "aria-label": title, change });
   follow([key], () => {
+    fill(select, options([["", any], ...(Array.isArray(pairs) ? pairs : pairs())]));
     select.value = state[key] ?? "";
     select.classList.toggle("active", Boolean(state[key]));
   });
@@ -64,7 +66,7 @@ const topicChoices = () => data.topics.map(({ id }) => [id, fullName(id)]).sort(
 function filterMenus() {
   const menus = [];
   if (data.topics.length) {
-    menus.push(menu("topic", "Topic", "Any topic", [...topicChoices(), [NO_TOPIC, "(no topic)"]]));
+    menus.push(menu("topic", "Topic", "Any topic", () => [...topicChoices(), [NO_TOPIC, "(no topic)"]]));
   }
   if (data.questions.length) menus.push(menu("question", "Question", "Any question", [...data.questions.entries()]));
   if (texts.some((row) => row.tones)) {
