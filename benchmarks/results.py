@@ -4,6 +4,7 @@ python benchmarks/results.py
 """
 
 import json
+import statistics
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,12 @@ from hintjax.research.grids.summary import accuracy_cell, markdown_table, summar
 
 _HERE = Path(__file__).parent
 _MODELS = {"hint": "HINT", "printed": "HINT as printed", "han": "HAN", "vmask": "VMASK-LSTM", "scholar": "Scholar"}
+_SYSTEMS = {
+    "pretrained": "`pretrained`",
+    "sentence-transformers": "sentence-transformers",
+    "lstm": "`lstm`",
+    "tfidf": "TF-IDF",
+}
 
 
 def grid_results(name: str) -> Results:
@@ -25,7 +32,7 @@ def accuracy_table(results: Results, paper: dict[str, list[float]]) -> str:
     """A row for each key of `paper`, whose figures follow ours in brackets."""
 
     def cell(variant: str, place: int, entry: Any) -> str:
-        return accuracy_cell(entry) + (f" [{paper[variant][place]:.2f}]" if paper[variant] else "")
+        return (accuracy_cell(entry) if entry else "-") + (f" [{paper[variant][place]:.2f}]" if paper[variant] else "")
 
     rows = [[v, *(cell(v, place, one[v]) for place, one in enumerate(results.values()))] for v in paper]
     return markdown_table([["", *results], *rows])
@@ -54,9 +61,19 @@ def measure_table(name: str, columns: dict[str, str], models: list[str], file: s
     return markdown_table([["Model", "Method", "Documents", *columns], *rows])
 
 
+def small_table() -> str:
+    """Accuracy after 200 training rows, from small_data.py's cells."""
+    cells = json.loads((_HERE / "results" / "small_data.json").read_text())
+    sets = sorted(cell.split()[0] for cell in cells if cell.endswith(" 200 pretrained"))
+    rows = {name: [cells[f"{name} 200 {system}"]["accuracy"] for system in _SYSTEMS] for name in sets}
+    rows["**Mean**"] = list(map(statistics.mean, zip(*rows.values(), strict=True)))
+    lines = [[name, *(f"{100 * one:.1f}" for one in row)] for name, row in rows.items()]
+    return markdown_table([["Set", *_SYSTEMS.values()], *lines])
+
+
 def page() -> str:
     template = jinja2.Template((_HERE / "results.md.jinja").read_text(), undefined=jinja2.StrictUndefined)
-    tables = {table.__name__: table for table in (accuracy_table, faithfulness_table, measure_table)}
+    tables = {table.__name__: table for table in (accuracy_table, faithfulness_table, measure_table, small_table)}
     grids = {name: grid_results(name) for name in ("long", "short", "departures")}
     return template.render(**grids, **tables).strip() + "\n"
 

@@ -12,7 +12,7 @@ from hintjax.cli import main
 from hintjax.data.targets import TARGETS
 from tests.reviews import make_reviews
 
-PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
+PAGE = Path(__file__).parents[1] / "docs" / "contributing.md"
 TARGET, FAMILY, OUTPUT = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.S)
 
 

@@ -17,7 +17,7 @@ from hintjax.config import recipes
 from tests.reviews import LSTM_FLAGS, make_reviews, read_lines
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 PUBLIC = {name: getattr(module, name) for module in (hintjax, hintjax.model, config) for name in module.__all__}
 
 
@@ -50,8 +50,7 @@ def test_the_worked_examples_commands_run(spreadsheets):
     for command in commands:
         assert main(shlex.split(command)) == 0, command
     assert pd.read_excel("scored.xlsx")["predicted_rating"].round().tolist()[:3] == [1, 9, 9]
-    for page in ("docs/figures.md", "docs/change.md"):
-        exec(examples(page)[0].replace("why.pptx", "again.pptx"), {"hintjax": hintjax, "pandas": pd})
+    exec(examples("docs/python.md")[1], {"hintjax": hintjax, "pd": pd})
 
 
 @pytest.mark.parametrize("name", PUBLIC)
@@ -76,7 +75,7 @@ def test_the_manuals_new_loss_term_trains_and_is_logged(reviews, tmp_path, monke
 
 def test_the_manuals_own_loop_gives_every_part_a_gradient():
     names = {}
-    exec(examples("docs/python.md")[1], names)
+    exec(examples("docs/python.md")[2], names)
     for part in names["gradients"].values():
         assert 0 < optax.tree.norm(part) < float("inf")
 

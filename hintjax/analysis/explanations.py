@@ -1,4 +1,4 @@
-"""The records of a prediction and of an explanation. docs/explanations.md describes their fields."""
+"""The records of a prediction and of an explanation. docs/python.md describes their fields."""
 
 from typing import Any, NotRequired, TypedDict
 

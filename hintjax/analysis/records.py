@@ -1,4 +1,4 @@
-"""The records of metrics.json and topics.json. docs/measures.md and docs/topics.md describe their fields."""
+"""The records of metrics.json and topics.json. docs/research.md and docs/python.md describe their fields."""
 
 from typing import Any, Literal, NotRequired, TypedDict
 

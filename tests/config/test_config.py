@@ -54,11 +54,11 @@ def test_the_frozen_recipes_keep_every_value_of_the_first_release(spec, released
     assert keys_of(load_config(spec)) == RELEASED["lstm"] | RELEASED[released] | AS_BEFORE | {"recipe": name}
 
 
-@pytest.mark.parametrize(("fast", "reviews"), [(True, 4_000), (False, 1_000)])
-def test_the_quickstart_takes_more_reviews_on_a_faster_processor(fast, reviews, monkeypatch):
-    monkeypatch.setattr(Path, "exists", lambda path: True)
-    monkeypatch.setattr(Path, "read_text", lambda path, encoding: "flags: avx2" + " avx512_bf16" * fast)
-    assert load_config("quickstart").data.max_documents == reviews
+def test_the_quickstart_is_the_default_recipe_on_the_example_survey():
+    assert keys_of(load_config("quickstart")) == RECIPES["pretrained"] | {
+        "data.source": "example",
+        "data.target": "rating",
+    }
 
 
 @pytest.mark.parametrize("name", RECIPES)

@@ -17,7 +17,7 @@ PINNED = set(Path(__file__).with_name("surface.txt").read_text().splitlines())
 
 
 def test_no_pinned_name_flag_key_or_field_is_gone(tmp_path):
-    """To remove a line from surface.txt takes a step in docs/upgrading.md."""
+    """To remove a line from surface.txt takes a step in CHANGELOG.md."""
     pytest.importorskip("gensim", reason="needs the research extra")
     assert not sorted(PINNED - surface(tmp_path))
 

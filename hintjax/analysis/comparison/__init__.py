@@ -1,1 +1,1 @@
-"""Why the score differs between two periods, groups or tables. docs/change.md says what the figures mean."""
+"""Why the score differs between two periods, groups or tables. docs/figures.md says what the figures mean."""

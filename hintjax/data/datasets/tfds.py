@@ -29,9 +29,7 @@ _SECONDS_TO_CONNECT = 10
 _SECONDS_OF_SILENCE = 60
 _YELP = "yelp_polarity_reviews"
 _YELP_ESCAPE = re.compile(r'\\(u[0-9a-fA-F]{4}|[nrt"/\\])')
-_INSTEAD = (
-    "Give --data a file or folder of your own, or try --config=quickstart, whose reviews come with the demo extra."
-)
+_INSTEAD = "Give --data a file or folder of your own, or try --config=quickstart, whose survey comes with the package."
 
 # All that the extractor and some builders ask of TensorFlow.
 _TENSORFLOW_STAND_IN = types.SimpleNamespace(

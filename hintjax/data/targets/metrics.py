@@ -26,7 +26,7 @@ class OutputMetrics(TypedDict):
 
 
 class Metrics(TypedDict, total=False):
-    """docs/measures.md says which fields each target has. `intervals` has the headline figure's, under its name."""
+    """docs/research.md says which fields each target has. `intervals` has the headline figure's, under its name."""
 
     documents: int
     intervals: dict[str, Estimate]

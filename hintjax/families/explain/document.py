@@ -1,4 +1,4 @@
-"""One document's explanation by words, sentences and topics (HINT §4). docs/explanations.md describes the fields."""
+"""One document's explanation by words, sentences and topics (HINT §4). docs/python.md describes the fields."""
 
 import collections
 import itertools

@@ -12,7 +12,7 @@ _SHOWN = 20
 
 
 class Explanation(dict[str, Any]):
-    """One document's explanation. docs/explanations.md describes its fields."""
+    """One document's explanation. docs/python.md describes its fields."""
 
     def __init__(self, record: Any = (), topics: list[Topic] | None = None) -> None:
         super().__init__(record)

@@ -37,7 +37,7 @@ _FIGURES = ("documents", "accuracy", "macro_f1", "per_class")
 
 @dataclasses.dataclass(frozen=True)
 class Grid:
-    """What a grid file's `get_config` returns, as a dictionary. docs/measures.md describes the fields."""
+    """What a grid file's `get_config` returns, as a dictionary. docs/research.md describes the fields."""
 
     data: Mapping[str, Mapping[str, Value]]
     variants: Mapping[str, Mapping[str, Value]]

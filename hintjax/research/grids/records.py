@@ -1,4 +1,4 @@
-"""The records of a grid's result files. docs/measures.md describes their fields."""
+"""The records of a grid's result files. docs/research.md describes their fields."""
 
 from typing import NotRequired, TypedDict
 

@@ -1,4 +1,4 @@
-"""Runs the measures that `eval --metrics` names. docs/measures.md defines them and their fields."""
+"""Runs the measures that `eval --metrics` names. docs/research.md defines them and their fields."""
 
 import dataclasses
 import functools
