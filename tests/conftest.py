@@ -11,7 +11,7 @@ import jax
 import pytest
 import threadpoolctl
 
-import tests.shapes  # noqa: F401  # first, since it checks only what is imported after it
+import tests.shapes  # first, since it checks only what is imported after it
 from hintjax.cli import main
 from hintjax.encoders.hub import E5, MINILM, HubError, pretrained_file
 from tests.reviews import LSTM_FLAGS, TINY, as_flags, write_reviews
@@ -49,6 +49,10 @@ gc.set_threshold(100_000, 20, 20)
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_runtest_setup():
+    tests.shapes.calls.clear()
 
 
 @pytest.hookimpl(wrapper=True)

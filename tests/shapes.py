@@ -1,8 +1,9 @@
-"""A pytest plugin that checks, at every call, the shapes and dtypes which the source's annotations state.
+"""A pytest plugin that checks the shapes and dtypes which the source's annotations state, in each test's first calls.
 
 Whether an array is NumPy's or JAX's is not checked: the modules take either.
 """
 
+import collections
 import functools
 import inspect
 import types
@@ -14,6 +15,8 @@ PACKAGES = (
     *("analysis", "api.audit", "api.scoring", "data.targets", "encoders", "families", "model", "research"),
     *("text.documents", "text.pieces", "text.ragged", "training"),
 )
+_CHECKED_CALLS = 20  # of a function in one test. Those in loops are called by the ten thousand
+calls = collections.Counter()
 
 
 @functools.cache
@@ -48,6 +51,9 @@ def check(function):
 
     @functools.wraps(function)
     def checked(*arguments, **options):
+        calls[function] += 1
+        if calls[function] > _CHECKED_CALLS:
+            return function(*arguments, **options)
         for name, value in signature.bind(*arguments, **options).arguments.items():
             verify(name, value)
         result = function(*arguments, **options)

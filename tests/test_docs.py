@@ -12,8 +12,9 @@ import pytest
 import hintjax
 import hintjax.model
 from hintjax import config
-from hintjax.cli import main
+from hintjax.cli import _parse, main
 from hintjax.config import recipes
+from hintjax.config.keys import apply_overrides
 from tests.reviews import LSTM_FLAGS, make_reviews, read_lines
 
 ROOT = Path(__file__).parents[1]
@@ -23,6 +24,12 @@ PUBLIC = {name: getattr(module, name) for module in (hintjax, hintjax.model, con
 
 def examples(page):
     return re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def commands_of(page):
+    blocks = "".join(re.findall(r"```(?:sh|console)\n(.*?)```", (ROOT / page).read_text(), re.S))
+    found = re.findall(r"^(?:\$ )?(?:hintjax (\w+)|python (train|eval)\.py)(.*)", blocks, re.M)
+    return [[name or script, *shlex.split(flags, comments=True)] for name, script, flags in found]
 
 
 @pytest.fixture
@@ -44,13 +51,24 @@ def test_the_python_example_runs(page, spreadsheets):
     assert hintjax.load("runs/mine").predict(["The waiter was awful."])[0] < 4
 
 
-def test_the_worked_examples_commands_run(spreadsheets):
-    commands = re.findall(r"^\$ hintjax (.*)", (ROOT / "docs" / "example.md").read_text(), re.M)
-    assert {command.split()[0] for command in commands} == {"train", "topics", "edit", "change", "audit", "predict"}
-    for command in commands:
-        assert main(shlex.split(command)) == 0, command
+def test_the_analysts_commands_run(spreadsheets):
+    """Of the edits, those of the worked example. Other pages name topics that this table lacks."""
+    worked = commands_of("docs/example.md")
+    assert {command[0] for command in worked} == {"train", "topics", "edit", "change", "audit", "predict"}
+    others = [
+        command for page in ("figures", "report", "trust", "topics") for command in commands_of(f"docs/{page}.md")
+    ]
+    for command in worked + [one for one in others if one not in worked and not re.search(r"--(merge|move)", str(one))]:
+        assert main(command) == 0, command
     assert pd.read_excel("scored.xlsx")["predicted_rating"].round().tolist()[:3] == [1, 9, 9]
     exec(examples("docs/python.md")[1], {"hintjax": hintjax, "pd": pd})
+
+
+def test_every_command_in_the_manual_has_only_flags_and_keys_that_exist():
+    commands = [command for page in PAGES for command in commands_of(page)]
+    assert len(commands) > 50
+    for command in commands:
+        apply_overrides(config.recipe(), _parse(command).overrides)
 
 
 @pytest.mark.parametrize("name", PUBLIC)

@@ -8,6 +8,7 @@ from pathlib import Path
 from hintjax.cli.flags.model import add_device_flags
 from hintjax.cli.flags.parser import refuse_other_keys
 from hintjax.errors import InputError
+from hintjax.progress import Stage
 from hintjax.training.compute.process import start_jax
 
 _log = logging.getLogger(__name__)
@@ -58,7 +59,8 @@ def run(args: argparse.Namespace) -> None:
     workdir = args.workdir.expanduser()
     split, hide = ([topic for ids in groups for topic in ids] for groups in (args.split, args.hide))
     changes = Changes(renamed, args.merge, split, hide, added, args.codebook, args.undo, dict(args.move), args.checked)
-    _, said = edit_workdir(workdir, changes)
+    with Stage("Changing the topics"):
+        _, said = edit_workdir(workdir, changes)
     print("\n".join(map(printable, said)))
     _log.info("The report is %s. No prediction has changed.", workdir / "report.html")
 

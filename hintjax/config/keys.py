@@ -112,9 +112,11 @@ def flag_settings(flags: Sequence[str]) -> dict[str, str]:
 
 
 def _locate(config: ConfigDict, key: str) -> tuple[ConfigDict, str]:
-    known = [name for name, _ in flatten(config.to_dict())]
     group, _, name = key.rpartition(".")
-    if key not in known and group != "loss":
+    own = config.get(group) if group else config
+    is_known = isinstance(own, ConfigDict) and name in own and not isinstance(own[name], ConfigDict)
+    if not is_known and group != "loss":
+        known = [name for name, _ in flatten(config.to_dict())]
         close = [other for other in known if other.endswith(f".{name}")] or difflib.get_close_matches(key, known, 1)
         advice = f"Did you mean {close[0]}?" if close else "docs/commands.md lists them."
         raise InputError(f"There is no config key {key}. {advice}")

@@ -129,6 +129,7 @@ def test_settings_that_do_not_go_together_are_refused(tiny_bert, settings, messa
 def test_a_transformer_says_how_far_it_has_got_within_one_call(kind, shown, tiny_bert, caplog, monkeypatch):
     model = fitted(tiny_bert, kind)
     monkeypatch.setattr("hintjax.progress._QUIET_SECONDS", -1)
+    monkeypatch.setattr("hintjax.progress._LOOK_SECONDS", 1000)
     three_batches = np.split(np.arange(len(TEXTS)), 3 * jax.local_device_count())
     monkeypatch.setattr("hintjax.model.batching.batches._cut_by_budget", lambda _: three_batches)
     with caplog.at_level(logging.INFO, logger="hintjax"):
