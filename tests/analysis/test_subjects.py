@@ -129,3 +129,19 @@ def test_a_topic_with_no_common_phrase_is_named_as_mixed_and_not_for_a_rare_one(
     names = name_topics(coder.embed, text, own, dict(enumerate(coder.embed([rare[0], "meal"]))), ())
     assert names[1] == "Meal"
     assert set(re.fullmatch(r"Mixed \((\w+), (\w+), (\w+)\)", names[0]).groups()) < set(rare)
+
+
+def test_subjects_that_the_library_lacks_are_named_in_their_own_words(default_encoders):
+    subjects = {
+        "the election": ["Ministers lost", "The opposition won", "Voters boycotted", "The senator contested"],
+        "the volcano": ["Lava poured from", "Ash rose from", "Geologists climbed", "Magma swelled under"],
+        "the rugby cup": ["The striker missed", "Wales reached", "The injured captain quit", "France won"],
+    }
+    ends = ["on Monday", "last year", "in the north", "again", "at dawn", "this spring"]
+    texts = [f"{start} {subject} {end}." for subject, starts in subjects.items() for start in starts for end in ends]
+    topics = [one for one in hintjax.HintTopics().fit(texts).describe_topics() if not one["general"]]
+    assert len(topics) >= 3
+    assert set(re.findall(r"\w+", " ".join(one["name"] for one in topics).lower())) <= {
+        *re.findall(r"\w+", " ".join(texts).lower()),
+        "mixed",
+    }

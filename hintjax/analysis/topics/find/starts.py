@@ -5,7 +5,7 @@ Nothing here is random, and a centre stays half at its start, so a few more rows
 """
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from hintjax.analysis.topics.find.library import IS_SUBJECT, IS_WHOLE, PARENT_OF
 from hintjax.analysis.topics.find.space import FLOOR, draw
@@ -18,6 +18,7 @@ _TOPIC_GAIN, _SUBTOPIC_GAIN = 0.0022, 0.0005
 _TOPIC_GAINED, _SUBTOPIC_GAINED, _OWN_GAINED = 0.7, 0.5, 2.0  # in all, so that two clauses do not make a subject
 _WHOLE = 0.85  # of the best cosine between the table's mean and what it could be all about
 _ABOUT, _DISCUSSED = 0.5, 0.015  # a cosine, and the share of clauses that reach it
+_FITTING = 0.33  # names that were untrue of their clauses had 0.24 to 0.32, and most true ones over 0.36
 _CANDIDATES, _NEIGHBOUR_SHARE, _SHIFTS = 500, 0.01, 3
 
 
@@ -50,6 +51,20 @@ def borne_out(
     candidates = np.flatnonzero(np.isin(PARENT_OF, topics))
     chosen = _greedily(cosines[candidates], best, max(_SUBTOPIC_GAIN * len(seen), _SUBTOPIC_GAINED))
     return np.concatenate([np.flatnonzero(is_no_subject), candidates[chosen]])
+
+
+def far_fetched(
+    seen: Float[np.ndarray, "clauses width"],
+    starts: Float[np.ndarray, "points width"],
+    accepted: Int[np.ndarray, " points"],
+) -> Bool[np.ndarray, " points"]:
+    """Returns which subjects drew their clauses only for want of a better, as "Fitness" draws reports of rugby.
+
+    A topic's subjects are judged together, by their clauses' mean cosine with them.
+    """
+    drawn, topic = draw(seen, settled(seen, starts)), np.unique(PARENT_OF[accepted], return_inverse=True)[1]
+    shortfall = np.bincount(topic, np.sum(drawn * (_FITTING - seen @ starts.T), 0))
+    return IS_SUBJECT[accepted] & (shortfall[topic] > 0)
 
 
 def own_starts(

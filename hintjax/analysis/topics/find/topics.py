@@ -14,7 +14,7 @@ from hintjax.analysis.topics.find.library import GENERAL, IS_SUBJECT, NOTHING, S
 from hintjax.analysis.topics.find.names import Embed, find_names, written_as_names
 from hintjax.analysis.topics.find.parents import OTHER, Parent, group
 from hintjax.analysis.topics.find.space import TopicSpace, draw, least_usual, origin_of, subjects_of
-from hintjax.analysis.topics.find.starts import borne_out, own_starts, settled
+from hintjax.analysis.topics.find.starts import borne_out, far_fetched, own_starts, settled
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.text.documents import Documents
 from hintjax.text.vectors import sums_by, unit
@@ -146,11 +146,17 @@ def _points(
 ) -> tuple[Float[np.ndarray, "points width"], list[Subject]]:
     """The centres, and what each stands for. At least one stands for a topic."""
     accepted = borne_out(seen, library.starts) if library.is_understood else np.zeros(0, int)
-    known, kinds = settled(seen, library.starts[accepted]), [SUBJECTS[number] for number in accepted]
+    starts = library.starts[accepted]
+    is_own = far_fetched(seen, starts, accepted)
+    starts[is_own] = unit(draw(seen, settled(seen, starts))[:, is_own].T @ seen)
+    known, kinds = (
+        settled(seen, starts),
+        [_OWN if own else SUBJECTS[n] for n, own in zip(accepted, is_own, strict=True)],
+    )
     own = own_starts(seen, known, _COUNTED_GAIN if count else _OWN_GAIN, (count or 1) - IS_SUBJECT[accepted].sum())
     drawn, mean = unit(draw(seen, known).T @ seen), unit(seen.mean(0))
     kinds += [_kind(point, drawn @ point, kinds, mean, _SAME_COUNTED if count else _SAME_SUBJECT) for point in own]
-    points = settled(seen, np.concatenate([library.starts[accepted], own]))
+    points = settled(seen, np.concatenate([starts, own]))
     is_general = np.array([kind.parent == GENERAL for kind in kinds], bool)
     if count == 1 or draw(seen, points)[:, is_general].sum() < _LEAST_VERDICTS * len(seen):
         kinds = [_NOTHING if kind.parent == GENERAL else kind for kind in kinds]
