@@ -100,7 +100,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--systems", nargs="+", choices=SYSTEMS, default=SYSTEMS)
     parser.add_argument("--precision", choices=("float32", "bfloat16"), default=fastest_precision())
-    args, found = parser.parse_args(), {}
+    args, found = parser.parse_args(), dict[str, Figures]()
     for name in (E5, MINILM):
         pretrained_file(name, "model.safetensors")
     with tempfile.TemporaryDirectory() as folder:
