@@ -4,7 +4,8 @@ python -m benchmarks.small_data FOLDER [--systems pretrained tfidf] [--sets sst2
 
 FOLDER has a subfolder for each set, with train.jsonl.gz and test.jsonl.gz. Training takes the first rows of
 `RandomState(0).permutation`, and testing the first 1,000 likewise. Each cell is one run, is kept in
-results/small_data.json, and is not run again. All of it takes an hour or two on two cores, and `--sets imdb` one more.
+results/small_data.json, and is not run again; results.py draws the table. The cells named 0.2.0 are that release's.
+All of it takes an hour or two on two cores, and `--sets imdb` one more.
 """
 
 import argparse
@@ -29,7 +30,6 @@ SETS = (*SIX, "british_airways", "turkish_shops", "chinese_hotels")
 SIZES = ("200", "1000", "all")
 RESULTS = Path(__file__).parent / "results" / "small_data.json"
 _TEST_ROWS = 1000
-_RELEASED = "0.2.0"  # that release's pretrained recipe, whose kept figures are the mark to hold
 _NOT_ENGLISH = ("turkish_shops", "chinese_hotels")
 
 Figures = dict[str, float]
@@ -118,21 +118,6 @@ def kept() -> dict[str, Figures]:
     return json.loads(RESULTS.read_text()) if RESULTS.exists() else {}
 
 
-def table(results: dict[str, Figures]) -> str:
-    """Accuracy in percent with 200 / 1,000 / all rows, and a dash for a cell that has not been run."""
-
-    def cell(sets: Sequence[str], system: str) -> str:
-        found = [[results.get(f"{name} {size} {system}") for name in sets] for size in SIZES]
-        means = [np.mean([one["accuracy"] for one in each if one]) if all(each) else None for each in found]
-        return " / ".join("-" if mean is None else f"{100 * mean:.1f}" for mean in means)
-
-    rows = {name: (name,) for name in SIX} | {"**Mean of these six**": SIX} | {name: (name,) for name in SETS[6:]}
-    systems = ("pretrained", _RELEASED, *list(SYSTEMS)[1:])
-    lines = [["Set", *systems], ["---"] * (len(systems) + 1)]
-    lines += [[title, *(cell(sets, system) for system in systems)] for title, sets in rows.items()]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
@@ -149,7 +134,6 @@ def main() -> None:
             print(*cell, found, flush=True)
             with filelock.FileLock(args.workdir / "results.lock"):
                 write_json(RESULTS, dict(sorted((kept() | {" ".join(cell): found}).items())))
-    print(table(kept()))
 
 
 if __name__ == "__main__":
