@@ -12,7 +12,6 @@ import functools
 import os
 import statistics
 import time
-import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,7 +38,7 @@ from hintjax.text.vocabulary import Vocabulary
 from hintjax.training.compute.process import start_jax
 
 _BATCH, _DEPTH, _WIDTH, _HIDDEN = 32, 8, 384, 1536
-_PRECISIONS = ("float32", "bfloat16", "int8")
+_PRECISIONS = ("float32", "bfloat16")
 _PEAK_SHAPES = ((2048, 2048, 2048), (4096, _WIDTH, _HIDDEN))
 _ONNX, _ONNX_FILES = "Xenova/all-MiniLM-L6-v2", {"float32": "onnx/model.onnx", "int8": "onnx/model_quantized.onnx"}
 _THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -101,11 +100,7 @@ def padded_task(forward: Callable[[Inputs], np.ndarray], documents: Documents, p
 
 
 def torch_forward(model: Any, precision: str) -> Callable[[Inputs], np.ndarray]:
-    if precision == "int8":
-        with warnings.catch_warnings(action="ignore"):
-            model = torch.ao.quantization.quantize_dynamic(model, {torch.nn.Linear})
-    else:
-        model = copy.deepcopy(model).to(getattr(torch, precision))
+    model = copy.deepcopy(model).to(getattr(torch, precision))
 
     def forward(batch: Inputs) -> np.ndarray:
         with torch.inference_mode():
@@ -153,9 +148,8 @@ def product_rate(precision: str, rows: int, inner: int, columns: int) -> float:
     matrices = [np.random.default_rng(0).integers(-9, 9, shape) for shape in ((rows, inner), (inner, columns))]
     ours = [jnp.asarray(matrix, precision) for matrix in matrices]
     theirs = [torch.from_numpy(matrix).to(getattr(torch, precision)) for matrix in matrices]
-    sums, their_product = (jnp.int32, torch._int_mm) if precision == "int8" else (jnp.float32, torch.matmul)
-    product = jax.jit(functools.partial(jnp.matmul, preferred_element_type=sums))
-    tasks = (lambda: product(*ours).block_until_ready(), lambda: their_product(*theirs))
+    product = jax.jit(functools.partial(jnp.matmul, preferred_element_type=jnp.float32))
+    tasks = (lambda: product(*ours).block_until_ready(), lambda: torch.matmul(*theirs))
     return 2 * rows * inner * columns / min(seconds(task) for task in tasks for _ in range(5))
 
 
@@ -196,7 +190,7 @@ def measure(source: str, count: int, rounds: int) -> dict[str, Any]:
         "times_as_fast_as": {
             "sentence-transformers": round(speedup("as shipped", "sentence-transformers"), 2),
             **{f"PyTorch {each}": round(speedup(f"e5 {each}", "PyTorch"), 2) for each in _PRECISIONS},
-            **{f"ONNX Runtime {each}": round(speedup(f"MiniLM {each}", "ONNX Runtime"), 2) for each in _ONNX_FILES},
+            "ONNX Runtime float32": round(speedup("MiniLM float32", "ONNX Runtime"), 2),
         },
         "relative_error": {name: float(f"{error(name, s.reference):.2g}") for name, s in timed.items() if s.reference},
         "peak_gflops": {precision: round(peak / 1e9) for precision, peak in peaks.items()},

@@ -3,65 +3,31 @@
 python -m benchmarks.job FOLDER [--systems hintjax 0.2.0] [--precision float32]     # needs the bench extra
 
 The table is all of british_airways, with its ratings. Each system runs in turn, in a new process with empty caches,
-but with the models downloaded. After hintjax come one edit, and `add` with a tenth more rows. The figures replace
-those of this precision in results/job.json.
+but with the models downloaded. After hintjax come one edit, and `add` with a tenth more rows. BERTopic on MiniLM
+alone is the script up to its topics. The figures replace those of this precision in results/job.json.
 """
 
 import argparse
 import io
 import json
-import os
-import re
 import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
 from benchmarks import marks
+from benchmarks.processes import HINTJAX, ROOT, Figures, run
+from benchmarks.scripted_job import AFTER_TOPICS
 from hintjax.encoders.frozen.choice import fastest_precision
 from hintjax.encoders.hub import E5, MINILM, pretrained_file
 from hintjax.files import write_json
 
-ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "benchmarks" / "results" / "job.json"
-SYSTEMS = ("hintjax", "0.2.0", "scripted", "bertopic")
+SYSTEMS = ("hintjax", "0.2.0", "scripted")
 _RELEASE = "15c5532"
-_HINTJAX = (sys.executable, "-m", "hintjax")
-_TOOK = re.compile(r"(.*) took ([\d.]+) s\.$")
-
-Figures = dict[str, Any]
-
-
-def run(command: tuple[Any, ...], code: Path, cache: Path) -> Figures:
-    """Returns a command's time, peak memory and longest silence, and the time of each stage that it names."""
-    stages: dict[str, float] = {}
-    environment = os.environ | {"HINTJAX_CACHE_DIR": str(cache), "JAX_COMPILATION_CACHE_DIR": str(cache / "compiled")}
-    times, lines = [time.perf_counter()], []
-    with subprocess.Popen(
-        list(map(str, command)), cwd=code, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as process:
-        assert process.stdout
-        for line in process.stdout:
-            lines.append(line)
-            if took := _TOOK.match(line):
-                stages[took[1]] = round(stages.get(took[1], 0) + float(took[2]), 1)
-            else:
-                times.append(time.perf_counter())
-        _, status, usage = os.wait4(process.pid, 0)
-    times.append(time.perf_counter())
-    if status:
-        sys.exit("".join(lines[-20:]))
-    return {
-        "seconds": round(times[-1] - times[0], 1),
-        "peak_gib": round(usage.ru_maxrss / 2**20, 2),
-        "longest_silence": round(pd.Series(times).diff().max(), 1),
-        "stages": stages,
-    }
 
 
 def released_code(folder: Path) -> Path:
@@ -73,15 +39,16 @@ def released_code(folder: Path) -> Path:
 
 def measure(system: str, table: Path, more: Path, precision: str) -> dict[str, Figures]:
     own = table.with_name(system)
-    if system in ("scripted", "bertopic"):
-        flags = ["--topics_only"] * (system == "bertopic")
-        return {system: run((sys.executable, "-m", "benchmarks.scripted_job", table, *flags), ROOT, own)}
+    if system == "scripted":
+        whole = run(sys.executable, "-m", "benchmarks.scripted_job", table, cache=own)
+        after = sum(whole["stages"][stage] for stage in AFTER_TOPICS)
+        return {system: whole, "bertopic": {"seconds": round(whole["seconds"] - after, 1)}}
     code, workdir = ROOT if system == "hintjax" else released_code(own / "code"), f"--workdir={own / 'run'}"
     flags = [f"--data={table}", "--label_column=rating", "--target=rating", f"--config.model.precision={precision}"]
-    found = {system: run((*_HINTJAX, "train", workdir, *flags, "--verbose"), code, own)}
+    found = {system: run(*HINTJAX, "train", workdir, *flags, "--verbose", code=code, cache=own)}
     if system == "hintjax":
-        found["edit"] = run((*_HINTJAX, "edit", workdir, "--merge=1,2"), code, own)
-        found["add"] = run((*_HINTJAX, "add", workdir, f"--data={more}"), code, own)
+        found["edit"] = run(*HINTJAX, "edit", workdir, "--merge=1,2", code=code, cache=own)
+        found["add"] = run(*HINTJAX, "add", workdir, f"--data={more}", code=code, cache=own)
     return found
 
 

@@ -1,6 +1,6 @@
 """The peak memory of `train` under the finetuned recipe, and the scratch that its step needs as documents grow.
 
-python benchmarks/memory.py [--pretrained=NAME] [--words=250] [--batch_size=4] [--scratch=50000]
+python -m benchmarks.memory [--pretrained=NAME] [--words=250] [--batch_size=4] [--scratch=50000]
 
 The first figure is of a whole run of three steps, into a second epoch, with its checkpoint and report. The others are
 the compiler's own, for a batch of documents of those lengths, so no step is run.
@@ -8,14 +8,13 @@ the compiler's own, for a batch of documents of those lengths, so no step is run
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 
 import jax
 import numpy as np
-from scaling import run
 
+from benchmarks.processes import HINTJAX, Figures, run
 from hintjax.api import fit
 from hintjax.config import recipe
 from hintjax.data import Corpus, Row
@@ -35,7 +34,7 @@ def made_up(documents: int, words: int) -> list[Row]:
     return rows
 
 
-def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
+def whole_run(pretrained: str, words: int, batch_size: int) -> Figures:
     settings = {"model.pretrained": pretrained, "data.vectors": "corpus", "report.examples": 2, "train.max_steps": 3}
     # Two parts, so that the run holds the sum of their gradients as it would on longer documents.
     settings |= {"train.batch_size": batch_size, "train.step_words": min(words * batch_size // 2, 8000)}
@@ -44,7 +43,7 @@ def whole_run(pretrained: str, words: int, batch_size: int) -> dict[str, float]:
         rows = made_up(max(2 * batch_size + 2, 10), words)
         data.write_text("".join(json.dumps({"text": row.text, "label": row.label}) + "\n" for row in rows))
         flags = [f"--data={data}", f"--workdir={folder}/run", *(f"--config.{k}={v}" for k, v in settings.items())]
-        return run(sys.executable, "-m", "hintjax", "train", "--config=finetuned", *flags)
+        return run(*HINTJAX, "train", "--config=finetuned", *flags)
 
 
 def scratch(pretrained: str, words: int, batch_size: int) -> dict[str, float]:

@@ -1,90 +1,75 @@
-"""Time and peak memory of the commands as the corpus grows, and what a command costs before it does anything.
+"""Time and peak memory of `train`, from a file to its report, as the table grows.
 
-python benchmarks/scaling.py [--sizes=25000,250000] [--words=30] [--recipe=lstm] [--json]     # needs the demo extra
+python -m benchmarks.scaling FOLDER short [--sizes 25000 250000]
+python -m benchmarks.scaling FOLDER reviews --sizes 5000 50000
 
-The documents are made of real reviews' sentences, drawn at random from reviews of one label.
+A `short` row is a different phrase of a few words from IMDB, with its review's label. Each size starts with
+no vectors. A row of `reviews` is as long as one of british_airways, and is drawn from the sentences of those with its
+rating. The sizes share their vectors, so that kind measures memory, and the time of all but the encoding.
+The figures replace those of this kind in results/scaling.json.
 """
 
 import argparse
 import json
-import os
-import subprocess
-import sys
+import re
 import tempfile
-import time
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from hintjax.data import Label, stream_rows
+from benchmarks import marks
+from benchmarks.processes import HINTJAX, ROOT, Figures, run
+from hintjax.files import write_json
 
-_HINTJAX = (sys.executable, "-m", "hintjax")
-
-
-def write_corpus(path: Path, documents: int, words: int) -> None:
-    sentences: dict[Label, list[str]] = {}
-    for row in stream_rows("demo", labels="required").rows:
-        sentences.setdefault(row.label, []).extend(row.text.split(". "))
-    rng, labels = np.random.default_rng(0), list(sentences)
-    with path.open("w") as file:
-        for number in range(documents):
-            label, text = labels[number % len(labels)], ""
-            while text.count(" ") < rng.uniform(0.3, 1.3) * words:
-                text += sentences[label][rng.integers(len(sentences[label]))] + ". "
-            file.write(json.dumps({"text": text, "label": label}) + "\n")
+RESULTS = ROOT / "benchmarks" / "results" / "scaling.json"
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|<br />")
 
 
-def run(*command: Any, watch: Path | None = None) -> dict[str, float]:
-    """Seconds and peak memory. With `watch`, a run's history.jsonl, also the time before and of the steps."""
-    started = time.perf_counter()
-    marks: dict[str, float] = {}
-    with tempfile.TemporaryFile("w+") as errors:
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL, stderr=errors)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            if watch and watch.exists():
-                marks.setdefault("prepare_seconds", time.perf_counter() - started)
-                if '"dev"' in watch.read_text()[-200:]:
-                    marks.setdefault("epoch_seconds", time.perf_counter() - started - marks["prepare_seconds"])
-            time.sleep(0.2 if watch else 0.005)
-        process.returncode = os.waitstatus_to_exitcode(ended[1])
-        if process.returncode:
-            errors.seek(0)
-            sys.exit(errors.read())
-    return {**marks, "seconds": time.perf_counter() - started, "peak_gib": ended[2].ru_maxrss / 2**20}
+def short(data: Path, size: int) -> pd.DataFrame:
+    """Returns some of the 250,000 shortest pieces of three words or more that lie between two marks of punctuation."""
+    reviews = pd.DataFrame(marks.rows(data, "imdb", "train", "test"))[["text", "label"]]
+    parts = reviews.assign(text=reviews["text"].str.split(r"[.!?,;]\s+|<br />")).explode("text", ignore_index=True)
+    parts = parts.assign(words=parts["text"].str.split().str.len()).query("words >= 3").drop_duplicates("text")
+    return parts.nsmallest(250_000, "words").sample(size, random_state=0)[["text", "label"]]
 
 
-def measure(folder: Path, sizes: list[int], words: int, recipe: str) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    model = f"--workdir={folder / str(sizes[0])}"
-    for size in sizes:
-        data, workdir = folder / f"{size}.jsonl", folder / str(size)
-        write_corpus(data, size, words)
-        train = ("train", f"--config={recipe}", f"--data={data}", f"--workdir={workdir}", "--config.train.epochs=1")
-        found[f"train {size}"] = run(*_HINTJAX, *train, watch=workdir / "history.jsonl")
-        for command in ("predict", "explain"):
-            found[f"{command} {size}"] = run(
-                *_HINTJAX, command, model, f"--data={data}", f"--out={folder / 'out.jsonl'}"
-            )
-    starts = {
-        "import jax, flax and orbax": (sys.executable, "-c", "import jax, flax.linen, orbax.checkpoint"),
-        "predict --text": (*_HINTJAX, "predict", model, "--text=A fine film."),
-        "--help": (*_HINTJAX, "--help"),
-    }
-    return found | {name: [run(*command) for _ in range(2)][1] for name, command in starts.items()}
+def reviews(data: Path, size: int) -> pd.DataFrame:
+    real = pd.DataFrame(marks.rows(data, "british_airways", "train", "test"))[["text", "rating", "date", "cabin"]]
+    real["text"] = real["text"].map(_SENTENCE_END.split)
+    pools, random = real.explode("text").groupby("rating")["text"].agg(list), np.random.default_rng(0)
+    table = real.dropna(subset="rating").sample(size, replace=True, random_state=0)
+    drawn = zip(table["text"].map(len), table["rating"].map(pools), strict=True)
+    return table.assign(
+        text=["\n".join(pool[n] for n in random.integers(len(pool), size=count)) for count, pool in drawn]
+    )
+
+
+KINDS = {"short": (short, ["--label_column=label"]), "reviews": (reviews, ["--label_column=rating", "--target=rating"])}
+
+
+def measure(data: Path, kind: str, size: int, folder: Path) -> Figures:
+    rows, flags = KINDS[kind]
+    table, workdir = rows(data, size), folder / (kind if kind == "reviews" else f"{kind}-{size}")
+    table.to_csv(path := folder / f"{kind}.csv", index=False)
+    found = run(
+        *HINTJAX, "train", f"--data={path}", f"--workdir={workdir}", *flags, "--overwrite", "--new_topics", "--verbose"
+    )
+    return {"words_a_row": round(table["text"].str.split().str.len().mean(), 1)} | found
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sizes", default="25000,250000")
-    parser.add_argument("--words", type=int, default=30, help="about how many words a document has")
-    parser.add_argument("--recipe", default="lstm")
-    parser.add_argument("--json", action="store_true")
-    args = parser.parse_args()
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("kind", choices=KINDS)
+    parser.add_argument("--sizes", nargs="+", type=int, default=[25_000, 250_000])
+    parser.add_argument("--workdir", type=Path, help="keeps the runs, and so their vectors")
+    args, found = parser.parse_args(), dict[int, Figures]()
     with tempfile.TemporaryDirectory() as folder:
-        found = measure(Path(folder), list(map(int, args.sizes.split(","))), args.words, args.recipe)
-    lines = [f"{name:<28}" + ", ".join(f"{k} {v:.2f}" for k, v in figures.items()) for name, figures in found.items()]
-    print(json.dumps(found, indent=1) if args.json else "\n".join(lines))
+        for size in args.sizes:
+            found[size] = measure(args.folder, args.kind, size, args.workdir or Path(folder))
+            print(size, json.dumps(found[size]), flush=True)
+    write_json(RESULTS, (json.loads(RESULTS.read_text()) if RESULTS.exists() else {}) | {args.kind: found})
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The job of job.py as an analyst would script it: sentence-transformers, BERTopic and a ridge regression.
 
-python -m benchmarks.scripted_job TABLE.csv [--topics_only]
+python -m benchmarks.scripted_job TABLE.csv
 """
 
 import argparse
@@ -15,11 +15,12 @@ from sklearn.model_selection import cross_val_score
 from benchmarks.peers import ENCODER, split
 from hintjax.progress import Stage
 
+AFTER_TOPICS = "Encoding with e5", "Ridge regression"
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("table", type=Path)
-    parser.add_argument("--topics_only", action="store_true", help="BERTopic on MiniLM, with no model of the rating")
     args = parser.parse_args()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hintjax").setLevel(logging.DEBUG)
@@ -35,11 +36,9 @@ def main() -> None:
     with Stage("BERTopic"):
         topics = BERTopic().fit(sentences, vectors)
     print(topics.get_topic_info().head())
-    if args.topics_only:
-        return
-    with Stage("Encoding with e5"):
+    with Stage(AFTER_TOPICS[0]):
         others = SentenceTransformer("intfloat/e5-small-v2", device="cpu").encode(sentences, prompt="query: ")
-    with Stage("Ridge regression"):
+    with Stage(AFTER_TOPICS[1]):
         means = pd.DataFrame(np.hstack([vectors, others])).groupby(document).mean()
         print("R²", cross_val_score(RidgeCV(np.logspace(-3, 2)), means, table["rating"][means.index]).mean())
 

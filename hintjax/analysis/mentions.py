@@ -8,7 +8,7 @@ import functools
 from typing import Any, NamedTuple
 
 import numpy as np
-from jaxtyping import Bool, Float, Int, UInt64
+from jaxtyping import Bool, Float, Int, Real, UInt64
 from scipy import sparse
 
 from hintjax.data.targets import Labels, Target
@@ -27,6 +27,7 @@ class Codes(NamedTuple):
         largest_z: The largest weight of the clause's mixture of topics.
         fit: The cosine between it and its likeliest topic.
         vectors: Its unit vector, in the space of the topics' centres. Zero where it has nothing to go by.
+            In `Mentions` it is `coarse`: whole numbers, at a quarter of the size.
         scores: The raw scores that its sentence would get as a whole document.
         tones: Its probability for each of `TONES`.
         set_aside: Whether it is nobody's opinion, as "Nothing to add" or a disclaimer is. It then has no topic.
@@ -37,7 +38,7 @@ class Codes(NamedTuple):
     chances: Float[np.ndarray, "clauses few"]
     largest_z: Float[np.ndarray, " clauses"]
     fit: Float[np.ndarray, " clauses"]
-    vectors: Float[np.ndarray, "clauses width"]
+    vectors: Real[np.ndarray, "clauses width"]
     scores: Float[np.ndarray, "clauses outputs"]
     tones: Float[np.ndarray, "clauses 3"]
     set_aside: Bool[np.ndarray, " clauses"]

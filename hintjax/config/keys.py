@@ -17,7 +17,7 @@ LIMITS = ("data.max_words", "data.max_sentences", "data.max_classes", "data.max_
 CHOICES: dict[str, tuple[str | int, ...]] = {
     "data.text_rules": (1, 2),
     "data.dates": ("dmy", "mdy", "ymd"),
-    "model.precision": ("auto", "float32", "bfloat16", "int8"),
+    "model.precision": ("auto", "float32", "bfloat16"),
     "model.mask": ("none", "vmask", "l2x", "iba"),
     "model.encoder": ("lstm", "transformer", "frozen"),
     "model.pooling": ("max", "mean"),
@@ -65,7 +65,14 @@ def from_dict(settings: Mapping[str, Any], name: str = "lstm") -> ConfigDict:
 
 def from_saved(settings: Mapping[str, Any]) -> ConfigDict:
     """A whole config as any release wrote it. Keys that are newer than it do what was done then."""
-    return update(recipe("lstm"), dict(flatten(settings)))
+    config = update(recipe("lstm"), dict(flatten(settings)))
+    config.model.precision = saved_precision(config.model.precision)
+    return config
+
+
+def saved_precision(precision: str) -> str:
+    """A model that 0.2.0 stored in int8 runs in float32, of whose vectors its own were a rounding."""
+    return "float32" if precision == "int8" else precision
 
 
 def moved_to(config: ConfigDict, name: str, changes: Mapping[str, Any]) -> ConfigDict:

@@ -2,12 +2,12 @@
 
 import numpy as np
 import scipy.sparse
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Real
 
 _BLOCK = 256
 
 
-def unit(vectors: Float[np.ndarray, "*n width"]) -> Float[np.ndarray, "*n width"]:
+def unit(vectors: Real[np.ndarray, "*n width"]) -> Float[np.ndarray, "*n width"]:
     """The vectors scaled to length one, in float32. Zero stays zero."""
     vectors = vectors.astype(np.float32, copy=False)
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)

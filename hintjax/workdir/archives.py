@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from hintjax.analysis.mentions import Codes, Mentions
-from hintjax.analysis.topics.rules import LEVELS, TopicMap
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.data.targets import Target
 from hintjax.errors import InputError
 from hintjax.files import Blob
@@ -26,15 +26,13 @@ def mentions_file(mentions: Mentions) -> Blob:
         name: getattr(mentions, name).astype(np.int32) for name in ("document", "spans", "sentence_spans", "question")
     }
     arrays["contribution"] = mentions.contribution.astype(np.float32)
-    trained = mentions.trained._replace(vectors=np.rint(mentions.trained.vectors * LEVELS).astype(np.int8))
-    arrays |= {f"trained_{name}": array for name, array in trained._asdict().items()}
+    arrays |= {f"trained_{name}": array for name, array in mentions.trained._asdict().items()}
     return packed({name: getattr(mentions, name) for name in _LISTS}, arrays)
 
 
 def stored_mentions(fields: dict[str, Any], target: Target, topic_map: TopicMap) -> Mentions:
     """From the `unpacked` file, under the edits of `topic_map`."""
     fields["contribution"] = fields["contribution"].astype(np.float64)
-    fields["trained_vectors"] = (fields["trained_vectors"] / np.float32(LEVELS)).astype(np.float16)
     if "trained_topic" in fields:
         fields = format_2.as_clauses(fields, target)
     trained = Codes(*(fields.pop(f"trained_{name}") for name in Codes._fields))

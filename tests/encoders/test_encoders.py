@@ -63,7 +63,7 @@ def test_a_vector_is_the_tapped_layers_side_by_side(encoders, folders):
     np.testing.assert_array_equal(cut.sentences(documents)[:, cut.topic_columns], vectors[:, encoders.blocks[0]])
 
 
-@pytest.mark.parametrize(("precision", "error"), [("float32", 0), ("bfloat16", 0.01), ("int8", 0.02)])
+@pytest.mark.parametrize(("precision", "error"), [("float32", 0), ("bfloat16", 0.01)])
 def test_a_vector_does_not_depend_on_its_batch(folders, precision, error):
     encoders = choose(folders[0], precision=precision)
     documents = read(encoders, [*TEXTS, LONG])

@@ -1,5 +1,6 @@
 """What a release promises. The saved models were trained on model-written, model-labelled reviews."""
 
+import dataclasses
 import json
 import pickle
 import re
@@ -18,8 +19,10 @@ from hintjax.api.read import open_model
 from hintjax.api.save import OUTPUTS
 from hintjax.cli import main
 from hintjax.config.keys import flatten
+from hintjax.encoders.frozen.choice import MANIFEST as ENCODERS
 from hintjax.encoders.frozen.group import Encoders
 from hintjax.families.trained import TrainedModel
+from hintjax.files import Blob
 from hintjax.workdir.split import own_corpus
 from hintjax.workdir.storage import save
 from tests.reviews import assert_adds_up, write_reviews
@@ -88,6 +91,19 @@ def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
         if "topics" in record:
             assert_adds_up(record)
     assert times(folder) == before
+
+
+def test_a_model_that_was_stored_in_int8_runs_in_float32(tmp_path):
+    old = open_model(HERE / "format-2" / "pretrained-rating")
+    config, manifest = old.model.config, old.model.files[ENCODERS].json() | {"precision": "int8"}
+    config.model.precision = "int8"
+    model = dataclasses.replace(old.model, config=config, files=old.model.files | {ENCODERS: Blob.of_json(manifest)})
+    save(tmp_path / "int8", dataclasses.replace(old, model=model))
+    assert read(tmp_path / "int8" / "config.json")["model"]["precision"] == "int8"
+    assert open_model(tmp_path / "int8").model.config.model.precision == "float32"
+    expected = read(HERE / "format-2" / "pretrained-rating" / "expected.json")
+    drop_label_attention(expected)
+    assert_holds(hintjax.load(tmp_path / "int8").explain([record["text"] for record in expected]), expected)
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=named)

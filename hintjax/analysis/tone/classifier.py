@@ -12,6 +12,7 @@ from hintjax.analysis.mentions import NEITHER, TONES
 from hintjax.analysis.tone.words import Words
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
+from hintjax.text.spool import Vectors
 from hintjax.text.vectors import sums_by
 
 _FIRST_C = 0.003
@@ -60,7 +61,7 @@ def fit_tone(
     written: Float[np.ndarray, "written width"],
     written_tones: Int[np.ndarray, " written"],
     listed: Words,
-    vectors: Float[np.ndarray, "clauses width"],
+    vectors: Vectors,
     clauses: Documents,
 ) -> Tone:
     """Returns a logistic regression on the written clauses, refitted as a linear discriminant of its own answers.
@@ -71,11 +72,11 @@ def fit_tone(
     """
     from sklearn.linear_model import LogisticRegression, Ridge  # slow to import
 
-    document = owners(clauses.sentence_counts)
-    sample = np.flatnonzero(document % max(-(-len(vectors) // _MOST_CLAUSES), 1) == 0)
-    vectors, document, words = vectors[sample], document[sample], listed.found_in(clauses)[sample]
+    chosen = np.arange(0, len(clauses), max(-(-len(vectors) // _MOST_CLAUSES), 1))
+    sample, clauses = vectors[clauses.sentences_of(chosen)], clauses.select(chosen)
+    document, words = owners(clauses.sentence_counts), listed.found_in(clauses)
     centre, spread = written.mean(0), written.std(0) + 1e-4
-    examples = ((np.concatenate([written, vectors]) - centre) / spread).astype(np.float32)
+    examples = ((np.concatenate([written, sample]) - centre) / spread).astype(np.float32)
     known, corpus = np.split(examples, [len(written)])
     answers = LogisticRegression(C=_FIRST_C).fit(known, written_tones).predict_proba(corpus).astype(np.float32)
     second_moment, given = examples.T @ examples / len(examples), np.eye(3, dtype=np.float32)[written_tones]

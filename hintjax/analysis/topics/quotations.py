@@ -4,6 +4,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.analysis.mentions import Mentions
+from hintjax.analysis.topics.rules import LEVELS
 from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
 from hintjax.text.vectors import unit
@@ -16,8 +17,8 @@ _FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow
 
 def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
     """The cosine between each of these sentences and their mean."""
-    vectors = mentions.trained.vectors[own].astype(np.float32)
-    return vectors @ unit(vectors.sum(0))
+    vectors = mentions.trained.vectors[own]
+    return np.einsum("cw,w->c", vectors, unit(vectors.sum(0, np.float32)) / LEVELS)  # `@` would copy them as floats
 
 
 def quotations(

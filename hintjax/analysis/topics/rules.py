@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Int8, Shaped
 from scipy import sparse
 from scipy.special import softmax
 
@@ -31,9 +31,9 @@ _BLOCK, _LEAST_CHANCE = 20_000, 0.01
 _YIELDING_FLOOR = 0.15
 
 
-def coarse(vectors: Float[np.ndarray, "n width"]) -> Float[np.ndarray, "n width"]:
-    """Unit vectors as they are stored. Rules go by these, so a stored clause and a new copy of it land alike."""
-    return (np.rint(vectors.astype(np.float32) * LEVELS) / LEVELS).astype(np.float16)
+def coarse(vectors: Shaped[np.ndarray, "n width"]) -> Int8[np.ndarray, "n width"]:
+    """Unit vectors in `LEVELS`, as they are kept. Rules go by these, so a stored clause and a new copy land alike."""
+    return vectors if vectors.dtype == np.int8 else np.rint(vectors.astype(np.float32) * LEVELS).astype(np.int8)
 
 
 def in_levels(centres: Float[np.ndarray, "topics width"]) -> list[list[int]]:

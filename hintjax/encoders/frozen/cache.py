@@ -4,33 +4,33 @@ import hashlib
 import itertools
 import logging
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Float, Int, Shaped
 
 from hintjax.files import replacing
 from hintjax.text.documents import Documents
 
 _log = logging.getLogger(__name__)
 _KEY_BYTES = 16
+_KEY = np.dtype(f"S{_KEY_BYTES}")
 _DAMAGE = (OSError, ValueError, KeyError, EOFError, NotImplementedError, RuntimeError, zipfile.BadZipFile)
 
 
-def sentence_keys(documents: Documents) -> list[bytes]:
-    """Returns a digest of each sentence's pieces and cuts, which are all that its vectors depend on."""
+def _clause_keys(documents: Documents) -> Iterator[bytes]:
+    """A digest of each clause's place, and of its sentence's pieces and cuts: all that its vector depends on."""
     assert documents.pieces is not None
-    ids, words = documents.pieces.ids.astype("<i4"), documents.clause_edges
+    ids, words = documents.pieces.ids.astype("<i4", copy=False), documents.clause_edges
     pieces = documents.pieces.starts[words]
     # Negative, so that no cut reads as a piece. The words count because they share the marks among them.
     sizes = (-1 - np.diff(np.stack([pieces, words], axis=1), axis=0)).astype("<i4")
-    keys = []
     for first, last in itertools.pairwise(documents.first_clauses.tolist()):
         cuts = sizes[first:last].tobytes() if last - first > 1 else b""
-        keys.append(_digest(ids[pieces[first] : pieces[last]].tobytes() + cuts))
-    return keys
+        yield (key := _digest(ids[pieces[first] : pieces[last]].tobytes() + cuts))
+        yield from (_digest(b"%b clause %d" % (key, number)) for number in range(1, last - first))
 
 
 def _digest(data: bytes) -> bytes:
@@ -38,20 +38,23 @@ def _digest(data: bytes) -> bytes:
 
 
 class Keyed(NamedTuple):
-    """Each clause's key. `first_of` gives each key's first clause; `first` gives each clause the first with its key."""
+    """Each clause's key, and the first clause that has it. `firsts` has that for the sorted `distinct` keys."""
 
-    keys: list[bytes]
-    first_of: dict[bytes, int]
+    keys: Shaped[np.ndarray, " clauses"]
     first: Int[np.ndarray, " clauses"]
+    distinct: Shaped[np.ndarray, " distinct"]
+    firsts: Int[np.ndarray, " distinct"]
 
     @classmethod
     def of(cls, documents: Documents) -> "Keyed":
-        keys = []
-        for key, clauses in zip(sentence_keys(documents), np.diff(documents.first_clauses).tolist(), strict=True):
-            keys += [key, *(_digest(b"%b clause %d" % (key, number)) for number in range(1, clauses))]
-        first_of: dict[bytes, int] = {}
-        first = [first_of.setdefault(key, clause) for clause, key in enumerate(keys)]
-        return cls(keys, first_of, np.array(first, np.int64))
+        keys = np.fromiter(_clause_keys(documents), _KEY)
+        distinct, firsts, number = np.unique(keys, return_index=True, return_inverse=True)
+        return cls(keys, firsts[number], distinct, firsts)
+
+    def find(self, keys: Shaped[np.ndarray, " keys"]) -> Int[np.ndarray, " keys"]:
+        """Returns the first clause that has each of these keys, or -1."""
+        place = np.minimum(np.searchsorted(self.distinct, keys), len(self.distinct) - 1)
+        return np.where(self.distinct[place] == keys, self.firsts[place], -1)
 
 
 class SentenceCache:
@@ -60,24 +63,24 @@ class SentenceCache:
     def __init__(self, folder: Path | None, identity: str) -> None:
         self._folder, self._identity = folder, identity
 
-    def held(self, rows_of: Mapping[bytes, int]) -> Iterator[tuple[Path, np.ndarray]]:
+    def held(self, keyed: Keyed) -> Iterator[tuple[Path, np.ndarray]]:
         """Each file that has some of these keys, with the row of each of its entries, or -1."""
         for path in sorted(self._folder.glob(f"{self._identity}-*.npz")) if self._folder else ():
             if (keys := _load(path, "keys")) is not None:
-                rows = np.array([rows_of.get(key.tobytes(), -1) for key in keys])
+                rows = keyed.find(keys.view(_KEY)[:, 0])
                 if (rows >= 0).any():
                     yield path, rows
 
-    def read(self, rows_of: Mapping[bytes, int]) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def read(self, keyed: Keyed) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Rows and their vectors, a file at a time."""
-        for path, rows in self.held(rows_of):
+        for path, rows in self.held(keyed):
             if (vectors := _load(path, "vectors")) is not None:
                 yield rows[rows >= 0], vectors[rows >= 0]
 
-    def write(self, keys: Sequence[bytes], vectors: Float[np.ndarray, "clauses width"]) -> None:
+    def write(self, keys: Shaped[np.ndarray, " clauses"], vectors: Float[np.ndarray, "clauses width"]) -> None:
         if self._folder is None:
             return
-        joined = b"".join(keys)
+        joined = keys.tobytes()
         path = self._folder / f"{self._identity}-{hashlib.sha256(joined).hexdigest()[:16]}.npz"
         try:
             with replacing(path) as temporary, temporary.open("wb") as file:

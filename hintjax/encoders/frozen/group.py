@@ -15,6 +15,7 @@ from jax.experimental import multihost_utils
 from jaxtyping import Bool, Float, Int
 from ml_collections import ConfigDict
 
+from hintjax.config.keys import saved_precision
 from hintjax.encoders.frozen.cache import Keyed, SentenceCache
 from hintjax.encoders.frozen.choice import MANIFEST, TOKENIZER, Manifest, choose_files
 from hintjax.encoders.frozen.gradients import integrated_gradients
@@ -25,11 +26,12 @@ from hintjax.files import Blob
 from hintjax.progress import Bar
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import ranges
+from hintjax.text.spool import Vectors
 from hintjax.training.compute.devices import from_writer, is_writer
 
 _ROUND_PIECES = 50_000  # for each host: packed together, and then written to the cache
 _TRIAL_PIECES = 2_000
-_COPIED_ROWS = 8_192
+_COPIED_ROWS = 2_048
 _STAGE, _UNIT = "Encoding the sentences", "word pieces"
 
 
@@ -57,7 +59,7 @@ class Encoders:
     def __init__(self, files: dict[str, Blob]) -> None:
         self.files = files
         self.manifest: Manifest = files[MANIFEST].json()
-        precision = self.manifest["precision"]
+        precision = saved_precision(self.manifest["precision"])
         self._encoders = [FrozenEncoder(record, files, precision) for record in self.manifest["encoders"]]
         self.positions = min(each.positions - len(each.record["prefix_ids"]) for each in self._encoders)
         self.blocks = _side_by_side([each.settings.width for each in self._encoders for _ in each.record["layers"]])
@@ -100,21 +102,26 @@ class Encoders:
         return self.files[TOKENIZER].text()
 
     def clauses(self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False) -> Clauses:
-        """Each clause's mean state, and its share of its sentence.
+        """Returns each clause's mean state, as `fill` makes it, and its share of its sentence."""
+        vectors = np.zeros((len(documents.clause_lengths), self.width), np.float32)
+        self.fill(vectors, documents, cache, across_hosts=across_hosts)
+        return Clauses(vectors, self.clause_shares(documents))
+
+    def fill(self, vectors: Vectors, documents: Documents, cache: Path | None, *, across_hosts: bool) -> None:
+        """Writes each clause's mean state into `vectors`, with few of them in memory at a time.
 
         Args:
             cache: A folder that keeps each vector from the moment that it is made.
             across_hosts: Share the work. Every host must make the same call, and gets the whole result. Only host 0
                 uses its cache.
         """
-        vectors = np.zeros((len(documents.clause_lengths), self.width), np.float32)
         if not len(vectors):
-            return Clauses(vectors, self.word_shares(documents))
+            return
         shared = across_hosts and jax.process_count() > 1
         keyed, store = Keyed.of(documents), SentenceCache(cache if is_writer() or not shared else None, self.identity)
         is_first = keyed.first == np.arange(len(vectors))
         cached = np.zeros(len(vectors), bool)
-        for rows, found in store.read(keyed.first_of):
+        for rows, found in store.read(keyed):
             vectors[rows], cached[rows] = found, True
         if shared:
             cached = self._share_cached(keyed, cached, vectors)
@@ -128,11 +135,14 @@ class Encoders:
                 by_host = [ranges(firsts[each], firsts[each + 1] - firsts[each]) for each in taken]
                 rows = np.concatenate(by_host)
                 vectors[rows] = _gathered(own, list(map(len, by_host))) if shared else own
-                store.write([keyed.keys[row] for row in rows], vectors[rows])
+                store.write(keyed.keys[rows], vectors[rows])
         for rows in _slices(np.flatnonzero(~is_first)):
             vectors[rows] = vectors[keyed.first[rows]]
+
+    def clause_shares(self, documents: Documents) -> Float[np.ndarray, "clauses blocks"]:
+        """Returns the sum of each clause's `word_shares`."""
         sums = np.add.reduceat(self.word_shares(documents), documents.clause_edges[:-1], dtype=np.float64)
-        return Clauses(vectors, sums.astype(np.float32))
+        return sums.astype(np.float32)
 
     def sentences(
         self, documents: Documents, cache: Path | None = None, *, across_hosts: bool = False
@@ -185,7 +195,7 @@ class Encoders:
             return 0.0
         keyed, sizes = Keyed.of(documents), piece_counts(documents)
         wanted = keyed.first == np.arange(len(keyed.keys))
-        for _, rows in SentenceCache(cache, self.identity).held(keyed.first_of):
+        for _, rows in SentenceCache(cache, self.identity).held(keyed):
             wanted[rows[rows >= 0]] = False
         if not wanted.any():
             return 0.0
@@ -209,10 +219,10 @@ class Encoders:
         return vectors
 
     def _share_cached(
-        self, keyed: Keyed, cached: Bool[np.ndarray, " clauses"], vectors: Float[np.ndarray, "clauses width"]
+        self, keyed: Keyed, cached: Bool[np.ndarray, " clauses"], vectors: Vectors
     ) -> Bool[np.ndarray, " clauses"]:
         """Gives every host the rows of `vectors` that host 0 found in its cache, and says which they are."""
-        digest = hashlib.sha256(self.identity.encode() + b"".join(keyed.keys)).digest()
+        digest = hashlib.sha256(self.identity.encode() + keyed.keys.tobytes()).digest()
         digests = np.asarray(multihost_utils.process_allgather(np.frombuffer(digest, np.int32)))
         if (digests != digests[0]).any():
             raise InputError(

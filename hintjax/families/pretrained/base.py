@@ -145,7 +145,7 @@ class FrozenFamily(Family):
     def _by_ngram(self, documents: Documents) -> Float[np.ndarray, "words outputs"]:
         if "ngrams" not in self.constants:
             return np.zeros((len(documents.tokens), len(self.target.names)), np.float32)
-        return Ngrams(**self.constants["ngrams"]).terms(documents).word_scores(self.constants["head"]["ngram_weights"])
+        return Ngrams(**self.constants["ngrams"]).word_scores(documents, self.constants["head"]["ngram_weights"])
 
     def _topic_attention(
         self, documents: Documents, word_vectors: Float[np.ndarray, "words width"], codes: Codes

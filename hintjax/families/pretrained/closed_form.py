@@ -18,6 +18,7 @@ from hintjax.families.pretrained.blend import Blend, Blended
 from hintjax.families.pretrained.ngrams import Terms
 from hintjax.families.pretrained.ridge import dense_ridge, sparse_ridge
 from hintjax.progress import Bar
+from hintjax.text.spool import Spool
 from hintjax.training.folds import Folds, deal
 from hintjax.training.labels import class_weights, document_weights
 
@@ -40,7 +41,7 @@ class Head(NamedTuple):
 class Rows(NamedTuple):
     """The labelled documents. Those with one number in `copies` have the same words, and are left out together."""
 
-    vectors: Float[np.ndarray, "rows width"]
+    vectors: Spool
     terms: Terms | None
     labels: Labels
     copies: Int[np.ndarray, " rows"]
@@ -68,7 +69,7 @@ class ClosedForm:
     ) -> None:
         self._rows, self._target, self._views, self._priors, self._config = rows, target, views, priors, config
         _, self._first, self._text = np.unique(rows.copies, return_index=True, return_inverse=True)
-        self._vectors = rows.vectors[self._first].astype(np.float64)
+        self._vectors = rows.vectors.only(self._first)
         self._fold = deal(np.arange(len(self._first)), config.seed)
         self.folds = int(self._fold.max()) + 1
         self._by_ngrams = Folds(self._fold, len(target.names), self._ngram_scores)
@@ -125,14 +126,14 @@ class ClosedForm:
         return wanted, importance
 
     def _dense(self, view: slice, wanted: np.ndarray, importance: np.ndarray, blend: Blend) -> _Path:
-        inside, weights = importance > 0, np.zeros((self._vectors.shape[1], wanted.shape[1]))
+        inside, weights = importance > 0, np.zeros((self._vectors.width, wanted.shape[1]))
         if inside.sum() < 2:
             return _Path(weights, np.zeros(wanted.shape[1]), np.zeros_like(wanted))
         weights[view], bias, left_out = dense_ridge(
-            self._vectors[inside, view], wanted[inside], importance[inside], blend.loss_alone
+            self._vectors.only(np.flatnonzero(inside), view), wanted[inside], importance[inside], blend.loss_alone
         )
-        scores = self._vectors @ weights + bias
-        scores[inside] = left_out
+        scores = np.zeros_like(wanted)
+        scores[inside], scores[~inside] = left_out, self._vectors.only(np.flatnonzero(~inside)) @ weights + bias
         return _Path(weights, bias, scores)
 
     @functools.cached_property

@@ -73,5 +73,5 @@ def unseen_scores(
     """Each document's, by the copy that lacks its fold alone. One that no copy learns from has the fold -1."""
     found = np.zeros((len(fold), params["bias"].shape[-1]))
     for number in np.unique(fold).tolist():
-        found[fold == number] = Nodes.of(params, number + 1).scores(read.select(np.flatnonzero(fold == number)))
+        found[fold == number] = Nodes.of(params, number + 1).scores(read.only(np.flatnonzero(fold == number)))
     return found

@@ -33,6 +33,7 @@ from hintjax.model.losses import TOPIC_TERMS
 from hintjax.progress import Stage
 from hintjax.text.documents import Documents
 from hintjax.text.ragged import owners
+from hintjax.text.spool import Spool
 from hintjax.text.vectors import sums_by
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices
@@ -92,7 +93,7 @@ class PretrainedFamily(FrozenFamily):
 
         def conclude(params: Any) -> Any:
             nonlocal begun
-            folds = copies.folds(lambda copy, rows: Nodes.of(params, copy).scores(copies.read.select(rows)))
+            folds = copies.folds(lambda copy, rows: Nodes.of(params, copy).scores(copies.read.only(rows)))
             begun = start.with_nodes(begun, features, model.target, folds, Nodes.of(params).bias)
             return model.constants | begun.constants
 
@@ -126,12 +127,11 @@ class PretrainedFamily(FrozenFamily):
         config, target, documents, dev = self.config, self.target, features.documents, features.parts["dev"]
         rows, lacking, fold = taught_rows(features, target), self.constants["lacking"], np.full(len(documents), -1)
         fold[rows] = deal(documents.select(rows).copies(), config.seed) % lacking.shape[1]
-        clauses = self.vectors.of(documents)
-        read = self._read(documents, clauses, self._placed(documents, clauses)[1])
-        copies = Copies(read.select(rows), features.labels[rows], fold[rows], lacking, target, config)
+        read = self._read_all(documents)
+        copies = Copies(read.only(rows), features.labels[rows], fold[rows], lacking, target, config)
 
         def dev_logits(variables: Any, own: np.ndarray) -> np.ndarray:
-            return unseen_scores(devices.to_host(variables["params"]), read.select(dev[own]), fold[dev[own]])
+            return unseen_scores(devices.to_host(variables["params"]), read.only(dev[own]), fold[dev[own]])
 
         shares, alike = shares or jax.device_count(), np.ones(len(target.names), np.float32)
         task = Task(
@@ -189,9 +189,10 @@ class PretrainedFamily(FrozenFamily):
             codes._replace(scores=alone.astype(np.float32)), reads, slopes.astype(np.float32), evenly.astype(np.float32)
         )
 
-    def codes(self, documents: Documents, clauses: Clauses) -> Codes:
-        """Each clause's topics and tone. No label has a part in them: the nodes' tone is the predictor's own."""
-        return self._codes(documents, clauses, *self._placed(documents, clauses))
+    def tones(self, documents: Documents, clauses: Clauses) -> Float[np.ndarray, "clauses 3"]:
+        """Returns each clause's tone. No label has a part in it: the nodes' tone is the predictor's own."""
+        vectors = clauses.vectors[:, self.vectors.encoders.tone_columns]
+        return Tone(**self.constants["tone"]).probabilities(vectors, documents.by_clause()).astype(np.float16)
 
     def _placed(self, documents: Documents, clauses: Clauses) -> tuple[np.ndarray, np.ndarray]:
         return self.found.space.place(clauses.vectors[:, self.vectors.encoders.topic_columns], documents)
@@ -202,14 +203,23 @@ class PretrainedFamily(FrozenFamily):
         vectors, starts = clauses.vectors[:, self.vectors.encoders.tone_columns], documents.by_clause().document_starts
         return Reading(**self.constants["reading"]).read(vectors, mixture, starts)
 
+    def _read_all(self, documents: Documents) -> ReadClauses:
+        """Of a whole corpus, whose states stay on disk."""
+        starts, others = documents.by_clause().document_starts, []
+        states = Spool(int(starts[-1]), len(self.constants["reading"]["bias"]) - 3)
+        for numbers, piece, clauses in self.vectors.in_pieces(documents):
+            read = self._read(piece, clauses, self._placed(piece, clauses)[1])
+            states[starts[numbers[0]] : starts[numbers[-1] + 1]] = read.states[:]
+            others.append((read.tones, read.log_mixture))
+        tones, log_mixture = map(np.concatenate, zip(*others, strict=True))
+        return ReadClauses(states, tones, log_mixture, starts)
+
     def _codes(self, documents: Documents, clauses: Clauses, vectors: np.ndarray, probabilities: np.ndarray) -> Codes:
-        encoders, by_clause = self.vectors.encoders, documents.by_clause()
         leaves = np.argsort(-probabilities, kind="stable")[:, :_LIKELIEST]
         likeliest, chances = (
             self.found.leaf_ids[leaves],
             np.take_along_axis(probabilities, leaves, -1).astype(np.float16),
         )
-        tones = Tone(**self.constants["tone"]).probabilities(clauses.vectors[:, encoders.tone_columns], by_clause)
         return Codes(
             likeliest=np.where(chances > 0, likeliest, NO_TOPIC).astype(np.int16),
             chances=chances,
@@ -217,7 +227,7 @@ class PretrainedFamily(FrozenFamily):
             fit=np.sum(self.found.topic_map.trained[likeliest[:, 0]] * vectors, -1),
             vectors=vectors,
             scores=np.zeros((len(vectors), len(self.target.names)), np.float32),
-            tones=tones.astype(np.float16),
+            tones=self.tones(documents, clauses),
             set_aside=np.zeros(len(vectors), bool),
             key=np.zeros(len(vectors), np.uint64),
         )

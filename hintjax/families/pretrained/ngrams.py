@@ -31,7 +31,7 @@ class Ngrams(NamedTuple):
     def of(cls, documents: Documents, most: int) -> "Ngrams":
         """The `most` commonest of the features that two documents or more have."""
         found = _Occurrences(documents)
-        holding = np.bincount(found.counts.indices, minlength=found.counts.shape[1])
+        holding = found.counts.sign().sum(0, np.int64)
         keys, feature = np.unique(found.keys, return_inverse=True)
         holding = np.minimum(np.bincount(feature, holding[found.key_term], len(keys)), len(documents))
         kept = np.sort(np.argsort(-holding, kind="stable")[: min(most, np.count_nonzero(holding > 1))])
@@ -40,41 +40,46 @@ class Ngrams(NamedTuple):
         return cls(np.append(keys[kept], _KEYS - 1).astype(np.int32), np.append(idf, 0).astype(np.float32))
 
     def terms(self, documents: Documents) -> "Terms":
+        return self._terms(_Occurrences(documents))
+
+    def word_scores(
+        self, documents: Documents, weights: Float[np.ndarray, "features outputs"]
+    ) -> Float[np.ndarray, "words outputs"]:
+        """A term's part of the scores is shared equally among its occurrences, and a pair's between its words."""
         found = _Occurrences(documents)
+        if not found.words:
+            return np.zeros((0, weights.shape[1]), np.float32)
+        terms = self._terms(found)
+        share = terms.by_document[found.document, found.term] / found.counts[found.document, found.term]
+        parts = share[:, None] * (terms.features @ weights)[found.term]
+        scores, halves = parts[: found.words], parts[found.words :] / 2
+        scores[found.pair_starts] += halves
+        scores[found.pair_starts + 1] += halves
+        return scores
+
+    def _terms(self, found: "_Occurrences") -> "Terms":
         place = np.searchsorted(self.keys, found.keys)
         known = self.keys[place] == found.keys
         values = (found.key_weight * self.idf[place])[known]
         shape = (found.counts.shape[1], len(self.keys))
         features = scipy.sparse.csr_array((values, (found.key_term[known], place[known])), shape, np.float32)
 
-        counts, document = found.counts, owners(np.diff(found.counts.indptr))
-        damped = 1 + np.log(counts.data)
-        sizes = features.power(2).sum(1)[counts.indices] * damped**2
-        lengths = np.sqrt(np.maximum(np.bincount(document, sizes, len(documents)), 1))
-        values = (damped / lengths[document]).astype(np.float32)
+        counts = found.counts
+        values = 1 + np.log(counts.data)
+        sizes = scipy.sparse.csr_array((values**2, counts.indices, counts.indptr), counts.shape) @ features.power(
+            2
+        ).sum(1)
+        values /= np.repeat(np.sqrt(np.maximum(sizes, 1)), np.diff(counts.indptr))
         by_document = scipy.sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
-        return Terms(by_document, features, found)
+        return Terms(by_document, features)
 
 
 class Terms(NamedTuple):
     by_document: scipy.sparse.csr_array
     features: scipy.sparse.csr_array
-    occurrences: "_Occurrences"
 
     def scores(self, weights: Float[np.ndarray, "features outputs"]) -> Float[np.ndarray, "documents outputs"]:
         return self.by_document @ (self.features @ weights)
-
-    def word_scores(self, weights: Float[np.ndarray, "features outputs"]) -> Float[np.ndarray, "words outputs"]:
-        """A term's part of the scores is shared equally among its occurrences, and a pair's between its words."""
-        found = self.occurrences
-        if not found.words:
-            return np.zeros((0, weights.shape[1]), np.float32)
-        share = self.by_document[found.document, found.term] / found.counts[found.document, found.term]
-        parts = share[:, None] * (self.features @ weights)[found.term]
-        scores, halves = parts[: found.words], parts[found.words :] / 2
-        scores[found.pair_starts] += halves
-        scores[found.pair_starts + 1] += halves
-        return scores
 
 
 class _Occurrences:
@@ -83,16 +88,18 @@ class _Occurrences:
     def __init__(self, documents: Documents) -> None:
         assert documents.forms is not None
         numbers: dict[str, int] = {}
-        form = np.array([numbers.setdefault(word, len(numbers)) for word in documents.forms.tolist()], np.int64)
+        form = np.fromiter((numbers.setdefault(word, len(numbers)) for word in documents.forms), np.int32)
         own = np.array([_key(word) for word in numbers], np.int64)
         self.words = len(form)
-        self.pair_starts = np.delete(np.arange(self.words), documents.sentence_starts[1:] - 1)
-        pair_keys = (own[form[self.pair_starts]] * 1_000_003 + own[form[self.pair_starts + 1]] + 1) % (_KEYS - 1)
-        pairs, pair = np.unique(pair_keys, return_inverse=True)
+        self.pair_starts = np.delete(np.arange(self.words, dtype=np.int32), documents.sentence_starts[1:] - 1)
+        pair_keys = own[form[self.pair_starts]] * 1_000_003
+        pair_keys += own[form[self.pair_starts + 1]] + 1
+        pair_keys = (pair_keys % (_KEYS - 1)).astype(np.int32)
+        pairs = np.unique(pair_keys)
 
-        document = owners(documents.word_counts)
-        self.document = np.concatenate([document, document[self.pair_starts]], dtype=np.int32)
-        self.term = np.concatenate([form, len(own) + pair], dtype=np.int32)
+        document = np.repeat(np.arange(len(documents), dtype=np.int32), documents.word_counts)
+        self.document = np.concatenate([document, document[self.pair_starts]])
+        self.term = np.concatenate([form, len(own) + np.searchsorted(pairs, pair_keys)], dtype=np.int32)
         ones, terms = np.ones(len(self.term), np.float32), len(own) + len(pairs)
         self.counts = scipy.sparse.csr_array((ones, (self.document, self.term)), (len(documents), terms))
 

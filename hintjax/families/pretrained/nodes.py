@@ -13,10 +13,11 @@ from hintjax.analysis.tone import Tone
 from hintjax.model.batching.clauses import ReadClauses
 from hintjax.model.frozen.nodes import CONTEXT, DAMPING, EMPHASIS_BIAS, MOST_EMPHASIS, SUREST, paced
 from hintjax.text.ragged import owners
+from hintjax.text.spool import Vectors
 from hintjax.text.vectors import sums_by
 
 _UNITS = 128
-_SAMPLE_CLAUSES = 20_000
+_SAMPLE_CLAUSES, _CLAUSES_AT_ONCE = 20_000, 10_000
 _TONE_SPREAD, _TONE_MEANS = 3.5, (0.0, 0.0, -3.0)  # of the logits: a prediction gains where most clauses take a side
 _LEAST_TONE_SPREAD = 0.1  # or the rounding in a corpus of one text would be magnified
 _LEAST_SPREAD = 0.3  # of the median
@@ -30,7 +31,7 @@ class Reading(NamedTuple):
     bias: Float[np.ndarray, " columns"]
 
     @classmethod
-    def of(cls, vectors: Float[np.ndarray, "clauses width"], tone: Tone) -> "Reading":
+    def of(cls, vectors: Vectors, tone: Tone) -> "Reading":
         """The states are the principal components of these clauses, standardised.
 
         The tones' logits are standardised too, since the reported tone's scale and prior are set for the costs' sake.
@@ -112,7 +113,10 @@ class Nodes(NamedTuple):
         return reading.weights @ np.vstack([np.hstack([self.tone, self.emphasis]), np.eye(3, 4)])
 
     def scores(self, read: ReadClauses) -> Float[np.ndarray, "documents outputs"]:
-        return np.tensordot(-np.expm1(-self._hazards(read)[2]), self.head, 2) + self.bias
+        documents = np.arange(len(read.counts))
+        pieces = map(read.only, np.array_split(documents, len(read.tones) // _CLAUSES_AT_ONCE + 1))
+        by_piece = [np.tensordot(-np.expm1(-self._hazards(piece)[2]), self.head, 2) for piece in pieces]
+        return np.concatenate(by_piece) + self.bias
 
     def shares(self, read: ReadClauses) -> Shares:
         """A node is 1 - exp(-H), where H is a sum over clauses. Each has the share of the node that it has of H."""
@@ -123,9 +127,10 @@ class Nodes(NamedTuple):
     def _hazards(self, read: ReadClauses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The logits; -emphasis x log(1 - z x tone) by clause, tone and topic; and its sums by document."""
         document, documents = owners(read.counts), len(read.counts)
-        alone, counts = read.tones + read.states @ self.tone + self.tone_bias, read.counts[document, None]
+        states = read.states[:]
+        alone, counts = read.tones + states @ self.tone + self.tone_bias, read.counts[document, None]
         logits = alone + CONTEXT * (sums_by(document, alone, documents)[document] - alone) / counts
-        logits = np.hstack([logits, read.states @ self.emphasis + EMPHASIS_BIAS])
+        logits = np.hstack([logits, states @ self.emphasis + EMPHASIS_BIAS])
         tones, emphasis = _squashed(logits)
         mixture = softmax(self.sharpness * read.log_mixture + self.topic_bias, 1)
         said = (SUREST * counts**-DAMPING * tones[:, :2])[:, :, None] * mixture[:, None]

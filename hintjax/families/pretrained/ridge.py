@@ -7,13 +7,15 @@ import scipy.sparse
 import scipy.sparse.linalg
 from jaxtyping import Float
 
+from hintjax.text.spool import Spool
+
 _PENALTIES = np.logspace(-2, 1.5, 12)  # for rows of about unit length
 _SPARSE_PENALTY = 0.7
 _OUTPUTS_AT_ONCE = 64
 
 
 def dense_ridge(
-    inputs: Float[np.ndarray, "rows inputs"],
+    inputs: Spool,
     wanted: Float[np.ndarray, "rows outputs"],
     importance: Float[np.ndarray, " rows"],
     loss: Callable[[Float[np.ndarray, "rows outputs"]], float],
@@ -22,23 +24,36 @@ def dense_ridge(
 
     Scores are measured from the mean label of the rows that were fitted. Leaving a row out moves that mean against
     the row, so a score that included it would give the row's own label away.
+
+    This is scikit-learn's `RidgeCV`, which the tests hold it to, without its four copies of the inputs in memory.
     """
-    from sklearn.linear_model import RidgeCV  # slow to import
+    centre = sum(importance[rows] @ block for rows, block in inputs.blocks()) / importance.sum()
+    residual = wanted - np.average(wanted, axis=0, weights=importance)
+    variances, directions = _principal(inputs, centre, importance)
+    shrinking = 1 / (variances + _PENALTIES[:, None] * (variances.sum() / len(inputs) or 1))
+    moments = sum((block - centre).T @ (importance[rows, None] * residual[rows]) for rows, block in inputs.blocks())
+    slopes = shrinking[:, :, None] * (directions.T @ moments)
+    scores = np.empty((len(_PENALTIES), *wanted.shape))
+    for rows, block in inputs.blocks():
+        along, own = (block - centre) @ directions, importance[rows, None] / importance.sum()
+        leverage = own + importance[rows, None] * (shrinking @ (along**2).T)[:, :, None]
+        scores[:, rows] = residual[rows] / (1 - own) - (residual[rows] - along @ slopes) / (1 - leverage)
+    best = np.argmin(list(map(loss, scores)))
+    weights = directions @ slopes[best]
+    return weights, -centre @ weights, scores[best]
 
-    centre = np.average(inputs, axis=0, weights=importance)
-    others = (importance.sum() - importance)[:, None]
-    mean_of_others = (importance @ wanted - importance[:, None] * wanted) / others
-    found = []
 
-    def judge(model: RidgeCV, predicted: np.ndarray, labels: np.ndarray, **weights: np.ndarray) -> float:
-        scores = predicted.reshape(wanted.shape) - mean_of_others
-        found.append((loss(scores), scores))
-        return -found[-1][0]
-
-    length = np.mean(importance * np.sum((inputs - centre) ** 2, 1)) or 1
-    ridge = RidgeCV(_PENALTIES * length, scoring=judge, gcv_mode="svd").fit(inputs, wanted, importance)
-    weights = ridge.coef_.reshape(wanted.shape[1], -1).T
-    return weights, -centre @ weights, min(found, key=lambda pair: pair[0])[1]
+def _principal(
+    inputs: Spool, centre: Float[np.ndarray, " inputs"], importance: Float[np.ndarray, " rows"]
+) -> tuple[Float[np.ndarray, " axes"], Float[np.ndarray, "inputs axes"]]:
+    """The eigenvalues and eigenvectors of the inputs' weighted scatter, by whichever way is shorter."""
+    roots = np.sqrt(importance)[:, None]
+    if 2 * len(inputs) < inputs.width:
+        _, singular, directions = np.linalg.svd(roots * (inputs[:] - centre), full_matrices=False)
+        return singular**2, directions.T
+    weighted = (roots[rows] * (block - centre) for rows, block in inputs.blocks())
+    variances, directions = np.linalg.eigh(sum(block.T @ block for block in weighted))
+    return np.maximum(variances, 0), directions
 
 
 def sparse_ridge(

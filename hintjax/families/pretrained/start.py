@@ -15,7 +15,7 @@ from hintjax.analysis.tone import fit_tone, listed_words, written_clauses
 from hintjax.analysis.topics.find.library import LIBRARY
 from hintjax.analysis.topics.find.topics import Found, find_topics, kept_topics
 from hintjax.data.targets import Target
-from hintjax.encoders.frozen.vectors import weighted_sums
+from hintjax.encoders.frozen.vectors import ClauseVectors, weighted_sums
 from hintjax.encoders.frozen.written import embed, shipped_for_tone, shipped_for_topics
 from hintjax.encoders.languages import identify
 from hintjax.families.features import Features
@@ -28,6 +28,7 @@ from hintjax.model.frozen.nodes import shapes
 from hintjax.text.documents import Documents
 from hintjax.text.function_words import topic_word_mask
 from hintjax.text.ragged import owners
+from hintjax.text.spool import Spool
 from hintjax.text.vectors import unit
 from hintjax.text.vocabulary import UNKNOWN
 from hintjax.training.compute import devices
@@ -57,16 +58,17 @@ def first_variables(family: Any, features: Features, start: Start, notes: Notes)
     learned = features.documents.select(np.arange(features.learned)).by_clause()
     is_opinion = ~(notes.set_aside | notes.says_nothing)[: learned.document_starts[-1]]
     is_opinion |= not is_opinion.any()
-    learned, vectors = learned.keep_sentences(is_opinion), family.vectors.of(features.documents).vectors
-    clauses, english = np.flatnonzero(is_opinion), identify([row.text for row in features.rows]).english
+    learned = learned.keep_sentences(is_opinion)
+    vectors = family.vectors.of_corpus(features.documents).only(np.flatnonzero(is_opinion))
+    english = identify([row.text for row in features.rows]).english
     texts, tones = written_clauses(multilingual=not english)
     written = shipped_for_tone(encoders, texts)
     listed = listed_words(family.vocabulary.words, english)
-    tone = fit_tone(written, tones, listed, vectors[clauses, encoders.tone_columns], learned)
-    reading = Reading.of(vectors[clauses, encoders.tone_columns], tone)
-    found = _find_topics(family, features, learned, vectors[clauses, encoders.topic_columns], english)
+    tone = fit_tone(written, tones, listed, vectors.only(columns=encoders.tone_columns), learned)
+    reading = Reading.of(vectors.only(columns=encoders.tone_columns), tone)
+    found = _find_topics(family, features, learned, vectors.only(columns=encoders.topic_columns), english)
     sample = learned.sample_indices(_SAMPLE_WORDS, family.config.seed)
-    vectors = vectors[clauses[learned.sentences_of(sample)]]
+    vectors = vectors[learned.sentences_of(sample)]
     leaves = found.space.place(vectors[:, encoders.topic_columns], learned.select(sample))[1]
     ids = np.arange(len(found.topic_map.trained))[:, None]
     members = ((found.leaf_ids == ids) | (found.parent == ids)) @ leaves.T
@@ -128,7 +130,8 @@ def with_good_end(family: Any, features: Features, target: Target, notes: Notes)
     if family.config.data.order or target.kind == "nps":
         return target
     documents = features.documents
-    tones = notes.lent(family.codes(documents, family.vectors.of(documents)).tones)
+    pieces = family.vectors.in_pieces(documents)
+    tones = notes.lent(np.concatenate([family.tones(piece, clauses) for _, piece, clauses in pieces]))
     by_document = document_tones(tones, owners(documents.by_clause().sentence_counts), len(documents))
     return ordered_by_tone(target, features.labels, by_document)
 
@@ -136,13 +139,8 @@ def with_good_end(family: Any, features: Features, target: Target, notes: Notes)
 def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
     """Fits the head to every labelled row that the model learns from."""
     config, target, documents, encoders = family.config, family.target, features.documents, family.vectors.encoders
-    pooled = weighted_sums(documents, encoders.sum_clauses(documents, family.vectors.of_corpus(documents, cache)))
-    has_words = documents.sentence_counts > 0
-    known = pooled[: features.learned][has_words[: features.learned]]
-    centre, spread = known.mean(0), known.std(0)
-    for block in encoders.blocks:
-        spread[block] = np.maximum(spread[block], _LEAST_SPREAD * np.median(spread[block]) + 1e-4)
-    pooled = (pooled - centre) / spread * has_words[:, None]
+    family.vectors.of_corpus(documents, cache)
+    pooled, centre, spread = _pooled(family.vectors, documents, features.learned)
     constants: dict[str, Any] = {"centre": centre, "spread": spread}
     if not target.names:
         nothing = {"weights": np.zeros((encoders.width, 0), np.float32), "bias": np.zeros(0, np.float32)}
@@ -151,7 +149,7 @@ def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
     own = taught_rows(features, target)
     seen, labels = features.chosen(own)
     ngrams = Ngrams.of(seen, min(_NGRAM_WEIGHTS // len(target.names), _MOST_NGRAMS)) if config.model.ngrams else None
-    rows = Rows(pooled[own], ngrams and ngrams.terms(seen), labels, seen.copies())
+    rows = Rows(pooled.only(own), ngrams and ngrams.terms(seen), labels, seen.copies())
     topics = encoders.topic_columns
     views = [slice(0, encoders.width), *([slice(0, topics.start), topics] if topics.start else [])]
     solver = ClosedForm(rows, target, views, _name_paths(family, spread), config)
@@ -167,6 +165,26 @@ def closed_form(family: Any, features: Features, cache: Path | None) -> Start:
     return Start(constants, _from_writer(scores), solver)
 
 
+def _pooled(
+    vectors: ClauseVectors, documents: Documents, learned: int
+) -> tuple[Spool, Float[np.ndarray, " width"], Float[np.ndarray, " width"]]:
+    """Each document's standardised vector, and the centre and the spread of the first `learned` that have words."""
+    from sklearn.preprocessing import StandardScaler  # slow to import
+
+    encoders, has_words = vectors.encoders, documents.sentence_counts > 0
+    pooled, scaler = Spool(len(documents), encoders.width), StandardScaler()
+    for numbers, piece, clauses in vectors.in_pieces(documents):
+        pooled[numbers] = weighted_sums(piece, encoders.sum_clauses(piece, clauses))
+    for _, block in pooled.only(np.flatnonzero(has_words[:learned])).blocks():
+        scaler.partial_fit(block)
+    centre, spread = scaler.mean_.astype(np.float32), np.sqrt(scaler.var_).astype(np.float32)
+    for own in encoders.blocks:
+        spread[own] = np.maximum(spread[own], _LEAST_SPREAD * np.median(spread[own]) + 1e-4)
+    for rows, block in pooled.blocks():
+        pooled[rows] = (block - centre) / spread * has_words[rows, None]
+    return pooled, centre, spread
+
+
 def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[np.ndarray, "width outputs"]]:
     """For the last two blocks, the weights that measure a text's likeness to each name. Numbers say nothing."""
     names = [re.sub(r"[_\W]+", " ", name).strip() for name in family.target.names]
@@ -180,7 +198,7 @@ def _name_paths(family: Any, spread: Float[np.ndarray, " width"]) -> list[Float[
     return paths
 
 
-def _find_topics(family: Any, features: Features, learned: Documents, vectors: np.ndarray, english: bool) -> Found:
+def _find_topics(family: Any, features: Features, learned: Documents, vectors: Spool, english: bool) -> Found:
     config, encoders, rows = family.config, family.vectors.encoders, features.rows[: features.learned]
     texts, count = [row.text for row in rows], config.model.topics
     if KEPT_TOPICS in family.files:

@@ -9,7 +9,8 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.model.batching.packing import pad, power_of_two, stack
-from hintjax.text.ragged import owners, ranges
+from hintjax.text.ragged import owners, ranges, starts_of
+from hintjax.text.spool import Spool
 
 _ROUND_TO = 64  # clauses, so that like tables share a compiled step
 
@@ -57,7 +58,7 @@ class ReadClauses(NamedTuple):
         starts: Where each document's clauses start, and where the last one's end.
     """
 
-    states: Float[np.ndarray, "clauses units"]
+    states: Float[np.ndarray, "clauses units"] | Spool
     tones: Float[np.ndarray, "clauses 3"]
     log_mixture: Float[np.ndarray, "clauses topics"]
     starts: Int[np.ndarray, " bounds"]
@@ -66,15 +67,17 @@ class ReadClauses(NamedTuple):
     def counts(self) -> Int[np.ndarray, " documents"]:
         return np.diff(self.starts)
 
-    def select(self, chosen: Int[np.ndarray, " chosen"]) -> "ReadClauses":
+    def only(self, chosen: Int[np.ndarray, " chosen"]) -> "ReadClauses":
+        """Returns these documents. States that are on disk stay there."""
         counts = self.starts[chosen + 1] - self.starts[chosen]
         own = ranges(self.starts[chosen], counts)
-        return ReadClauses(self.states[own], self.tones[own], self.log_mixture[own], np.append(0, np.cumsum(counts)))
+        states = self.states.only(own) if isinstance(self.states, Spool) else self.states[own]
+        return ReadClauses(states, self.tones[own], self.log_mixture[own], starts_of(counts))
 
     def batch(self, lessons: Lessons, room: int) -> ClauseBatch:
         """Padded to `room` clauses, and to the documents of `lessons`. Its own labels are the first copy's."""
         document = pad(owners(self.counts), room, lessons.labels.shape[1])
-        states, tones, log_mixture = (pad(field, room) for field in self[:3])
+        states, tones, log_mixture = (pad(field[:], room) for field in self[:3])
         targets, taught = None if lessons.targets is None else lessons.targets[0], np.asarray(lessons.taught[0])
         return ClauseBatch(states, tones, log_mixture, document, lessons.labels[0], targets, taught, lessons)
 
@@ -106,4 +109,4 @@ class ClauseBatches:
         need = max(int(self._counts[share].sum()) for share in shares)
         room = self._usual * power_of_two(max(math.ceil(need / self._usual), 1))
         own = shares if devices is None else [shares[device] for device in devices]
-        return stack([self._read.select(share).batch(self._lessons(share, self._seats), room) for share in own])
+        return stack([self._read.only(share).batch(self._lessons(share, self._seats), room) for share in own])

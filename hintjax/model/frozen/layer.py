@@ -15,7 +15,6 @@ import numpy as np
 from jaxtyping import Array, Float, Int
 
 _HIGHEST = jax.lax.Precision.HIGHEST
-_INT8_LIMIT = 127
 
 LayerParams = Mapping[str, Mapping[str, np.ndarray | Array]]
 
@@ -25,28 +24,16 @@ def freeze(params: LayerParams, precision: str) -> LayerParams:
     frozen = dict(params)
     for name, dense in params.items():
         if "kernel" in dense:
-            frozen[name] = {"bias": dense["bias"], **_in_precision(np.asarray(dense["kernel"]).T, precision)}
+            frozen[name] = {"bias": dense["bias"], "kernel": np.asarray(dense["kernel"], jnp.dtype(precision)).T}
     return frozen
 
 
-def _in_precision(kernel: Float[np.ndarray, "outputs inputs"], precision: str) -> dict[str, np.ndarray]:
-    if precision != "int8":
-        return {"kernel": kernel.astype(jnp.dtype(precision), copy=False)}
-    step = np.maximum(np.abs(kernel).max(1), 1e-12) / np.float32(_INT8_LIMIT)
-    return {"kernel": np.rint(kernel / step[:, None]).astype(np.int8), "step": step}
-
-
 class _Dense(nn.Module):
-    """Rounds its inputs to the kernel's type, and adds up in 32 bits. For int8, each slot has a scale of its own."""
+    """Rounds its inputs to the kernel's type, and adds up in 32 bits."""
 
     def __call__(self, inputs: Float[Array, "slots inputs"]) -> Float[Array, "slots outputs"]:
         params = self.variables["params"]
         kernel, bias = params["kernel"], params["bias"][None]
-        if kernel.dtype == jnp.int8:
-            step = jnp.maximum(jnp.abs(inputs).max(1, keepdims=True), 1e-12) / _INT8_LIMIT
-            rounded = jnp.rint(inputs / step).astype(jnp.int8)
-            sums = jnp.einsum("si,oi->so", rounded, kernel, preferred_element_type=jnp.int32)
-            return sums.astype(jnp.float32) * step * params["step"][None] + bias
         if kernel.dtype == jnp.bfloat16:
             return jnp.einsum("si,oi->so", _to_bfloat16(inputs), kernel, preferred_element_type=jnp.float32) + bias
         return jnp.einsum("si,oi->so", inputs, kernel, precision=_HIGHEST) + bias

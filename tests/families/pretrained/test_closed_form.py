@@ -3,7 +3,7 @@ import pytest
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.linear_model import Ridge
+from sklearn.linear_model import Ridge, RidgeCV
 
 from hintjax.api.scoring import cross_validate_linear
 from hintjax.config import recipe
@@ -14,16 +14,17 @@ from hintjax.families.pretrained import ridge
 from hintjax.families.pretrained.closed_form import ClosedForm, Rows
 from hintjax.families.pretrained.ngrams import Ngrams
 from hintjax.text.segment import segment
+from hintjax.text.spool import Spool
 from hintjax.text.vocabulary import Vocabulary, build_vocabulary
 from tests.reviews import make_reviews
 
 
-@pytest.mark.parametrize("shape", [(12, 30), (30, 5)])
+@pytest.mark.parametrize("shape", [(12, 30), (20, 30), (30, 5)])
 def test_leave_one_out_equals_fitting_again_without_the_row(shape):
     rng = np.random.default_rng(0)
     inputs, wanted, importance = rng.normal(size=shape), rng.normal(size=(shape[0], 2)), rng.uniform(1, 3, shape[0])
-    losses = iter(np.abs(np.arange(12) - 5))
-    weights, bias, left_out = ridge.dense_ridge(inputs, wanted, importance, lambda scores: next(losses))
+    inputs, losses = inputs.astype(np.float32).astype(float), iter(np.abs(np.arange(12) - 5))
+    weights, bias, left_out = ridge.dense_ridge(Spool.of(inputs), wanted, importance, lambda scores: next(losses))
     centred = inputs - np.average(inputs, axis=0, weights=importance)
     reference = Ridge(ridge._PENALTIES[5] * np.mean(importance * np.sum(centred**2, 1)))
 
@@ -34,6 +35,17 @@ def test_leave_one_out_equals_fitting_again_without_the_row(shape):
     for row in range(3):
         others = (np.delete(values, row, 0) for values in (inputs, wanted, importance))
         np.testing.assert_allclose(left_out[row], from_the_mean(*others, inputs[row, None])[0])
+
+
+def test_rows_that_are_read_in_several_blocks_give_what_scikit_learn_chooses():
+    rng = np.random.default_rng(0)
+    inputs = rng.normal(1, size=(5000, 20)).astype(np.float32).astype(float)
+    wanted = inputs[:, :2] * 0.1 + rng.normal(size=(5000, 2))
+    others = (wanted.sum(0) - wanted) / 4999
+    found = ridge.dense_ridge(Spool.of(inputs), wanted, np.ones(5000), lambda own: np.sum((own + others - wanted) ** 2))
+    reference = RidgeCV(ridge._PENALTIES * inputs.var(0).sum()).fit(inputs, wanted)
+    np.testing.assert_allclose(found[0], reference.coef_.T)
+    assert np.mean((found[2] + others - wanted) ** 2) == pytest.approx(-reference.best_score_)
 
 
 def test_the_sparse_ridge_solves_the_product_that_it_never_forms():
@@ -65,7 +77,7 @@ WEIGHTS = np.random.default_rng(0).normal(size=(len(NGRAMS.keys), 2)).astype(np.
 def test_the_words_shares_of_the_ngrams_add_up_to_each_documents_score(texts):
     documents = spelled(texts)
     terms, sums = NGRAMS.terms(documents), np.zeros((len(texts), 2))
-    np.add.at(sums, np.repeat(np.arange(len(texts)), documents.word_counts), terms.word_scores(WEIGHTS))
+    np.add.at(sums, np.repeat(np.arange(len(texts)), documents.word_counts), NGRAMS.word_scores(documents, WEIGHTS))
     np.testing.assert_allclose(sums, terms.scores(WEIGHTS), atol=1e-4)
 
 
@@ -92,7 +104,7 @@ def unseen_predictions(kind, names, labels, class_weights="none", linear=False):
         family = LinearFamily(config, VOCABULARY, target, None, {})
         return cross_validate_linear(family, Examples(DOCUMENTS, target.encode(labels)))[0]
     vectors = np.random.default_rng(0).normal(size=(30, 40))
-    rows = Rows(vectors, NGRAMS.terms(DOCUMENTS), target.encode(labels), DOCUMENTS.copies())
+    rows = Rows(Spool.of(vectors), NGRAMS.terms(DOCUMENTS), target.encode(labels), DOCUMENTS.copies())
     return ClosedForm(rows, target, [slice(0, 40)], [], config).unseen_predictions()
 
 

@@ -155,7 +155,7 @@ def test_the_nodes_alone_can_learn_the_labels(monkeypatch, tiny):
     """The ridge regressions are made useless."""
 
     def useless(inputs, wanted, importance, loss):
-        return np.zeros((inputs.shape[1], wanted.shape[1])), np.zeros(wanted.shape[1]), np.zeros_like(wanted)
+        return np.zeros((inputs.width, wanted.shape[1])), np.zeros(wanted.shape[1]), np.zeros_like(wanted)
 
     monkeypatch.setattr(closed_form, "dense_ridge", useless)
     monkeypatch.setattr(start, "_name_paths", lambda family, spread: [])

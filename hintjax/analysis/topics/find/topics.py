@@ -17,6 +17,7 @@ from hintjax.analysis.topics.find.space import TopicSpace, draw, least_usual, or
 from hintjax.analysis.topics.find.starts import borne_out, far_fetched, own_starts, settled
 from hintjax.analysis.topics.rules import TopicMap
 from hintjax.text.documents import Documents
+from hintjax.text.spool import Vectors
 from hintjax.text.vectors import sums_by, unit
 from hintjax.text.vocabulary import Vocabulary
 
@@ -73,7 +74,7 @@ class Found:
 
 
 def find_topics(
-    vectors: Float[np.ndarray, "clauses width"],
+    vectors: Vectors,
     documents: Documents,
     vocabulary: Vocabulary,
     texts: Sequence[str],
@@ -115,9 +116,7 @@ def find_topics(
     return _named(space, parents, leaves, english)
 
 
-def kept_topics(
-    found: Found, vectors: Float[np.ndarray, "clauses width"], documents: Documents, texts: Sequence[str]
-) -> Found:
+def kept_topics(found: Found, vectors: Vectors, documents: Documents, texts: Sequence[str]) -> Found:
     """Returns an earlier table's topics as they are, with these documents as what is familiar."""
     chosen = _sample(documents, texts, 0)
     seen = found.space.look(vectors[documents.sentences_of(chosen)], documents.select(chosen))

@@ -9,7 +9,7 @@ from jaxtyping import Float
 from hintjax.analysis.answers import clause_keys
 from hintjax.analysis.mentions import NO_TOPIC, Codes, Mentions
 from hintjax.analysis.topics.coder import Coder
-from hintjax.analysis.topics.rules import LEVELS, TopicMap
+from hintjax.analysis.topics.rules import TopicMap
 from hintjax.analysis.topics.steps import Check, Seen, as_text, from_text
 
 
@@ -54,7 +54,7 @@ def answers_in(rows: Sequence[CodedRow], coder: Coder, topic_map: TopicMap, ment
 
 def seen_in(codes: Codes, clause: int) -> Seen:
     return Seen(
-        vector=as_text(np.rint(codes.vectors[clause].astype(np.float32) * LEVELS), np.int8),
+        vector=as_text(codes.vectors[clause], np.int8),
         likeliest=codes.likeliest[clause].tolist(),
         chances=codes.chances[clause].tolist(),
         tones=codes.tones[clause].tolist(),
@@ -64,7 +64,7 @@ def seen_in(codes: Codes, clause: int) -> Seen:
 def codes_of(seen: Sequence[Seen], topic_map: TopicMap) -> Codes:
     """With no keys, so that no check overrules them."""
     count, width = len(seen), topic_map.trained.shape[1]
-    vectors = np.array([from_text(one["vector"], np.int8) for one in seen]).reshape(count, width) / LEVELS
+    vectors = np.array([from_text(one["vector"], np.int8) for one in seen], np.int8).reshape(count, width)
     few = len(seen[0]["likeliest"]) if seen else 1
     return Codes(
         likeliest=np.array([one["likeliest"] for one in seen], int).reshape(count, few),
