@@ -11,6 +11,7 @@ from hintjax.analysis.records import Correction
 from hintjax.data.targets.metrics import Estimate
 
 _RESAMPLES, _CELLS_A_BATCH = 999, 2_000_000
+_FEW = 8  # a margin from this many documents is doubled. A bootstrap alone holds the mean of five only 4 times in 5
 _CORRECTED = range(20, 1_001)  # a few mentions need BCa's correction for skew, whose time is quadratic in documents
 
 
@@ -21,6 +22,8 @@ def means(values: sparse.csr_array) -> list[Estimate]:
     low, high, used = mean.copy(), mean.copy(), np.flatnonzero(np.diff(by_figure.indptr))
     if documents > 1 and len(used):
         low[used], high[used] = _bootstrap(by_figure[used])
+    wider = 1 + _FEW / np.maximum(np.diff(by_figure.indptr), 1)
+    low, high = mean + wider * (low - mean), mean + wider * (high - mean)
     bounds = zip(mean.tolist(), np.fmin(low, mean).tolist(), np.fmax(high, mean).tolist(), strict=True)
     return [{"value": value, "low": least, "high": most} for value, least, most in bounds]
 

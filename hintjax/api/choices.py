@@ -16,7 +16,7 @@ from hintjax.api.edit.changes import Changes, edit_workdir
 from hintjax.api.edit.codebook import read_codebook
 from hintjax.config.files import config_of
 from hintjax.data import Corpus, ReadOptions, corpus_of, wording
-from hintjax.data.cells import Profile, as_text, peek
+from hintjax.data.cells import Profile, as_text, spread
 from hintjax.data.columns import dates, names
 from hintjax.data.columns.choice import choose_columns
 from hintjax.data.columns.ratings import RatingStyle
@@ -137,7 +137,7 @@ def _head(
     path: Path, sheet: str | None, encoding: str | None
 ) -> tuple[tuple[str, ...], list[tuple[Cell, ...]], str | None]:
     table = open_table(path, Request(ReadOptions(sheet=sheet, encoding=encoding), "ignored"))
-    if not (head := [cells for _, cells in peek(table.records)[0]]):
+    if not (head := [cells for _, cells in spread(table.records)[0]]):
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
     return table.columns, head, table.sheet
 

@@ -6,6 +6,7 @@ import flask
 from flask import request
 from werkzeug import Response
 
+_COOKIE = "hintjax"
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; connect-src 'self'; "
@@ -33,12 +34,12 @@ def guard(app: flask.Flask, token: str) -> None:
         is_foreign |= request.headers.get("Sec-Fetch-Site") in ("same-site", "cross-site") and not _only_opens()
         if is_foreign:
             flask.abort(403, "This request came from another site.")
-        cookie = f"hintjax-{port}"  # a browser sends one port's cookies to all
         if is_token(request.args.get("token")) and request.method == "GET":
             response = flask.redirect(flask.url_for("pages.first"), 303)  # so that the token leaves the address bar
-            response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+            # A browser sends a cookie to every port, but only under its path, which no other server knows.
+            response.set_cookie(_COOKIE, token, path=request.script_root, httponly=True, samesite="Lax")
             return response
-        if not is_token(request.cookies.get(cookie)):
+        if not is_token(request.cookies.get(_COOKIE)):
             flask.abort(403, "Open the whole address that the app printed when it started. It is new each time.")
         return None
 

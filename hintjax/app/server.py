@@ -47,18 +47,18 @@ def make_app(analyses: Shelf, token: str, settings: Sequence[str] = ()) -> flask
 
 def make_server(analyses: Shelf, port: int, settings: Sequence[str] = ()) -> tuple[Any, str]:
     """Returns a server that is listening, to `run`, and its address. With port 0 the system picks one."""
-    token = secrets.token_urlsafe(32)
+    token, root = secrets.token_urlsafe(32), f"/{secrets.token_hex(12)}"
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     app = make_app(analyses, token, settings)
     try:
         server: Any = waitress.create_server(
-            app, host="127.0.0.1", port=port, threads=_THREADS, max_request_body_size=MOST_BYTES
+            app, host="127.0.0.1", port=port, url_prefix=root, threads=_THREADS, max_request_body_size=MOST_BYTES
         )
     except OSError as error:
         raise InputError(f"Cannot listen on port {port}: {error.strerror}. Choose another, or leave it out.") from None
     for item in analyses.items():  # an app that was killed may have left one's report undrawn
         threading.Thread(target=item.desk.redraw).start()
-    return server, f"http://127.0.0.1:{server.effective_port}/?token={token}"
+    return server, f"http://127.0.0.1:{server.effective_port}{root}/?token={token}"
 
 
 def _refusal(error: Exception) -> tuple[str | dict[str, Any], int]:

@@ -96,6 +96,13 @@ def peek(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
     return head, itertools.chain(head, records)
 
 
+def spread(records: Iterator[Record]) -> tuple[list[Record], Iterator[Record]]:
+    """As `peek`, with as many again from all over the rest: a question that was added in March is empty at first."""
+    head, records = peek(records)
+    rest = list(records)[len(head) :]
+    return head + rest[:: -(len(rest) // (len(head) + 1) + 1)][::-1], itertools.chain(head, rest)
+
+
 @dataclasses.dataclass(frozen=True)
 class Profile:
     """A summary of one column's filled cells. `numeric`, `dates` and `codes` hold for nearly all of them."""

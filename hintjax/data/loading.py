@@ -44,7 +44,7 @@ def load_source(source: str, request: Request) -> dict[str, LoadedRows]:
     splits: dict[str, LoadedRows] = {}
     numbers = itertools.count(1)
     for name, reader in open_source(source, request.options).items():
-        stream = reader(request)
+        stream = reader(dataclasses.replace(request, whole=True))
         if not splits:
             request = _like_the_first(request, stream.chosen)
         splits[name] = _load(one_row_each(stream), numbers)

@@ -147,11 +147,13 @@ class Request:
         labels: "required" fails without one clear label column. "expected" does without any, but fails where
             several could be it. "optional" never fails, and "ignored" does not look.
         prefer: How training read its table. It is followed where this one allows.
+        whole: Whether all rows will be held in memory anyway, so that any of them may show what the columns are.
     """
 
     options: ReadOptions
     labels: Literal["required", "expected", "optional", "ignored"]
     prefer: ReadOptions = ReadOptions()
+    whole: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ import logging
 from collections.abc import Iterator
 from pathlib import Path
 
-from hintjax.data.cells import as_text, is_blank, peek
+from hintjax.data.cells import as_text, is_blank, peek, spread
 from hintjax.data.columns.choice import choose_columns, spill_columns
 from hintjax.data.columns.labels import LabelReader, with_scale
 from hintjax.data.columns.questions import question_column
@@ -27,8 +27,8 @@ def read_table(path: Path, request: Request) -> RowStream:
 
 
 def table_stream(table: Table, request: Request) -> RowStream:
-    """The table's rows as documents, with each column's role chosen from the first rows."""
-    head, records = peek(table.records)
+    """The table's rows as documents, with each column's role chosen from some of them."""
+    head, records = (spread if request.whole else peek)(table.records)
     if not head:
         raise InputError(f"{table.name} has no rows, only the header {listed(table.columns)}.")
     rows = [cells for _, cells in head]

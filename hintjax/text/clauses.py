@@ -114,6 +114,8 @@ def _place(text: str, spans: list[list[int]], words: list[str], word: int, langu
     before, after = words[word - 1], words[word]
     start, end = spans[word - 1][1], spans[word][0]
     gap = text[start:end]
+    if gap == " " and before.isascii() and after not in language.contrasts and after not in language.links:  # for speed
+        return None
     if _SEMICOLON.search(gap) or (after in language.contrasts and (gap != " " or before not in _NOT_A_CONTRAST_AFTER)):
         return _Place(word, _AT_CONTRAST)
     if before[-1].isdigit() and after[0].isdigit():  # 9 - 5; May 3, 2020

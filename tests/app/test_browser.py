@@ -101,7 +101,7 @@ def made(context, server, home):
     expect(page.locator(".analyses .tag").first).to_have_text("running")
     page.get_by_role("link", name=NAME).first.click()
     expect(page.locator("#summary")).to_be_visible(timeout=200_000)
-    folder = home / page.url.split("/")[4]
+    folder = home / page.url.split("/")[5]
     page.close()
     return folder
 

@@ -26,19 +26,19 @@ def home(tmp_path_factory, workdir):
 @pytest.fixture(scope="module")
 def ask(serve, home):
     address = serve(home).address
-    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\?token=[\w-]{40,}", address)
+    assert re.fullmatch(r"http://127\.0\.0\.1:\d+/\w{24}/\?token=[\w-]{40,}", address)
     parts = urllib.parse.urlsplit(address)
 
     def request(path, method="GET", body=None, **headers):
         connection = http.client.HTTPConnection(parts.netloc, timeout=120)
         given = {"Cookie": request.cookie} | {name.replace("_", "-"): value for name, value in headers.items()}
-        connection.request(method, path, body, {name: value for name, value in given.items() if value})
+        connection.request(method, parts.path + path[1:], body, {name: value for name, value in given.items() if value})
         response = connection.getresponse()
         response.text = response.read().decode(errors="replace")
         connection.close()
         return response
 
-    request.cookie, request.origin = None, f"http://{parts.netloc}"
+    request.cookie, request.origin, request.root = None, f"http://{parts.netloc}", parts.path[:-1]
     request.first = request(f"/?{parts.query}")
     request.cookie = request.first.headers["Set-Cookie"].partition(";")[0]
     return request
@@ -51,6 +51,7 @@ def files(folder):
 def test_the_token_moves_into_a_cookie_that_scripts_cannot_read(ask):
     assert "token" not in ask.first.headers["Location"]
     assert "HttpOnly" in ask.first.headers["Set-Cookie"]
+    assert f"Path={ask.root}" in ask.first.headers["Set-Cookie"].split("; ")  # or any port would be sent it
     assert "frame-ancestors 'none'" in ask("/").headers["Content-Security-Policy"]
 
 
@@ -68,7 +69,7 @@ def test_the_token_moves_into_a_cookie_that_scripts_cannot_read(ask):
 def test_a_request_without_the_token_or_from_another_site_learns_nothing(ask, path, headers):
     response = ask(path, **headers)
     assert response.status == 403
-    assert "waiter" not in response.text and "/analyses/" not in response.text
+    assert not any(secret in response.text for secret in ("waiter", "/analyses/", ask.root))
 
 
 @pytest.mark.parametrize("origin", ["http://other.invalid", "null", "http://127.0.0.1:1"])

@@ -1,5 +1,6 @@
 import collections
 import importlib.metadata
+import json
 from pathlib import Path
 
 import pytest
@@ -228,3 +229,20 @@ def test_a_missing_demo_names_its_extra(monkeypatch):
 def test_benchmark_sets_are_read_whole(name, train_and_dev, test, classes, benchmarks):
     corpus = read_corpus(str(benchmarks / name))
     assert (len(corpus.train + corpus.dev), len(corpus.test), len(corpus.classes)) == (train_and_dev, test, classes)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl"])
+def test_a_question_that_was_added_after_thousands_of_answers_is_read(write, name):
+    rows = [{"label": "ab"[n % 2], "liked": f"The view from room {n}"} for n in range(3000)]
+    for number in range(2950, 3000):
+        rows[number]["disliked"] = f"The noise in room {number}"
+    lines = ["label,liked,disliked", *(",".join([*row.values(), ""][:3]) for row in rows)]
+    corpus = read_corpus(write(name, "\n".join(lines if name == "a.csv" else map(json.dumps, rows))))
+    assert corpus.chosen.text_columns == ("liked", "disliked")
+    assert sum("The noise" in row.text for row in corpus.train + corpus.dev + corpus.test) == 50
+
+
+def test_a_table_that_is_sorted_by_its_worded_score_is_read_on_the_whole_scale(write):
+    labels = ["Very dissatisfied"] * 1200 + ["Dissatisfied", "Neutral", "Satisfied", "Very satisfied"] * 50
+    corpus = read_corpus(write("a.csv", table(labels)), ReadOptions(target="rating"))
+    assert counts(corpus.train + corpus.dev + corpus.test) == {1: 1200, 2: 50, 3: 50, 4: 50, 5: 50}

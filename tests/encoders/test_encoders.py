@@ -4,6 +4,7 @@ import pickle
 import shutil
 import socket
 
+import jax
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -11,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hintjax.encoders import hub
+from hintjax.encoders.frozen import single
 from hintjax.encoders.frozen.group import Encoders
 from hintjax.encoders.frozen.rows import batches
 from hintjax.encoders.frozen.single import FrozenEncoder
@@ -322,3 +324,17 @@ def test_clauses_add_up_under_any_pooling(encoders, pooling):
     vectors = pooled.sentences(documents)
     np.testing.assert_allclose(documents.sum_sentences(pooled.words(documents)), vectors, atol=1e-5)
     np.testing.assert_allclose(vectors[:, :WIDTH], pooled.sentences(read(pooled, CUT))[:, :WIDTH], atol=1e-5)
+
+
+def test_every_device_encodes_its_share_and_gives_what_the_first_gives_alone(encoders, monkeypatch):
+    documents, layer, used = read(encoders, TEXTS), single._layer, set()
+    alone = np.concatenate([encoders.sentences(documents.select(np.array([number]))) for number in range(len(TEXTS))])
+
+    def watched(module, params, states, sequence):
+        found = layer(module, params, states, sequence)
+        used.update(shard.device for shard in found.addressable_shards if sequence[shard.index[0]].max() >= 0)
+        return found
+
+    monkeypatch.setattr(single, "_layer", watched)
+    np.testing.assert_allclose(encoders.sentences(documents), alone, atol=1e-5)
+    assert used == set(jax.local_devices())

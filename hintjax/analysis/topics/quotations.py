@@ -17,8 +17,8 @@ _FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow
 
 def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
     """The cosine between each of these sentences and their mean."""
-    vectors = mentions.trained.vectors[own]
-    return np.einsum("cw,w->c", vectors, unit(vectors.sum(0, np.float32)) / LEVELS)  # `@` would copy them as floats
+    vectors = _vectors(mentions, own)
+    return vectors @ unit(vectors.sum(0))
 
 
 def quotations(
@@ -32,7 +32,7 @@ def quotations(
     sizes = np.array([len(quote.encode(errors="replace")) for quote in quotes])
     worth = merit[best] - np.maximum(sizes / _READABLE[1] - 1, 0) / 2 - (sizes < _READABLE[0]) / 2
     worth -= _FRAGMENT * (mentions.spans[own[best], 0] > mentions.sentence_spans[own[best], 0])
-    vectors = unit(mentions.trained.vectors[own[best]])
+    vectors = unit(_vectors(mentions, own[best]))
     likeness = np.zeros(len(best))
     chosen: dict[str, int] = {}
     for _ in best:
@@ -42,6 +42,11 @@ def quotations(
             break
         likeness, worth[place] = np.maximum(likeness, vectors @ vectors[place]), -np.inf
     return list(dict.fromkeys(_masked_sentence(mentions, number) for number in chosen.values()))
+
+
+def _vectors(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, "own width"]:
+    """Rounded to 16 bits, which breaks ties as they were broken in stored quotations."""
+    return (mentions.trained.vectors[own] / np.float16(LEVELS)).astype(np.float32)
 
 
 def _masked_sentence(mentions: Mentions, number: int) -> str:

@@ -27,7 +27,7 @@ from hintjax.text.vectors import unit
 LEVELS = 127
 """A stored vector's components are whole multiples of one in this many."""
 
-_BLOCK, _LEAST_CHANCE = 20_000, 0.01
+_BLOCK, _LEAST_CHANCE = 5_000, 0.01
 _YIELDING_FLOOR = 0.15
 
 

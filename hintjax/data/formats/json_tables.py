@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import logging
 import math
 import re
 from collections.abc import Iterator
@@ -11,15 +10,12 @@ from typing import Any
 from hintjax.data.columns.names import distinct_names
 from hintjax.data.formats.decoding import TextFile
 from hintjax.data.formats.header import grid_table
-from hintjax.data.records import Cell, Record, Table
+from hintjax.data.records import Cell, Table
 from hintjax.data.wording import listed, quoted
 from hintjax.errors import InputError
 
-_log = logging.getLogger(__name__)
-
 JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _NOT_DATA = re.compile(r"(?:[\s\ufeff]+|(?://|#|```)[^\r\n]*)*")  # space, comment lines and Markdown's code fences
-_HEAD = 1_000  # objects, whose keys are the columns
 _DEEPEST, _WRAPPERS = 30, 5
 _Values = Iterator[tuple[int, Any]]
 
@@ -40,23 +36,26 @@ def is_json(start: str, suffix: str) -> bool:
 
 
 def json_table(file: TextFile, given: tuple[str, ...]) -> Table:
-    if _has_a_value_a_line(file):
-        kind, unit, values = "JSON lines", "line", json_lines(file)
-    else:
-        kind, unit, values = "JSON", "item", enumerate(_items(file), 1)
+    """It is read twice, since any object may be the first to have a key."""
+    items = None if _has_a_value_a_line(file) else _items(file)
+    kind, unit = ("JSON lines", "line") if items is None else ("JSON", "item")
     name, format = file.path.name, f"{kind}, {file.encoding}"
-    first = next(values, None)
+
+    def values() -> _Values:
+        return json_lines(file) if items is None else enumerate(items, 1)
+
+    def objects() -> Iterator[tuple[int, dict[str, Cell]]]:
+        return ((number, _flat(value, f"{name}, {unit} {number}")) for number, value in values())
+
+    first = next(values(), None)
     if first is None:
         raise InputError(f"{name} is empty.")
-    values = itertools.chain([first], values)
     if isinstance(first[1], list):
-        lists = ((number, value if isinstance(value, list) else [value]) for number, value in values)
+        lists = ((number, value if isinstance(value, list) else [value]) for number, value in values())
         rows = ((number, tuple(map(_shallow, cells))) for number, cells in lists)
         return grid_table(name, format, rows, given, ragged=True)
-    objects = ((number, _flat(value, f"{name}, {unit} {number}")) for number, value in values)
-    head = list(itertools.islice(objects, _HEAD))
-    keys = list(dict.fromkeys(key for _, fields in head for key in fields))
-    records = _records(itertools.chain(head, objects), keys, f"{name}, {unit}")
+    keys = list(dict.fromkeys(key for _, fields in objects() for key in fields))
+    records = ((number, tuple(map(fields.get, keys))) for number, fields in objects())
     return Table(name, format, distinct_names(keys), records, unit)
 
 
@@ -174,12 +173,3 @@ def _shallow(value: Cell) -> Cell:
         return json.dumps(value, ensure_ascii=False)
     except RecursionError:
         raise InputError("A JSON value is nested too deeply to read. Remove that field.") from None
-
-
-def _records(objects: Iterator[tuple[int, dict[str, Cell]]], keys: list[str], where: str) -> Iterator[Record]:
-    known = set(keys)
-    for number, fields in objects:
-        if len(known) == len(keys) and (late := [key for key in fields.keys() - known if fields[key] is not None]):
-            _log.warning("%s %d: keys that the first rows lack are not read: %s.", where, number, listed(sorted(late)))
-            known.update(late)
-        yield number, tuple(map(fields.get, keys))

@@ -93,7 +93,8 @@ class FrozenFamily(Family):
         own = self._through(states, weights, upper).astype(np.float64) + by_clause.sum_sentences(by_ngram)
         scores = head["bias"] + sums_by(owners(by_clause.sentence_counts), own, len(documents))
         alone = sums_by(sentence, states @ head["weights"], len(documents.sentence_lengths)) + head["bias"]
-        alone += documents.sum_sentences(self._by_ngram(documents.as_sentences()))
+        if self._ngrams:
+            alone += self._ngrams.terms(documents.as_sentences()).scores(head["ngram_weights"])
         codes = upper.codes._replace(scores=upper.codes.scores + alone[sentence])
         found = Parts(scores, np.broadcast_to(head["bias"], scores.shape), own, topics=codes)
         if word_vectors is None:
@@ -142,10 +143,14 @@ class FrozenFamily(Family):
         above = np.einsum("nu,nuo->no", states @ upper.reads, upper.slopes) + upper.evenly
         return weights[:, None] * (states @ self.constants["head"]["weights"]) + above
 
+    @property
+    def _ngrams(self) -> Ngrams | None:
+        return Ngrams(**self.constants["ngrams"]) if "ngrams" in self.constants else None
+
     def _by_ngram(self, documents: Documents) -> Float[np.ndarray, "words outputs"]:
-        if "ngrams" not in self.constants:
+        if not self._ngrams:
             return np.zeros((len(documents.tokens), len(self.target.names)), np.float32)
-        return Ngrams(**self.constants["ngrams"]).word_scores(documents, self.constants["head"]["ngram_weights"])
+        return self._ngrams.word_scores(documents, self.constants["head"]["ngram_weights"])
 
     def _topic_attention(
         self, documents: Documents, word_vectors: Float[np.ndarray, "words width"], codes: Codes

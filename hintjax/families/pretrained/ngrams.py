@@ -87,8 +87,8 @@ class _Occurrences:
 
     def __init__(self, documents: Documents) -> None:
         assert documents.forms is not None
-        numbers: dict[str, int] = {}
-        form = np.fromiter((numbers.setdefault(word, len(numbers)) for word in documents.forms), np.int32)
+        numbers = {word: number for number, word in enumerate(dict.fromkeys(documents.forms))}
+        form = np.fromiter(map(numbers.__getitem__, documents.forms), np.int32)
         own = np.array([_key(word) for word in numbers], np.int64)
         self.words = len(form)
         self.pair_starts = np.delete(np.arange(self.words, dtype=np.int32), documents.sentence_starts[1:] - 1)

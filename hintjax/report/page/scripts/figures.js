@@ -1,6 +1,7 @@
 // The figures of the chosen documents, from the sums of their rows. The formulas are those of analysis/costs.py and
 // analysis/intervals.py, and a test holds the two to the same answers.
 const Z = 1.959964;
+const FEW = 8;
 const slices = JSON.parse(byId("sums").textContent);
 const columnsOf = new Map([null, ...topicsById.keys()].map((topic) => [topic, {}]));
 data.columns.forEach(([topic, measure], column) => (columnsOf.get(topic)[measure] = column));
@@ -111,7 +112,8 @@ function figuresOf(topic, added, exactKey) {
       figures[key] = { ...(correction ? corrected(counted, correction) : counted), total: added.sums[column] };
     } else if (key.startsWith("impact:")) {
       const [value, low, high] = topic.exact[exactKey]?.[key] ?? [];
-      figures[key] = value === undefined ? about(added.mean(column), added.variance(column), Z) : { value, low, high };
+      const z = Z * (1 + FEW / Math.max(added.sums[columnsOf.get(topic.id).reach], 1));
+      figures[key] = value === undefined ? about(added.mean(column), added.variance(column), z) : { value, low, high };
     } else if (regression) {
       const { each, total } = amountOf(regression, regression.topics.indexOf(topic.id), key, added);
       figures[key] = total;
