@@ -11,6 +11,7 @@ from tqdm import tqdm
 
 _log = logging.getLogger("hintjax")
 _QUIET_SECONDS, _LOOK_SECONDS = 8, 0.5
+_LOADED = time.monotonic()
 
 TOOK = "%s took %.1f s."
 """What a stage logs as it ends, at DEBUG. The time leaves out the stages within it."""
@@ -31,7 +32,8 @@ class Stage:
         self._outer = self._open[-1:]
         self._speaks = shown and _log.isEnabledFor(logging.INFO)
         if self._speaks:
-            self._spoke = self._outer[0]._spoke if self._outer else self._began
+            is_first = self._began - _LOADED < _QUIET_SECONDS  # the imports before it were silent too
+            self._spoke = self._outer[0]._spoke if self._outer else _LOADED if is_first else self._began
             self._open.append(self)
             threading.Thread(target=self._keep_speaking, daemon=True).start()
 

@@ -9,9 +9,12 @@ import os
 import sys
 from collections.abc import Sequence
 
+from tqdm import tqdm
+
 from hintjax import __version__
 from hintjax.cli.flags.parser import Parser
 from hintjax.errors import InputError, Interrupted, TrainingError
+from hintjax.progress import Stage
 
 _COMMANDS = {
     "app": "do the whole job in a browser",
@@ -30,6 +33,14 @@ _COMMANDS = {
     "compare": "train and compare a grid of models, data and seeds",
     "study": "make or score the sheets of a rating study",
 }
+_STAGES = {
+    "topics": "Measuring the topics",
+    "change": "Comparing the scores",
+    "check": "Choosing the clauses",
+    "edit": "Changing the topics",
+    "add": "Adding the rows",
+    "audit": "Judging the labels",
+}
 _NO_ROOM = (errno.ENOSPC, errno.EFBIG, errno.EDQUOT)
 _IN_USE = ". If it is open in Excel or another program, close it and run this again."
 
@@ -38,8 +49,6 @@ class _Notices(logging.Handler):
     """Prints to standard error, clear of any progress bar, with control characters made visible."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        from tqdm import tqdm
-
         prefix = "warning: " if record.levelno == logging.WARNING else ""
         tqdm.write(_printable(prefix + record.getMessage()), file=sys.stderr)
 
@@ -82,7 +91,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.setLevel(logging.DEBUG if getattr(args, "verbose", False) else logging.INFO)
     logger.propagate = False
     try:
-        return args.run(args) or 0
+        with Stage(_STAGES.get(args.command, ""), shown=args.command in _STAGES):
+            return args.run(args) or 0
     except InputError as error:
         logger.error("error: %s", error)
         return 2

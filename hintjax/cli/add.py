@@ -6,7 +6,6 @@ import logging
 from hintjax.cli.flags.model import add_device_flags, add_workdir_flag, check_only_limits, open_rows
 from hintjax.cli.flags.source import add_source_flags
 from hintjax.cli.outputs import protect_training_data
-from hintjax.progress import Stage
 from hintjax.training.compute.process import start_jax
 
 _log = logging.getLogger(__name__)
@@ -31,8 +30,7 @@ def run(args: argparse.Namespace) -> None:
 
     workdir = args.workdir.expanduser()
     stream = open_rows(args, read.open_model(workdir, args.overrides).model, "optional")
-    with Stage("Adding the rows"):
-        added = add.add_to_workdir(workdir, stream, args.dates, args.overrides)
+    added = add.add_to_workdir(workdir, stream, args.dates, args.overrides)
     protect_training_data(args.data)
     print(*map(printable, added.said), sep="\n")
     if added.news:

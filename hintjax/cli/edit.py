@@ -8,7 +8,6 @@ from pathlib import Path
 from hintjax.cli.flags.model import add_device_flags
 from hintjax.cli.flags.parser import refuse_other_keys
 from hintjax.errors import InputError
-from hintjax.progress import Stage
 from hintjax.training.compute.process import start_jax
 
 _log = logging.getLogger(__name__)
@@ -59,8 +58,7 @@ def run(args: argparse.Namespace) -> None:
     workdir = args.workdir.expanduser()
     split, hide = ([topic for ids in groups for topic in ids] for groups in (args.split, args.hide))
     changes = Changes(renamed, args.merge, split, hide, added, args.codebook, args.undo, dict(args.move), args.checked)
-    with Stage("Changing the topics"):
-        _, said = edit_workdir(workdir, changes)
+    _, said = edit_workdir(workdir, changes)
     print("\n".join(map(printable, said)))
     _log.info("The report is %s. No prediction has changed.", workdir / "report.html")
 
