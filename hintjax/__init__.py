@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from hintjax.api.estimators.regressor import HintRegressor
     from hintjax.api.estimators.topics import HintTopics
 
-__version__ = "0.3.0.dev0"
+__version__ = "0.3.0"
 __all__ = ["HintClassifier", "HintRegressor", "HintTopics", "InputError", "TrainingError", "load"]
 
 _LAZY = {"HintClassifier": "classifier", "HintRegressor": "regressor", "HintTopics": "topics", "load": "loading"}

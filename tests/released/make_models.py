@@ -7,6 +7,7 @@ The pickles go beside FOLDER, under the version's name. Nothing that exists is r
 
 import contextlib
 import functools
+import itertools
 import json
 import shutil
 import sys
@@ -17,15 +18,16 @@ from unittest import mock
 import jax
 import joblib
 import numpy as np
+import pandas as pd
 
 import hintjax
 from hintjax.api import fit
+from hintjax.cli import main
 from hintjax.config.keys import from_dict
 from hintjax.data import read_corpus
-from hintjax.families.pretrained.closed_form import ClosedForm
 from hintjax.workdir import storage
 from hintjax.workdir.run import Run
-from tests.reviews import LSTM, OPINIONS, THEMES, TINY, make_reviews, write_reviews
+from tests.reviews import LSTM, OPINIONS, THEMES, TINY, as_flags, make_reviews, write_reviews
 from tests.tiny_bert import write_tiny_bert, write_tiny_encoder
 
 TEXTS = ["The waiter and the porter were awful. There was a sofa.", "The soup was lovely, Zoë!", ""]
@@ -54,17 +56,37 @@ def estimators():
         yield name, kind(config=config | {"report.examples": 1}).fit(texts, labels)
     columns = {"branch": ["north", "south"] * 30}
     yield "pretrained-edited", hintjax.HintRegressor(config=PRETRAINED).fit(texts, ratings, columns=columns)
-    yield "pretrained-graph", with_a_graph()
 
 
-def with_a_graph():
-    """The closed form is weakened, so that the gradient steps win and are kept."""
-    head = ClosedForm.head
-    config = PRETRAINED | {"train.epochs": 20, "train.learning_rate": 0.01, "train.calibrate": False}
-    with mock.patch.object(ClosedForm, "head", lambda self: jax.tree.map(lambda x: x * np.float32(0.02), head(self))):
-        model = hintjax.HintClassifier(config=config).fit(*make_reviews(200))
-    assert model.metrics_["train"]["best_step"]
-    return model
+def write_survey(path, seed):
+    """Two questions and an NPS answer. Every tenth person wrote nothing."""
+    rng, rows = np.random.default_rng(seed), []
+    for number in range(60):
+        score, (liked, disliked) = int(rng.integers(11)), rng.choice([*itertools.chain(*THEMES.values())], 2)
+        answers = (
+            f"The {liked} was lovely, and the {rng.choice(THEMES['food'])} was fine.",
+            f"The {disliked} was awful." if score < 7 else "n/a",
+        )
+        rows.append([f"{seed}-{number}", *(answers if number % 10 else ("", "")), score, f"2024-0{seed}-15"])
+    pd.DataFrame(rows, columns=["id", "liked", "disliked", "nps", "date"]).to_csv(path, index=False)
+    return f"--data={path}"
+
+
+def analyse_survey(folder):
+    """An analyst's workdir: checked, edited, trained again with its topics kept, and then added to."""
+    flags = as_flags({key: value for key, value in PRETRAINED.items() if key != "recipe"})
+    train = ["train", write_survey(Path("survey.csv"), 1), "--target=nps", "--label_column=nps", *flags]
+    for command in (
+        train,
+        ["check", "--count=50", "--out=check.csv"],
+        ["edit", "--checked=check.csv"],
+        ["edit", "--rename=0=Mine"],
+        [*train, "--overwrite"],
+        ["add", write_survey(Path("more.csv"), 2)],
+    ):
+        assert main([*command, f"--workdir={folder}"]) == 0
+    model = hintjax.load(folder)
+    write_json(folder / "expected_records.json", {kind: model.records(kind) for kind in ("mentions", "topics")})
 
 
 def edit_twice(model):
@@ -112,7 +134,7 @@ def tidy(folder):
 
 
 def write_json(path, value):
-    path.write_text(json.dumps(value) + "\n")
+    path.write_text(json.dumps(value, default=str) + "\n")
 
 
 def write_pickles(path, models):
@@ -130,6 +152,7 @@ def make(made):
     write_tiny_bert(Path("tiny-bert"))
     write_tiny_encoder(Path("tiny-encoder"))
     write_vectors(Path("vectors.txt"))
+    analyse_survey(made / "pretrained-survey")
     models = dict(estimators())
     steps = edit_twice(models["pretrained-edited"])
     for name, model in models.items():

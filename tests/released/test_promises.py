@@ -15,6 +15,7 @@ from safetensors.numpy import load_file
 import hintjax
 from hintjax.analysis.costs import costs_of
 from hintjax.analysis.mentions import TONES
+from hintjax.analysis.topics.steps import standing_checks
 from hintjax.api.read import open_model
 from hintjax.api.save import OUTPUTS
 from hintjax.cli import main
@@ -35,6 +36,10 @@ def named(folder):
     return f"{folder.parent.name}/{folder.name}"
 
 
+def has_clauses(folder):
+    return folder.match("format-3/pretrained-*")
+
+
 def read(file):
     return json.loads(file.read_text(encoding="utf-8"))
 
@@ -47,7 +52,10 @@ def assert_holds(found, expected):
     """`found` may have more fields."""
     if isinstance(expected, dict):
         for key in expected:
-            assert_holds(found[key], expected[key])
+            if key in ("topic_probability", "tone_probability"):  # they have 16 bits, and may round either way
+                assert found[key] == pytest.approx(expected[key], abs=2e-3)
+            else:
+                assert_holds(found[key], expected[key])
     elif isinstance(expected, list):
         for one, other in zip(found, expected, strict=True):
             assert_holds(one, other)
@@ -86,7 +94,8 @@ def test_a_saved_model_of_each_format_gives_the_outputs_that_it_gave(folder):
     before = times(folder)
     found = hintjax.load(folder).explain([record["text"] for record in expected])
     assert_holds(found, expected)
-    assert_one_mention_a_sentence(found)
+    if not has_clauses(folder):
+        assert_one_mention_a_sentence(found)
     for record in found:
         if "topics" in record:
             assert_adds_up(record)
@@ -121,7 +130,8 @@ def test_opening_a_saved_model_encodes_nothing_writes_nothing_and_keeps_its_resu
     assert topics == analysis.topics
     assert_holds(topics or [], lasting(stored.get("topics", []), pretrained))
     assert (analysis.words, analysis.metrics) == (stored.get("words"), stored.get("metrics", {}))
-    assert_one_mention_a_sentence(analysis.examples.values())
+    if not has_clauses(folder):
+        assert_one_mention_a_sentence(analysis.examples.values())
     if pretrained and topics:
         assert analysis.examples and "label_attention" not in json.dumps(analysis.examples)
         assert "paper_words" not in json.dumps([topics, analysis.edits])
@@ -138,6 +148,16 @@ def test_each_stored_sentence_is_a_mention_with_the_topic_and_tone_that_its_rele
         assert [sentence["mentions"][0]["tone"] for sentence in record["sentences"]] == [TONES[one] for one in tones]
 
 
+def test_a_stored_survey_keeps_its_questions_checks_edits_and_added_rows():
+    folder = HERE / "format-3" / "pretrained-survey"
+    model = hintjax.load(folder)
+    for kind, expected in read(folder / "expected_records.json").items():
+        assert_holds(json.loads(json.dumps(model.records(kind), default=str)), expected)
+    mentions, edits = open_model(folder).analysis.mentions, open_model(folder).analysis.edits
+    assert (len(mentions), mentions.questions) == (120, ["liked", "disliked"])
+    assert standing_checks(edits["steps"]) and "Mine" in [topic["name"] for topic in model.describe_topics()]
+
+
 def test_stored_costs_are_measured_again_and_the_old_ones_are_kept_nowhere(tmp_path):
     folder = HERE / "format-2" / "pretrained-edited"
     assert min(topic["cost"]["value"] for topic in read(folder / "topics.json")) < -0.3
@@ -150,7 +170,9 @@ def test_stored_costs_are_measured_again_and_the_old_ones_are_kept_nowhere(tmp_p
     assert '"cost"' not in (tmp_path / "edits.json").read_text()
 
 
-@pytest.mark.parametrize("folder", ["format-1/hint", "format-2/hint", "format-2/pretrained-edited"])
+@pytest.mark.parametrize(
+    "folder", ["format-1/hint", "format-2/hint", "format-2/pretrained-edited", "format-3/pretrained-survey"]
+)
 def test_a_stored_models_topics_are_drawn_in_every_output(folder, tmp_path):
     for suffix in OUTPUTS:
         has_no_table = suffix == ".pptx" and folder.startswith("format-1")  # a deck then asks for --data
@@ -217,24 +239,28 @@ def test_an_estimator_that_the_first_release_pickled_explains_and_saves(tmp_path
     assert hintjax.load(tmp_path).metrics_ == model.metrics_
 
 
-def test_the_estimators_that_the_second_release_pickled_open_whole(tmp_path):
-    models = joblib.load(HERE / "pickles" / "0.2.0.joblib")
-    for model, expected in zip(models, json.loads((HERE / "pickles" / "0.2.0.json").read_text()), strict=True):
-        if pretrained := model.get_params()["config"].get("recipe") == "pretrained":
-            drop_label_attention(expected["explain"])
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_the_estimators_that_a_later_release_pickled_open_whole(release, tmp_path):
+    models = joblib.load(HERE / "pickles" / f"{release}.joblib")
+    for model, expected in zip(models, read(HERE / "pickles" / f"{release}.json"), strict=True):
+        if release == "0.2.0":
+            if pretrained := model.get_params()["config"].get("recipe") == "pretrained":
+                drop_label_attention(expected["explain"])
+            expected["topics"] = lasting(expected["topics"], pretrained)
         texts = [record["text"] for record in expected["explain"]]
         for copy in (model, pickle.loads(pickle.dumps(model))):
             assert_holds(copy.explain(texts), expected["explain"])
-            assert_holds(copy.describe_topics(), lasting(expected["topics"], pretrained))
+            assert_holds(copy.describe_topics(), expected["topics"])
             assert copy.metrics_ == expected["metrics"]
-    assert models[1].predict(["The soup was lovely."]).dtype.kind == "i"
+    assert models[1].predict(["The soup was lovely."]).dtype.kind == {"0.2.0": "i", "0.3.0": "O"}[release]
     assert [group["value"] for group in models[0].describe_topics(by="branch")[0]["by"]["branch"]] == ["north", "south"]
     models[0].edit_topics(undo=True).save(tmp_path)
     assert "Transport" not in [topic["name"] for topic in hintjax.load(tmp_path).describe_topics()]
 
 
-def test_the_edits_of_a_stored_workdir_are_there_and_are_undone_one_by_one(tmp_path):
-    run = shutil.copytree(HERE / "format-2" / "pretrained-edited", tmp_path / "run")
+@pytest.mark.parametrize("folder", sorted(HERE.glob("format-*/pretrained-edited")), ids=named)
+def test_the_edits_of_a_stored_workdir_are_there_and_are_undone_one_by_one(folder, tmp_path):
+    run = shutil.copytree(folder, tmp_path / "run")
     steps = [lasting(topics, True) for topics in read(run / "expected_topics.json")]
     assert_holds(hintjax.load(run).describe_topics(), steps.pop())
     while steps:
