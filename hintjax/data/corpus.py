@@ -23,6 +23,8 @@ from hintjax.errors import InputError
 _log = logging.getLogger(__name__)
 
 _DEFAULTS = ReadOptions()
+_LONGEST_COMMON_PHRASE = 30  # characters: many people write "Good"
+_LONGEST_COMMON_ANSWER = 100  # two people may write one short answer, and each give a rating of their own
 
 
 def read_corpus(
@@ -236,6 +238,7 @@ def _warn_of_conflicts(rows: list[Row], keys: list[int]) -> None:
     first_label: dict[int, Label] = {}
     conflicts = Tally()
     for row, key in zip(rows, keys, strict=True):
-        if first_label.setdefault(key, row.label) != row.label and len(row.text) > 30:  # many people write "Good"
+        by_chance = _LONGEST_COMMON_ANSWER if isinstance(row.label, float) else _LONGEST_COMMON_PHRASE
+        if first_label.setdefault(key, row.label) != row.label and len(row.text) > by_chance:
             conflicts.add(row.place)
     conflicts.announce("Kept {count} whose text stands earlier with another label: {where}.")

@@ -39,6 +39,20 @@ def test_copies_of_a_text_stay_in_one_split(write):
     assert [len(part) for part in keys] == [80, 10, 10]
 
 
+@pytest.mark.parametrize(
+    ("text", "target", "warns"),
+    [
+        ("Good", "class", False),
+        ("The staff were polite and helpful", "class", True),
+        ("The staff were polite and helpful", "rating", False),
+        ("The staff were polite and helpful. " * 4, "rating", True),
+    ],
+)
+def test_one_text_with_two_labels_is_named_unless_two_people_may_have_written_it(text, target, warns, write, caplog):
+    read_corpus(write("a.csv", f"{table('15' * 50)}{text},1\n{text},5\n"), ReadOptions(target=target))
+    assert ("Kept 1 row whose text stands earlier with another label" in caplog.text) == warns
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_many_small_classes_all_stay_in_training(seed, write, caplog):
     corpus = read_corpus(write("a.csv", table([*list(range(76)) * 3, "lone"])), seed=seed)

@@ -15,7 +15,7 @@ from hintjax.text.ragged import owners
 from hintjax.text.spool import Vectors
 from hintjax.text.vectors import sums_by
 
-_FIRST_C = 0.003
+_FIRST_WEIGHT = 0.003  # of each example, against the penalty: scikit-learn's C, which 1.10 renames
 _ROUNDS = 2  # more drift away from the written clauses
 _CONFIDENT = 0.5
 _RIDGE = 2.0  # on the covariance, in units of the written clauses' variance
@@ -78,7 +78,8 @@ def fit_tone(
     centre, spread = written.mean(0), written.std(0) + 1e-4
     examples = ((np.concatenate([written, sample]) - centre) / spread).astype(np.float32)
     known, corpus = np.split(examples, [len(written)])
-    answers = LogisticRegression(C=_FIRST_C).fit(known, written_tones).predict_proba(corpus).astype(np.float32)
+    first = LogisticRegression().fit(known, written_tones, np.full(len(known), _FIRST_WEIGHT))
+    answers = first.predict_proba(corpus).astype(np.float32)
     second_moment, given = examples.T @ examples / len(examples), np.eye(3, dtype=np.float32)[written_tones]
     for _ in range(_ROUNDS):
         weights, bias = _discriminant(examples, second_moment, np.concatenate([given, answers]))
