@@ -85,7 +85,8 @@ def analyse(
             "topics averages %(mean_largest_z).3f. Their words mean little, whatever the accuracy.",
             analysis.metrics["topics"],
         )
-    counts = np.bincount(features.examples("train").documents.tokens, minlength=len(model.vocabulary))
+    is_trained = np.isin(np.arange(len(features.rows)), features.parts["train"]).repeat(features.documents.word_counts)
+    counts = np.bincount(features.documents.tokens[is_trained], minlength=len(model.vocabulary))
     places = choose_examples(table, model.config.report.examples) if model.methods else []
     explained = explain(model, [rows[place] for place in places], model.topic_map(None))
     known = {part for word in model.vocabulary.words for part in word.split("'")}
@@ -236,14 +237,19 @@ def _with_topics(
 def _mentions(model: TrainedModel, topic_map: TopicMap, table: Table, read: _Read) -> Mentions:
     """They are as precise as a workdir keeps them, so that an analysis is the same before saving and after."""
     found: list[tuple[Any, ...]] = []
-    by_clause, asked = read.documents.by_clause(), list[str]()
+    by_clause, asked, whole = read.documents.by_clause(), list[str](), list[np.ndarray]()
     for piece, numbers in _pieces(model, read.documents):
         predictions, parts = account_for(model, piece, words=False)
-        rows, spans = [read.rows[number] for number in numbers], read.spans[by_clause.sentences_of(numbers)]
-        notes = clause_notes(model.files, rows, piece, spans)
+        rows, clauses = [read.rows[number] for number in numbers], by_clause.sentences_of(numbers)
+        notes = clause_notes(model.files, rows, piece, read.spans[clauses])
         asked += notes.question
-        found.append((predictions, parts.scores, parts.base, parts.clauses, *codes_of(model, parts, notes)))
-    predictions, scores, base, contribution, *codes = map(np.concatenate, zip(*found, strict=True))
+        found.append((predictions, parts.scores, parts.base, parts.clauses))
+        own = codes_of(model, parts, notes)
+        whole = whole or [np.empty_like(field, shape=(len(read.spans), *field.shape[1:])) for field in own]
+        for field, values in zip(whole, own, strict=True):  # joining pieces would hold the vectors twice
+            field[clauses] = values
+    predictions, scores, base, contribution = map(np.concatenate, zip(*found, strict=True))
+    codes = Codes(*whole)
     fullest_first = sorted((row.answers for row in read.rows), key=len, reverse=True)
     questions = list(dict.fromkeys(question for answers in fullest_first for question, _, _ in answers))
     return Mentions(
@@ -258,8 +264,8 @@ def _mentions(model: TrainedModel, topic_map: TopicMap, table: Table, read: _Rea
         sentence_spans=read.spans[:, 2:],
         question=np.array([questions.index(question) if question else -1 for question in asked], int),
         contribution=contribution.astype(np.float32).astype(np.float64),
-        trained=Codes(*codes),
-        **topic_map.code(Codes(*codes))._asdict(),
+        trained=codes,
+        **topic_map.code(codes)._asdict(),
     )
 
 

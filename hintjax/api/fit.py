@@ -28,6 +28,7 @@ from hintjax.files import Blob
 from hintjax.progress import Stage
 from hintjax.training.compute import devices
 from hintjax.training.compute.inference import make_room_for_code
+from hintjax.training.compute.process import release_freed_memory
 from hintjax.training.terms import term_fingerprints
 from hintjax.workdir.manifest import columns_of, read_manifest
 from hintjax.workdir.ownership import has_run
@@ -99,13 +100,14 @@ def train(
             keeps = (is_same_run or KEEPS in model.files) if run.resuming else not new_topics
             earlier = earlier_run(path, is_same_run) if keeps else None
             model = run.begin(model if run.resuming else with_earlier_topics(model, features.rows, earlier), data)
-            with Stage("Fitting the model"):
+            with _stage("Fitting the model"):
                 fit = model.family.fit(features, run)
             devices.leave_hosts()
             if not devices.is_writer():
                 return None
             fitted = with_earlier_edits(_finished(model, fit, features, groups), earlier, is_same_run)
-            with Stage("Writing the report"):
+            del model, features, fit  # the encoded corpus, and what was fitted to it on the way
+            with _stage("Writing the report"):
                 run.finish(fitted, data)
             return fitted
         except OSError as error:
@@ -113,6 +115,12 @@ def train(
                 f"Cannot write {error.filename or path}: {error.strerror or error}. Checkpoints already saved are "
                 "intact. Mend the cause and run this again."
             ) from error
+
+
+def _stage(name: str) -> Stage:
+    """It begins with the memory that the stages before it still use, and none that they freed."""
+    release_freed_memory()
+    return Stage(name)
 
 
 def _as_begun(config: ConfigDict, stored: ConfigDict) -> ConfigDict:
@@ -191,10 +199,10 @@ def _resumed(config: ConfigDict, corpus: Corpus, run: Run) -> tuple[TrainedModel
 
 def _finished(begun: TrainedModel, fit: Fit, features: Features, groups: Sequence[str] | None) -> Fitted:
     model = begun.trained_as(fit.family)
-    with Stage("Judging the model"):
+    with _stage("Judging the model"):
         metrics, held_out = score_run(model, fit, features)
     if fallback := _fallback(model):
         metrics["fallback"] = fallback
-    with Stage("Measuring the topics"):
+    with _stage("Measuring the topics"):
         analysis = analyse(model, features, held_out, metrics, fit.history, groups)
     return Fitted(dataclasses.replace(model), analysis)  # without what it has cached

@@ -87,6 +87,8 @@ class Documents:
         return dataclasses.replace(self, sentence_starts=self.clause_edges, document_starts=starts)
 
     def select(self, documents: Int[np.ndarray, " chosen"]) -> "Documents":
+        if len(documents) == len(self) and np.array_equal(documents, np.arange(len(self))):
+            return self
         counts = self.document_starts[documents + 1] - self.document_starts[documents]
         return self._gather(self.sentences_of(documents), starts_of(counts))
 

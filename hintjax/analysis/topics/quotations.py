@@ -10,6 +10,7 @@ from hintjax.text.masking import masked
 from hintjax.text.vectors import unit
 
 _CANDIDATES = 60
+_BLOCK = 8_192  # clauses whose vectors are in floats at once
 _READABLE = 25, 160  # bytes of UTF-8, which measure Chinese about as they do English
 _VARIETY = 0.6
 _FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow" does, reads badly on a slide
@@ -17,8 +18,9 @@ _FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow
 
 def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
     """The cosine between each of these sentences and their mean."""
-    vectors = _vectors(mentions, own)
-    return vectors @ unit(vectors.sum(0))
+    blocks = np.split(own, range(_BLOCK, len(own), _BLOCK))
+    mean = unit(np.sum([_vectors(mentions, block).sum(0) for block in blocks], 0))
+    return np.concatenate([_vectors(mentions, block) @ mean for block in blocks])
 
 
 def quotations(
