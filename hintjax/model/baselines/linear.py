@@ -59,6 +59,7 @@ def _support_vectors(tfidf: Any, labels: np.ndarray, balanced: bool, seed: int) 
     from sklearn.svm import LinearSVC
 
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        warnings.filterwarnings("ignore", "The number of unique classes")  # reading the labels has checked that
         return LinearSVC(class_weight="balanced" if balanced else None, dual=True, random_state=seed).fit(tfidf, labels)
 
 

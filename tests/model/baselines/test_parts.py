@@ -67,6 +67,13 @@ def test_vmask_samples_zeros_and_ones_in_training_and_uses_their_mean_at_inferen
     assert float(sampled.mean()) == pytest.approx(float(mask.apply(variables, *inputs, False).inputs[0, 0]), abs=0.02)
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_linear_model_learns_a_class_from_each_row_and_passes_on_no_warning():
+    documents, labels = documents_of([[[word, word + 1]] for word in range(2, 62, 2)]), np.arange(30)
+    variables = linear.fit(documents, labels, Classes(tuple(map(str, labels)), ()), False, 0)
+    assert linear.scores(variables, documents).argmax(1).tolist() == labels.tolist()
+
+
 def test_the_linear_model_equals_scikit_learns_own_pipeline():
     nested = [[[word + 1 for word in document[0]]] for document in random_documents(40)] * 2  # every pair repeats
     labels, documents = np.arange(80) % 40 % 3, documents_of(nested)
