@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from hintjax.analysis.mentions import Mentions
-from hintjax.analysis.topics.rules import LEVELS
+from hintjax.analysis.topics.rules import LEVELS, coarse
 from hintjax.text.cleaning import readable, with_tags
 from hintjax.text.masking import masked
 from hintjax.text.vectors import unit
@@ -14,6 +14,8 @@ _BLOCK = 8_192  # clauses whose vectors are in floats at once
 _READABLE = 25, 160  # bytes of UTF-8, which measure Chinese about as they do English
 _VARIETY = 0.6
 _FRAGMENT = 0.3  # a clause that starts within its sentence, as "and very narrow" does, reads badly on a slide
+# What each byte of a vector stands for. Rounding to 16 bits breaks ties as they were broken in stored quotations.
+_IN_FLOATS = (np.arange(256, dtype=np.uint8).view(np.int8) / np.float16(LEVELS)).astype(np.float32)
 
 
 def typicality(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, " own"]:
@@ -47,8 +49,7 @@ def quotations(
 
 
 def _vectors(mentions: Mentions, own: Int[np.ndarray, " own"]) -> Float[np.ndarray, "own width"]:
-    """Rounded to 16 bits, which breaks ties as they were broken in stored quotations."""
-    return (mentions.trained.vectors[own] / np.float16(LEVELS)).astype(np.float32)
+    return _IN_FLOATS.take(coarse(mentions.trained.vectors[own]).view(np.uint8))
 
 
 def _masked_sentence(mentions: Mentions, number: int) -> str:
